@@ -1,0 +1,1 @@
+"""Sinclair BASIC: character set, tokens, number forms, the grammar, and text in and out."""

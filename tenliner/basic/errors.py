@@ -1,0 +1,82 @@
+"""What can go wrong, and how it is shown."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+MAX_FAULTS = 20
+_EXCERPT_WIDTH = 100
+
+
+def printable(text: str) -> str:
+    """The text with a stand-in for each character that a terminal would act on."""
+    return "".join(char if char.isprintable() else " " if char.isspace() else "\ufffd" for char in text)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A spot in a text file. Lines and columns count from 1; line 0 means the file as a whole."""
+
+    file: str
+    line: int = 0
+    column: int = 0
+    text: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
+
+    def at(self, column: int) -> "Place":
+        return Place(self.file, self.line, column, self.text)
+
+    def excerpt(self) -> list[str]:
+        """The line, clipped around the column, and a caret under it."""
+        if not self.text:
+            return []
+        caret = max(self.column - 1, 0)
+        start = max(0, min(caret - _EXCERPT_WIDTH // 2, len(self.text) - _EXCERPT_WIDTH))
+        end = start + _EXCERPT_WIDTH
+        before, after = "..." * (start > 0), "..." * (end < len(self.text))
+        return [before + printable(self.text[start:end]) + after, " " * (len(before) + caret - start) + "^"]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One error or warning, with the fix where one is known."""
+
+    place: Place
+    message: str
+    hint: str = ""
+    severity: str = "error"
+
+    def __str__(self) -> str:
+        details = self.place.excerpt() + ([f"hint: {printable(self.hint)}"] if self.hint else [])
+        return "\n  ".join([printable(f"{self.place}: {self.severity}: {self.message}"), *details])
+
+
+class TenlinerError(Exception):
+    """The root of every error that tenliner raises on purpose."""
+
+
+class FileError(TenlinerError):
+    """A file cannot be read or written, or is not what it should be."""
+
+    def __init__(self, file: str, message: str) -> None:
+        super().__init__(str(Fault(Place(file), message)))
+
+
+class ProgramError(TenlinerError):
+    """The program has faults."""
+
+    def __init__(self, faults: Iterable[Fault]) -> None:
+        self.faults = tuple(faults)
+        shown = [str(fault) for fault in self.faults[:MAX_FAULTS]]
+        if len(self.faults) > MAX_FAULTS:
+            shown.append(f"stopped after {MAX_FAULTS} faults")
+        super().__init__("\n".join(shown))
+
+
+class LineError(TenlinerError):
+    """A fault at an offset within one line, raised by code that does not know which file the line is from."""
+
+    def __init__(self, offset: int, message: str, hint: str = "") -> None:
+        super().__init__(message)
+        self.offset, self.message, self.hint = offset, message, hint

@@ -1,0 +1,32 @@
+"""The contest's categories."""
+
+import re
+from dataclasses import dataclass
+
+from tenliner.basic.errors import TenlinerError
+
+MAX_LINES = 10
+
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    limit: int
+
+
+CATEGORIES = (
+    Category("PUR-80", 80),
+    Category("PUR-120", 120),
+    Category("EXTREME-256", 256),
+    Category("SCHAU", 256),
+    Category("PLUS", 256),
+)
+
+
+def find_category(name: str) -> Category:
+    """The category of this name, in any case, with or without its hyphen, in English or German."""
+    wanted = re.sub("[-_ ]", "", name.upper()).replace("EXTREM256", "EXTREME256")
+    for category in CATEGORIES:
+        if category.name.replace("-", "") == wanted:
+            return category
+    raise TenlinerError(f"{name!r} is not a category; choose from {', '.join(each.name for each in CATEGORIES)}")

@@ -1,0 +1,52 @@
+"""The three ways in which entrants count a line."""
+
+from itertools import accumulate
+from typing import Literal
+
+from tenliner.basic.charset import parameter_count
+from tenliner.basic.keywords import FIRST_LETTER_KEY_COMMAND, KEYWORDS, spaced
+from tenliner.basic.program import Line
+from tenliner.basic.scanner import visible_offsets
+
+Rule = Literal["stored", "keys", "text"]
+RULES: tuple[Rule, ...] = ("stored", "keys", "text")
+
+
+def number_length(number: int, rule: Rule) -> int:
+    # LIST prints a space after the number, though it is neither stored nor keyed.
+    return len(str(number)) + (rule != "keys")
+
+
+def byte_lengths(keyed: bytes, rule: Rule) -> list[int]:
+    """What each byte adds to a line. The bytes hold no hidden numbers."""
+    if rule == "stored":
+        return [1] * len(keyed)
+    lengths = []
+    previous = " "
+    parameters_left = 0
+    for code in keyed:
+        if parameters_left or code not in KEYWORDS:
+            text = " " if code == ord(" ") and not parameters_left else "?"
+            parameters_left = parameters_left - 1 if parameters_left else parameter_count(code)
+        elif rule == "keys":
+            text = "?" if code >= FIRST_LETTER_KEY_COMMAND else KEYWORDS[code]
+        else:
+            text = spaced(code, previous)
+        lengths.append(len(text))
+        previous = text[-1]
+    if keyed and keyed[-1] in KEYWORDS and previous == " ":
+        lengths[-1] -= 1
+    return lengths
+
+
+def line_length(line: Line, rule: Rule = "stored") -> int:
+    keyed = bytes(line.body[offset] for offset in visible_offsets(line.body))
+    return number_length(line.number, rule) + sum(byte_lengths(keyed, rule))
+
+
+def overflow_offset(line: Line, limit: int, rule: Rule = "stored") -> int | None:
+    """The offset of the first stored byte that is past the limit, if there is one."""
+    offsets = visible_offsets(line.body)
+    totals = accumulate(byte_lengths(bytes(line.body[offset] for offset in offsets), rule))
+    room = limit - number_length(line.number, rule)
+    return next((offset for offset, total in zip(offsets, totals, strict=True) if total > room), None)

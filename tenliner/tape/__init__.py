@@ -1,0 +1,1 @@
+"""Tape images in and out."""
