@@ -1,0 +1,61 @@
+"""The speaker's movements as sound samples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emulator_shim.addresses import CLOCK_RATE, FRAME_TSTATES
+
+SAMPLE_RATE = 44100
+Samples = NDArray[np.int16]
+
+_VOLUME = 14000
+# A speaker that is left on drifts back to rest, as a real one does; otherwise each note would end in a click.
+_DECAY = 0.997
+_BLOCK = 1024
+_WEIGHTS = _DECAY ** np.arange(1, _BLOCK + 1)
+_MIDDLE_C = 261.63
+
+
+class Beeper:
+    """Each sample is the mean level over its own time, which keeps the pitch true and high notes clean."""
+
+    def __init__(self) -> None:
+        self._time = self._sample = 0
+        self._area = self._level = self._output = 0.0
+
+    def render(self, changes: Sequence[tuple[int, bool]], tstates: int = FRAME_TSTATES) -> Samples:
+        """The sound of the next stretch of time, given the level at its start and each change within it."""
+        first, start = self._sample, self._time
+        self._time += tstates
+        self._sample = self._time * SAMPLE_RATE // CLOCK_RATE
+        times, levels = np.array([*changes, (tstates, False)], float).T
+        times = np.minimum(times, tstates)
+        areas = self._area + np.concatenate(([0], np.cumsum(np.diff(times) * levels[:-1])))
+        ends = np.arange(first + 1, self._sample + 1) * CLOCK_RATE / SAMPLE_RATE - start
+        totals = np.concatenate(([0], np.interp(ends, times, areas)))
+        self._area = areas[-1] - totals[-1]
+        return self._filtered(np.diff(totals) * SAMPLE_RATE / CLOCK_RATE)
+
+    def _filtered(self, levels: NDArray[np.float64]) -> Samples:
+        output = np.empty_like(levels)
+        for start in range(0, len(levels), _BLOCK):
+            block = levels[start : start + _BLOCK]
+            weights = _WEIGHTS[: len(block)]
+            steps = np.diff(block, prepend=self._level)
+            output[start : start + _BLOCK] = filtered = weights * (self._output + np.cumsum(steps / weights))
+            self._level, self._output = block[-1], filtered[-1]
+        return (output * _VOLUME).astype(np.int16)
+
+
+def tune(notes: Sequence[tuple[float, float]]) -> Samples:
+    """What a BEEP of each duration and pitch in turn sounds like."""
+    changes = [(0, False)]
+    time = 0.0
+    for seconds, pitch in notes:
+        frequency = _MIDDLE_C * 2 ** (pitch / 12)
+        for half_wave in range(2 * max(1, round(seconds * frequency))):
+            changes.append((round(time), half_wave % 2 == 0))
+            time += CLOCK_RATE / frequency / 2
+    return Beeper().render(changes, round(time) + 3 * FRAME_TSTATES)

@@ -1,0 +1,29 @@
+"""pygame, imported quietly, and the host's display."""
+
+import os
+import warnings
+
+os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+with warnings.catch_warnings():
+    # Its use of pkg_resources is nothing that a player can mend.
+    warnings.simplefilter("ignore")
+    import pygame
+
+__all__ = ["NoDisplayError", "open_display", "pygame"]
+
+_INVISIBLE_DRIVERS = ("offscreen", "dummy")
+
+
+class NoDisplayError(Exception):
+    """There is nowhere to open a window."""
+
+
+def open_display() -> None:
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise NoDisplayError(str(error)) from None
+    # SDL falls back to a driver that shows nothing, which is only of use to someone who asked for it.
+    if pygame.display.get_driver() in _INVISIBLE_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
+        pygame.display.quit()
+        raise NoDisplayError("no display was found")

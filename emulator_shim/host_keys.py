@@ -1,0 +1,43 @@
+"""Turns the PC's key events into the Spectrum's keys, by what they type rather than where they are."""
+
+from emulator_shim.host import pygame
+from emulator_shim.keyboard import Keyboard
+from emulator_shim.keys import CAPS, POSITIONS, SYMBOL, Chord, chords_for
+
+_NAMES = {
+    pygame.K_RETURN: "ENTER",
+    pygame.K_KP_ENTER: "ENTER",
+    pygame.K_BACKSPACE: "DELETE",
+    pygame.K_DELETE: "DELETE",
+    pygame.K_LEFT: "LEFT",
+    pygame.K_RIGHT: "RIGHT",
+    pygame.K_UP: "UP",
+    pygame.K_DOWN: "DOWN",
+    pygame.K_ESCAPE: "BREAK",
+    pygame.K_PAUSE: "BREAK",
+    pygame.K_TAB: "EXTEND",
+    pygame.K_HOME: "EDIT",
+    pygame.K_INSERT: "GRAPHICS",
+}
+_SHIFTS = {pygame.K_LSHIFT: CAPS, pygame.K_RSHIFT: CAPS, pygame.K_LCTRL: SYMBOL, pygame.K_RCTRL: SYMBOL}
+
+
+def pass_key(event: pygame.event.Event, keyboard: Keyboard) -> None:
+    if event.key in _SHIFTS:
+        (keyboard.shifts.add if event.type == pygame.KEYDOWN else keyboard.shifts.discard)(_SHIFTS[event.key])
+    elif event.type == pygame.KEYUP:
+        keyboard.release(event.key)
+    elif chords := _chords(event):
+        for chord in chords[:-1]:
+            keyboard.press(chord)
+        keyboard.press(chords[-1], event.key)
+
+
+def _chords(event: pygame.event.Event) -> tuple[Chord, ...]:
+    if event.key in _NAMES:
+        return chords_for(_NAMES[event.key])
+    plain = pygame.key.name(event.key)
+    # Windows reports AltGr as Ctrl and Alt together.
+    if event.mod & pygame.KMOD_CTRL and not event.mod & pygame.KMOD_ALT:
+        return ((SYMBOL, plain),) if plain in POSITIONS else ()
+    return chords_for(event.unicode or (plain if len(plain) == 1 else ""))

@@ -1,0 +1,124 @@
+"""The keyboard as a program sees it. BASIC looks at it seldom, so a tap stays down until it has been noticed."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from emulator_shim.keys import BREAK, HALF_ROWS, POSITIONS, SYMBOL, Chord
+
+# All in frames. A program may read INKEY$ twice running, or only some time after PAUSE has ended.
+_HOLD_AFTER_READ = 4
+_HOLD_AFTER_TAKEN = 15
+_PATIENCE = 100
+# The ROM repeats a key after 35 frames, and sees a key anew only once it has been up for 5.
+_BEFORE_REPEAT = 30
+_GAP = 2
+_GAP_FOR_SAME_KEY = 6
+
+
+@dataclass
+class Stroke:
+    """One press of a chord. `holder` stands for the host's key while that is down."""
+
+    chord: Chord
+    holder: object = None
+    patience: int = _PATIENCE
+    age: int = 0
+    scans: int = 0
+    read_at: int | None = None
+    taken_at: int | None = None
+
+    def is_over(self, others_wait: bool) -> bool:
+        if self.holder is not None:
+            return False
+        if self.read_at is not None:
+            return self.age >= self.read_at + _HOLD_AFTER_READ
+        if self.taken_at is not None:
+            return self.age >= self.taken_at + (_HOLD_AFTER_READ if others_wait else _HOLD_AFTER_TAKEN)
+        return self.age >= self.patience
+
+
+class Keyboard:
+    def __init__(self) -> None:
+        # Shift keys that the host holds on their own.
+        self.shifts: set[str] = set()
+        # A program that PEEKs LAST K gives no sign of having read a key.
+        self.last_key_is_peeked = False
+        self._waiting: deque[Stroke] = deque()
+        self._down: list[Stroke] = []
+        self._frame = 0
+        self._released_at: dict[str, int] = {}
+        self._scanned: dict[bool, Iterable[str]] = {False: (), True: ()}
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._waiting or self._down)
+
+    def press(self, chord: Chord, holder: object = None, patience: int = _PATIENCE) -> None:
+        """Holds a chord until `release(holder)`, or taps it. An unnoticed tap ends after `patience` frames."""
+        if chord == BREAK:
+            self._waiting.clear()
+            self._down = [Stroke(chord, holder, patience)]
+        else:
+            self._waiting.append(Stroke(chord, holder, patience))
+
+    def release(self, holder: object) -> None:
+        for stroke in (*self._down, *self._waiting):
+            if stroke.holder == holder:
+                stroke.holder = None
+
+    def release_all(self) -> None:
+        self.shifts.clear()
+        for stroke in (*self._down, *self._waiting):
+            stroke.holder = None
+
+    def end_frame(self, new_key_is_unread: bool) -> None:
+        """`new_key_is_unread` is the ROM's own flag, which PAUSE and the editor clear."""
+        self._frame += 1
+        for stroke in list(self._down):
+            stroke.age += 1
+            if stroke.scans and stroke.taken_at is None and (self.last_key_is_peeked or not new_key_is_unread):
+                stroke.taken_at = stroke.age
+            if stroke.is_over(bool(self._waiting)):
+                self._down.remove(stroke)
+                self._released_at[stroke.chord[-1]] = self._released_at[""] = self._frame
+        if self._waiting and self._may_start(self._waiting[0].chord[-1]):
+            self._down.append(self._waiting.popleft())
+
+    def scan(self, port: int, by_interrupt: bool) -> int:
+        """A row of the ROM's key scan. It rejects two keys at once, so it sees only the newest, whole."""
+        if port == 0xFEFE:
+            stroke = self._down[-1] if self._down else None
+            would_repeat = stroke and by_interrupt and stroke.holder is None and stroke.scans >= _BEFORE_REPEAT
+            self._scanned[by_interrupt] = () if would_repeat else stroke.chord if stroke else tuple(self.shifts)
+            if stroke and by_interrupt:
+                stroke.scans += 1
+            elif stroke and stroke.read_at is None:
+                stroke.read_at = stroke.age
+        return _row_bits(port, self._scanned[by_interrupt])
+
+    def read(self, port: int, is_break_check: bool = False) -> int:
+        """The keys that IN sees: all that are down."""
+        keys: set[str] = set()
+        for stroke in self._down:
+            keys.update(stroke.chord)
+            wanted = stroke.chord == BREAK if is_break_check else _row_bits(port, stroke.chord[-1:]) != 0x1F
+            if wanted and stroke.read_at is None:
+                stroke.read_at = stroke.age
+        # The host's Shift has gone into typing a symbol.
+        return _row_bits(port, keys if SYMBOL in keys else keys | self.shifts)
+
+    def _may_start(self, key: str) -> bool:
+        if any(stroke.holder is None or stroke.chord[-1] == key for stroke in self._down):
+            return False
+        gaps = {"": _GAP, key: _GAP_FOR_SAME_KEY}
+        return all(self._frame >= self._released_at.get(name, -gap) + gap for name, gap in gaps.items())
+
+
+def _row_bits(port: int, keys: Iterable[str]) -> int:
+    bits = 0x1F
+    for key in keys:
+        row, bit = POSITIONS[key]
+        if not port >> len(HALF_ROWS) + row & 1:
+            bits &= ~(1 << bit)
+    return bits

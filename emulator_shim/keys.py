@@ -1,0 +1,44 @@
+"""The Spectrum's forty keys, and which of them type each character."""
+
+CAPS = "CAPS"
+SYMBOL = "SYMBOL"
+
+# One half-row for each address line, from the outer key inwards.
+HALF_ROWS = (
+    (CAPS, *"zxcv"),
+    tuple("asdfg"),
+    tuple("qwert"),
+    tuple("12345"),
+    tuple("09876"),
+    tuple("poiuy"),
+    ("ENTER", *"lkjh"),
+    ("SPACE", SYMBOL, *"mnb"),
+)
+POSITIONS = {key: (row, bit) for row, keys in enumerate(HALF_ROWS) for bit, key in enumerate(keys)}
+
+# Keys held together, the main one last.
+Chord = tuple[str, ...]
+BREAK: Chord = (CAPS, "SPACE")
+
+_WITH_SYMBOL = dict(zip("!@#$%&'()_<>;\"^-+=:£?/*,.↑`", "1234567890rtophjklzxcvbnmhx", strict=True))
+_EXTENDED = dict(zip("[]~|\\{}©", "yuasdfgp", strict=True))
+_WITH_CAPS = {"EDIT": "1", "CAPSLOCK": "2", "LEFT": "5", "DOWN": "6", "UP": "7", "RIGHT": "8", "GRAPHICS": "9"}
+_WITH_CAPS |= {"DELETE": "0", "BACKSPACE": "0", "BREAK": "SPACE", "EXTEND": SYMBOL}
+
+KEY_NAMES = ("ENTER", "SPACE", CAPS, SYMBOL, *_WITH_CAPS)
+
+
+def chords_for(key: str) -> tuple[Chord, ...]:
+    """What to press, one chord after another, for a character or a key's name; nothing if there is no such key."""
+    name = "SPACE" if key == " " else key.upper() if len(key) > 1 else key
+    if name in POSITIONS:
+        return ((name,),)
+    if name.isascii() and name.lower() in POSITIONS:
+        return ((CAPS, name.lower()),)
+    if name in _WITH_CAPS:
+        return ((CAPS, _WITH_CAPS[name]),)
+    if name in _WITH_SYMBOL:
+        return ((SYMBOL, _WITH_SYMBOL[name]),)
+    if name in _EXTENDED:
+        return (CAPS, SYMBOL), (SYMBOL, _EXTENDED[name])
+    return ()

@@ -1,0 +1,152 @@
+"""The Spectrum without a host: run it for a frame, then ask for its picture and sound."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from emulator_shim import addresses as at
+from emulator_shim.deck import Deck
+from emulator_shim.keyboard import Keyboard
+from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, Processor
+from emulator_shim.rom import REPORT_CODES, report_message, rom
+
+_LETTER_MODE_FLAG = 0x08
+_NEW_KEY_FLAG = 0x20
+_SPEAKER_BIT = 0x10
+_LOAD = b'\xef""'
+_CLS = b"\xfb"
+_GO_TO = b"\xec"
+_LOADING_FRAMES = 500
+
+
+@dataclass(frozen=True)
+class Report:
+    """What the ROM says when a program stops. Line 0 may also be a direct command."""
+
+    number: int
+    line: int
+    statement: int
+
+    @property
+    def code(self) -> str:
+        return REPORT_CODES[self.number : self.number + 1] or "?"
+
+    @property
+    def is_error(self) -> bool:
+        """All but OK, STOP, and the three ways in which a player breaks in."""
+        return self.code not in "09DHL"
+
+    def __str__(self) -> str:
+        return f"{self.code} {report_message(self.number)}, {self.line}:{self.statement}"
+
+
+class _NoPorts:
+    def read(self, port: int) -> int:
+        return 0xFF
+
+    def write(self, port: int, value: int) -> None:
+        pass
+
+
+@cache
+def _booted() -> tuple[bytes, tuple[int, ...]]:
+    processor = Processor(rom().ljust(0x10000, b"\0"), [0] * (HALTED + 1), _NoPorts())
+    processor.run(10 * at.CLOCK_RATE, at.EDITOR)
+    return bytes(processor.memory), tuple(processor.registers)
+
+
+class Machine:
+    """A 48K Spectrum, just switched on, with a tape in its deck."""
+
+    def __init__(self, blocks: Iterable[bytes] = ()) -> None:
+        self.processor = Processor(*_booted(), self)
+        self.memory = self.processor.memory
+        self.keyboard = Keyboard()
+        self.deck = Deck(self.processor, blocks)
+        self.reports: list[Report] = []
+        self.frame = 0
+        # What the last frame began with, and each change in it with its T-state.
+        self.border_changes = [(0, 7)]
+        self.speaker_changes = [(0, False)]
+        self._registers = self.processor.registers
+        self._frame_start = self._origin = self._registers[TIME] // at.FRAME_TSTATES * at.FRAME_TSTATES
+
+    @property
+    def tstates(self) -> int:
+        """Time since the program started."""
+        return self._registers[TIME] - self._origin
+
+    @property
+    def seconds(self) -> float:
+        return self.tstates / at.CLOCK_RATE
+
+    @property
+    def display(self) -> bytes:
+        return bytes(self.memory[at.DISPLAY : at.DISPLAY_END])
+
+    def enter(self, keyed: bytes) -> None:
+        """Puts a line in the editor, as if ENTER had just been pressed after it."""
+        processor = self.processor
+        start = processor.word(at.E_LINE)
+        end = start + len(keyed) + 2
+        self.memory[start:end] = keyed + b"\r\x80"
+        processor.set_word(at.K_CUR, start)
+        self.memory[at.FLAGS] |= _LETTER_MODE_FLAG
+        for variable in (at.WORKSP, at.STKBOT, at.STKEND):
+            processor.set_word(variable, end)
+        self._registers[SP] = processor.word(at.ERR_SP) + 2
+        self._registers[PC], self._registers[HALTED], self._registers[INTERRUPTS_ON] = at.CHECK_SYNTAX, 0, 1
+
+    def load_and_start(self, line: int, seed: int = 0) -> None:
+        """Loads the next program, which must not start by itself, and goes to a line with FRAMES at `seed`.
+
+        Time starts anew. If loading fails, its report stands and nothing starts.
+        """
+        for command in (_LOAD, _CLS):
+            self.enter(command)
+            while not self.reports and self.frame < _LOADING_FRAMES:
+                self.run_frame()
+            if self.reports and self.reports[-1].is_error:
+                return
+            self.run_frame()
+            self.reports.clear()
+        self.frame = 0
+        self._registers[TIME] = self._origin = self._frame_start
+        self.memory[at.FRAMES : at.FRAMES + 3] = (seed % (1 << 24)).to_bytes(3, "little")
+        self.enter(_GO_TO + str(line).encode())
+        # Going on from the very start of a frame would count that frame's interrupt twice.
+        self._registers[TIME] += 64
+
+    def run_frame(self) -> None:
+        self.border_changes = [(0, self.border_changes[-1][1])]
+        self.speaker_changes = [(0, self.speaker_changes[-1][1])]
+        registers, processor = self._registers, self.processor
+        end = self._frame_start + at.FRAME_TSTATES
+        while registers[TIME] < end:
+            processor.run(end, at.REPORT_PRINTED)
+            if registers[PC] == at.REPORT_PRINTED:
+                line = processor.word(at.PPC)
+                number = self.memory[at.ERR_NR] + 1 & 0xFF
+                self.reports.append(Report(number, line if line < 0x8000 else 0, self.memory[at.SUBPPC]))
+        self._frame_start = end
+        self.frame += 1
+        self.keyboard.end_frame(bool(self.memory[at.FLAGS] & _NEW_KEY_FLAG))
+
+    def read(self, port: int) -> int:
+        if port & 1:
+            return 0xFF
+        address = self._registers[PC]
+        if address == at.KEY_SCAN_READ:
+            keys = self.keyboard.scan(port, not self._registers[INTERRUPTS_ON])
+        else:
+            keys = self.keyboard.read(port, address in at.BREAK_CHECK_READS)
+        # On an Issue 3 board the EAR bit follows the speaker.
+        return keys | 0xA0 | self.speaker_changes[-1][1] << 6
+
+    def write(self, port: int, value: int) -> None:
+        if not port & 1:
+            time = self._registers[TIME] - self._frame_start
+            if value & 7 != self.border_changes[-1][1]:
+                self.border_changes.append((time, value & 7))
+            if bool(value & _SPEAKER_BIT) != self.speaker_changes[-1][1]:
+                self.speaker_changes.append((time, bool(value & _SPEAKER_BIT)))

@@ -1,0 +1,102 @@
+"""SkoolKit's Z80 with memory contention, and traps on it. No other module imports the simulator."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from skoolkit import simutils
+from skoolkit.ccmiosimulator import CCMIOSimulator
+
+# Indices into `registers`.
+A, F, B, C, D, E, H, L = range(8)
+IX_HIGH, SP, OTHER_A, OTHER_F = 8, 12, 16, 17
+PC, TIME, INTERRUPTS_ON, HALTED = 24, 25, 26, 28
+CARRY = 1
+
+_OUT_A = bytes((0xD3, 0xFF))
+_PORT_OPCODES = (0xD3, 0xDB)
+
+
+class Ports(Protocol):
+    def read(self, port: int) -> int: ...
+
+    def write(self, port: int, value: int) -> None: ...
+
+
+class _Trapped(Exception):
+    pass
+
+
+class Processor:
+    """Memory, registers, and a way to run them. `memory` and `registers` are live views."""
+
+    # The simulator insists on this attribute in whatever serves its ports.
+    border = 0
+
+    def __init__(self, memory: bytes, registers: Sequence[int], ports: Ports) -> None:
+        self._simulator = simutils.from_memory(CCMIOSimulator, list(memory))
+        self._simulator.set_tracer(self)
+        self.memory: bytearray = self._simulator.memory
+        self.registers: list[int] = self._simulator.registers
+        self._set_registers(registers)
+        self._ports = ports
+        self._traps: dict[int, tuple[Callable[[], None], bytes]] = {}
+        self._stepping_over = -1
+
+    def word(self, address: int) -> int:
+        return self.memory[address] | self.memory[address + 1 & 0xFFFF] << 8
+
+    def set_word(self, address: int, value: int) -> None:
+        self.memory[address : address + 2] = value.to_bytes(2, "little")
+
+    def pair(self, high: int) -> int:
+        return self.registers[high] << 8 | self.registers[high + 1]
+
+    def set_pair(self, high: int, value: int) -> None:
+        self.registers[high], self.registers[high + 1] = divmod(value & 0xFFFF, 256)
+
+    def return_from_call(self) -> None:
+        self.registers[PC] = self.word(self.registers[SP])
+        self.registers[SP] = self.registers[SP] + 2 & 0xFFFF
+
+    def trap(self, address: int, handler: Callable[[], None]) -> None:
+        """Calls `handler`, at no cost in Spectrum time, before the instruction at `address`. It may move PC.
+
+        The simulator calls back only for ports, so any other instruction is overwritten with a two-byte OUT:
+        nothing may jump to the second byte, and PEEK sees the change.
+        """
+        self._traps[address] = handler, bytes(self.memory[address : address + 2])
+        self._arm(address)
+
+    def run(self, until: int, stop: int | None = None) -> None:
+        """Runs up to a time in T-states, or until PC is `stop`, or until a trap has been handled."""
+        try:
+            self._simulator.trace(None, stop, 0, until, True, None, None, None, None, None)
+        except _Trapped as trapped:
+            self._set_registers(trapped.args[0])
+            address = self.registers[PC]
+            handler, original = self._traps[address]
+            handler()
+            if self.registers[PC] == address:
+                self.memory[address : address + 2] = original
+                self._stepping_over = address
+                self._simulator.trace(None, None, 1, 0, True, None, None, None, None, None)
+                self._stepping_over = -1
+                self._arm(address)
+
+    def read_port(self, registers: list[int], port: int) -> int:
+        if registers[PC] in self._traps and registers[PC] != self._stepping_over:
+            raise _Trapped(list(registers))
+        return self._ports.read(port)
+
+    def write_port(self, registers: list[int], port: int, value: int, offset: int) -> None:
+        if registers[PC] in self._traps and registers[PC] != self._stepping_over:
+            raise _Trapped(list(registers))
+        self._ports.write(port, value)
+
+    def _arm(self, address: int) -> None:
+        if self.memory[address] not in _PORT_OPCODES:
+            self.memory[address : address + 2] = _OUT_A
+
+    def _set_registers(self, values: Sequence[int]) -> None:
+        for index, value in enumerate(values):
+            self.registers[index] = value

@@ -1,0 +1,84 @@
+"""A machine's picture, text and sound, and the PNG, GIF and WAV files of them."""
+
+import io
+import wave
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from emulator_shim.addresses import CHARS, FRAME_SECONDS
+from emulator_shim.beeper import SAMPLE_RATE, Beeper
+from emulator_shim.machine import Machine
+from emulator_shim.screen import PALETTE, Picture, flash_is_swapped, render, screen_text
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# Browsers slow down a GIF that changes more often.
+_GIF_FRAME_STEP = 2
+
+
+def picture_of(machine: Machine) -> Picture:
+    return render(machine.display, machine.border_changes, flash_is_swapped(machine.frame))
+
+
+def text_of(machine: Machine) -> list[str]:
+    own_font = machine.processor.word(CHARS) + 256
+    return screen_text(machine.display, bytes(machine.memory[own_font : own_font + 768]))
+
+
+def _image(picture: Picture, scale: int) -> "Image":
+    from PIL import Image
+
+    image = Image.fromarray(picture.repeat(scale, 0).repeat(scale, 1))
+    image.putpalette([part for colour in PALETTE for part in colour])
+    return image
+
+
+def png(picture: Picture, scale: int = 2) -> bytes:
+    file = io.BytesIO()
+    _image(picture, scale).save(file, "PNG")
+    return file.getvalue()
+
+
+class GifRecorder:
+    """Keeps each different display with how long it lasted, and draws them only at the end."""
+
+    def __init__(self) -> None:
+        self._shots: list[tuple[bytes, tuple[tuple[int, int], ...], bool]] = []
+        self._frames: list[int] = []
+        self._count = 0
+
+    def add(self, machine: Machine) -> None:
+        if self._count % _GIF_FRAME_STEP == 0:
+            display = machine.display
+            flashes = max(display[-768:]) >= 0x80
+            shot = display, tuple(machine.border_changes), flashes and flash_is_swapped(machine.frame)
+            if shot not in self._shots[-1:]:
+                self._shots.append(shot)
+                self._frames.append(0)
+            self._frames[-1] += _GIF_FRAME_STEP
+        self._count += 1
+
+    def gif(self) -> bytes:
+        images = (_image(render(*shot), 1) for shot in self._shots)
+        milliseconds = [min(frames * round(FRAME_SECONDS * 1000), 655350) for frames in self._frames]
+        file = io.BytesIO()
+        next(images).save(file, "GIF", save_all=True, append_images=images, duration=milliseconds, loop=0)
+        return file.getvalue()
+
+
+class WavRecorder:
+    def __init__(self) -> None:
+        self._beeper = Beeper()
+        self._samples = bytearray()
+
+    def add(self, machine: Machine) -> None:
+        self._samples += self._beeper.render(machine.speaker_changes).astype(np.dtype("<i2")).tobytes()
+
+    def wav(self) -> bytes:
+        file = io.BytesIO()
+        with wave.open(file, "wb") as writer:
+            writer.setparams((1, 2, SAMPLE_RATE, 0, "NONE", ""))
+            writer.writeframes(self._samples)
+        return file.getvalue()

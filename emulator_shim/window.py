@@ -1,0 +1,71 @@
+"""A resizable window that shows Spectrum pictures with every pixel the same size."""
+
+import numpy as np
+
+from emulator_shim.host import open_display, pygame
+from emulator_shim.screen import HEIGHT, PALETTE, WIDTH, Picture
+
+_LARGEST_FIRST_SCALE = 3
+
+
+class Window:
+    def __init__(self, title: str) -> None:
+        open_display()
+        width, height = pygame.display.get_desktop_sizes()[0]
+        scale = max(1, min(_LARGEST_FIRST_SCALE, width // WIDTH, (height - 60) // HEIGHT))
+        self._windowed_size = (WIDTH * scale, HEIGHT * scale)
+        self._is_full_screen = False
+        self.set_title(title)
+        pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
+        self._small = pygame.Surface((WIDTH, HEIGHT), depth=8)
+        self._small.set_palette(PALETTE)
+        self._shown: Picture | None = None
+        self._shown_area = self.area()
+
+    def set_title(self, title: str) -> None:
+        pygame.display.set_caption(title)
+
+    def toggle_full_screen(self) -> None:
+        self._is_full_screen = not self._is_full_screen
+        self.forget_picture()
+        if self._is_full_screen:
+            self._windowed_size = pygame.display.get_window_size()
+            pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
+        else:
+            pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
+
+    def area(self) -> pygame.Rect:
+        """Where in the window the picture is."""
+        width, height = pygame.display.get_window_size()
+        scale = max(1, min(width // WIDTH, height // HEIGHT))
+        return pygame.Rect((width - WIDTH * scale) // 2, (height - HEIGHT * scale) // 2, WIDTH * scale, HEIGHT * scale)
+
+    def show(self, picture: Picture) -> None:
+        """Draws the rows that have changed, if any."""
+        surface, area = pygame.display.get_surface(), self.area()
+        assert surface
+        if self._shown is None or area != self._shown_area or picture[0, 0] != self._shown[0, 0]:
+            top, bottom = 0, HEIGHT
+        elif len(rows := np.flatnonzero((picture != self._shown).any(axis=1))):
+            top, bottom = int(rows[0]), int(rows[-1]) + 1
+        else:
+            return
+        self._shown, self._shown_area = picture.copy(), area
+        scale = area.height // HEIGHT
+        band = pygame.Rect(area.left, area.top + top * scale, area.width, (bottom - top) * scale)
+        pygame.surfarray.blit_array(self._small, picture.T)
+        source = self._small.subsurface((0, top, WIDTH, bottom - top)).convert(surface)
+        if band == area and area != surface.get_rect():
+            surface.fill(PALETTE[picture[0, 0]])
+        if surface.get_rect().contains(band):
+            pygame.transform.scale(source, band.size, surface.subsurface(band))
+        else:
+            surface.blit(source, band)
+        pygame.display.update(surface.get_rect() if band == area else band)
+
+    def forget_picture(self) -> None:
+        """Makes the next `show` draw everything, as is needed once the window has been covered or resized."""
+        self._shown = None
+
+    def close(self) -> None:
+        pygame.display.quit()
