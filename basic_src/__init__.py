@@ -1,0 +1,1 @@
+"""The BASIC sources that come with tenliner."""

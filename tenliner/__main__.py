@@ -1,0 +1,3 @@
+from tenliner.cli import main
+
+main()

@@ -1,0 +1,63 @@
+"""The commands' jobs as functions. Each imports what it needs when called, so that `import tenliner` is quick."""
+
+import os
+from dataclasses import dataclass
+
+from tenliner.basic.program import Program
+from tenliner.contest.categories import find_category
+from tenliner.contest.counting import Rule
+from tenliner.contest.lint import Verdict, judge
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """`report` is the ROM's, such as `0 OK, 10:1`, or None while the program still runs."""
+
+    screen: tuple[str, ...]
+    report: str | None
+    failed: bool
+    seconds: float
+
+
+def build(text: str) -> Program:
+    """The program in a listing of plain Sinclair BASIC. Raises ProgramError if it has faults."""
+    from tenliner.workbench.opening import open_data
+
+    return open_data(text.encode(), "<text>").program
+
+
+def load(path: str | os.PathLike[str], program: int | None = None) -> Program:
+    """The program in a file of any kind; `program` picks one of several, counting from 1."""
+    from tenliner.workbench.opening import open_file
+
+    return open_file(os.fspath(path), program).program
+
+
+def save(program: Program, path: str | os.PathLike[str]) -> None:
+    """Writes the program in the format that the path's extension names, whole or not at all."""
+    from tenliner.workbench.saving import save_program
+
+    save_program(program, os.fspath(path))
+
+
+def listing(program: Program, exact: bool = False) -> str:
+    """The program as text. With `exact`, `build` gives the very same bytes back."""
+    from tenliner.basic.listing import write_listing
+
+    return write_listing(program, exact)
+
+
+def lint(program: Program, category: str | None = None, count: Rule = "stored") -> Verdict:
+    """Each line's length, the categories that fit, and any problems."""
+    return judge(program, find_category(category) if category else None, count)
+
+
+def run(program: Program, keys: str = "", seconds: float | None = None, seed: int = 0) -> RunResult:
+    """Runs the program on the ROM without a window, until it stops or for so many Spectrum seconds."""
+    from emulator_shim.recording import text_of
+    from tenliner.workbench.running import Run
+
+    job = Run(program, keys=keys, seconds=seconds, seed=seed)
+    job.finish()
+    report = str(job.report) if job.report else None
+    return RunResult(tuple(text_of(job.machine)), report, job.failed, job.machine.seconds)

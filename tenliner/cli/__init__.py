@@ -1,0 +1,51 @@
+"""The command line: arguments in, text out. Each command is a module, imported only when it is used."""
+
+import importlib
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from tenliner.basic.errors import FileError, ProgramError, TenlinerError
+from tenliner.cli import commands
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (os.path.splitext(file) for file in os.listdir(commands.__path__[0]))
+        return sorted(name for name, extension in names if extension == ".py" and name[0].isalpha())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except TenlinerError as error:
+            has_place = isinstance(error, FileError | ProgramError)
+            click.echo(str(error) if has_place else f"tenliner: error: {error}", err=True)
+            ctx.exit(1 if isinstance(error, ProgramError) else 2)
+
+
+@click.group("tenliner", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tenliner", message="tenliner %(version)s")
+def tenliner() -> None:
+    """Build, count, pack and run ZX Spectrum programs for the BASIC 10Liner contest.
+
+    \b
+    Example:
+      tenliner run game.bas
+    """
+
+
+def main() -> None:
+    # Listings are UTF-8 wherever they go, whatever the system's own code page is.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    tenliner(prog_name="tenliner")

@@ -1,0 +1,34 @@
+import click
+
+from tenliner.cli.options import FILE, program_option
+from tenliner.cli.output import (
+    autostart_option,
+    name_option,
+    no_autostart_option,
+    output_option,
+    with_autostart,
+    write_program,
+)
+from tenliner.cli.terminal import warn
+from tenliner.workbench.opening import open_file
+
+
+@click.command("build")
+@click.argument("source", metavar="SRC", type=FILE)
+@output_option
+@name_option
+@autostart_option
+@no_autostart_option
+@program_option
+def command(
+    source: str, output: str | None, name: bytes | None, autostart: int | None, no_autostart: bool, program: int | None
+) -> None:
+    """Tokenise a program and write it to a tape.
+
+    \b
+    Example:
+      tenliner build game.bas -o game.tap
+    """
+    opened = open_file(source, program)
+    warn(opened.warnings)
+    write_program(with_autostart(opened.program, autostart, no_autostart), source, output, name)

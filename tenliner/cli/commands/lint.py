@@ -1,0 +1,77 @@
+import json
+from dataclasses import asdict
+
+import click
+
+from tenliner.basic.errors import Fault, FileError, ProgramError, printable
+from tenliner.cli.options import CATEGORY, FILE, count_option, program_option
+from tenliner.cli.terminal import length_table, tell, warn
+from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
+from tenliner.contest.counting import Rule
+from tenliner.contest.lint import Verdict, judge
+from tenliner.workbench.files import display_name
+from tenliner.workbench.opened import Opened
+from tenliner.workbench.opening import open_file
+
+
+@click.command("lint")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
+@click.option("--category", type=CATEGORY, help="Fail unless the program fits this category.")
+@count_option
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+@program_option
+def command(files: tuple[str, ...], category: Category | None, count: Rule, as_json: bool, program: int | None) -> None:
+    """Count each line and check the contest's rules.
+
+    \b
+    Example:
+      tenliner lint game.bas --category PUR-80
+    """
+    status = 0
+    objects = []
+    for file in files:
+        try:
+            opened = open_file(file, program)
+        except (FileError, ProgramError) as error:
+            tell(error)
+            status = max(status, 2 if isinstance(error, FileError) else 1)
+            if isinstance(error, ProgramError):
+                objects.append(_syntax_object(display_name(file), error))
+            continue
+        warn(opened.warnings)
+        verdict = judge(opened.program, category, count)
+        status = max(status, int(not verdict.ok))
+        objects.append(_object(opened.file, verdict))
+        if not as_json:
+            _show(opened, verdict, category)
+    if as_json:
+        click.echo(json.dumps(objects, indent=2))
+    click.get_current_context().exit(status)
+
+
+def _object(file: str, verdict: Verdict) -> dict[str, object]:
+    problems = [
+        {key: getattr(each, key) for key in ("code", "severity", "line", "message")} for each in verdict.problems
+    ]
+    lines = [asdict(line) for line in verdict.lines]
+    return {"file": file, "lines": lines, "categories": verdict.categories, "problems": problems}
+
+
+def _syntax_object(file: str, error: ProgramError) -> dict[str, object]:
+    problems = [
+        {"code": "syntax", "severity": "error", "line": None, "message": f"{fault.place}: {fault.message}"}
+        for fault in error.faults
+    ]
+    return {"file": file, "lines": [], "categories": [], "problems": problems}
+
+
+def _show(opened: Opened, verdict: Verdict, category: Category | None) -> None:
+    longest = max((line.length for line in verdict.lines), default=0)
+    shown = category or next((each for each in CATEGORIES if longest <= each.limit), CATEGORIES[-1])
+    click.echo(printable(opened.file))
+    click.echo(length_table(verdict.lines, shown.limit))
+    fits = ", ".join(verdict.categories) or "no category"
+    click.echo(f"{len(verdict.lines)} of {MAX_LINES} lines, the longest {longest}: fits {fits}")
+    for problem in verdict.problems:
+        place = opened.place_of(problem.line, problem.offset)
+        tell(Fault(place, f"{problem.message} [{problem.code}]", severity=problem.severity))

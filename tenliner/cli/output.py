@@ -1,0 +1,53 @@
+"""Names and writes the program that a command has made."""
+
+import os
+from dataclasses import replace
+
+import click
+
+from tenliner.basic.errors import FileError, LineError, printable
+from tenliner.basic.escapes import read_literal
+from tenliner.basic.program import MAX_LINE_NUMBER, Program
+from tenliner.cli.options import FILE
+from tenliner.cli.terminal import tell
+from tenliner.workbench.files import STANDARD_STREAM
+from tenliner.workbench.saving import name_from_path, save_program
+
+
+def _tape_name(ctx: click.Context, param: click.Parameter, value: str | None) -> bytes | None:
+    try:
+        name = None if value is None else read_literal(value)
+    except LineError as error:
+        raise click.BadParameter(error.message) from None
+    if name is not None and not 1 <= len(name) <= 10:
+        raise click.BadParameter("a name on tape has 1 to 10 characters")
+    return name
+
+
+output_option = click.option(
+    "-o", "--output", type=FILE, metavar="OUT", help="The file to write; its extension picks the format."
+)
+name_option = click.option("--name", callback=_tape_name, help="The name on tape; the source's by default.")
+autostart_option = click.option(
+    "--autostart", type=click.IntRange(0, MAX_LINE_NUMBER), metavar="LINE", help="Start here, not at the first line."
+)
+no_autostart_option = click.option("--no-autostart", is_flag=True, help="Do not start after loading.")
+
+
+def with_autostart(program: Program, autostart: int | None, no_autostart: bool) -> Program:
+    if autostart is not None and no_autostart:
+        raise click.UsageError("--autostart and --no-autostart cannot both be given")
+    return replace(program, autostart=autostart) if no_autostart or autostart is not None else program
+
+
+def write_program(program: Program, source: str, output: str | None, name: bytes | None = None) -> None:
+    """Without `output`, the tape goes beside the source, though never over it."""
+    if output is None:
+        output = source if source == STANDARD_STREAM else os.path.splitext(source)[0] + ".tap"
+    both_exist = all(path != STANDARD_STREAM and os.path.exists(path) for path in (source, output))
+    if both_exist and os.path.samefile(source, output):
+        raise FileError(output, "the output would replace the source; name another with -o")
+    save_program(replace(program, name=name or program.name or name_from_path(source)), output)
+    if output != STANDARD_STREAM:
+        lines = f"{len(program.lines)} line{'s' * (len(program.lines) != 1)}"
+        tell(f"wrote {printable(output)}: {lines}, {len(program.to_bytes())} bytes")

@@ -1,0 +1,1 @@
+"""Jobs that join the other parts: open any file, save, run."""

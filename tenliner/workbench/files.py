@@ -1,0 +1,68 @@
+"""Reads and writes whole files. `-` is standard input or output."""
+
+import os
+import stat
+import sys
+from contextlib import suppress
+
+from tenliner.basic.errors import FileError
+
+STANDARD_STREAM = "-"
+MAX_FILE_SIZE = 32 << 20
+
+
+def display_name(path: str) -> str:
+    return "<stdin>" if path == STANDARD_STREAM else path
+
+
+def read_file(path: str) -> bytes:
+    try:
+        if path == STANDARD_STREAM:
+            data = sys.stdin.buffer.read(MAX_FILE_SIZE + 1)
+        else:
+            with open(path, "rb") as file:
+                data = file.read(MAX_FILE_SIZE + 1)
+    except OSError as error:
+        raise FileError(display_name(path), f"cannot read it: {_cause(path, error)}") from None
+    if len(data) > MAX_FILE_SIZE:
+        raise FileError(display_name(path), f"it is over {MAX_FILE_SIZE >> 20} MB, the limit for any file")
+    return data
+
+
+def write_file(path: str, data: bytes) -> None:
+    """Writes all of the data or, on any failure, leaves what was there."""
+    if path == STANDARD_STREAM:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            # A device or a pipe cannot be replaced.
+            with open(path, "wb") as file:
+                file.write(data)
+        else:
+            _replace(os.path.realpath(path), data)
+    except OSError as error:
+        raise FileError(path, f"cannot write it: {_cause(path, error)}") from None
+
+
+def _replace(path: str, data: bytes) -> None:
+    exists = os.path.exists(path)
+    if exists and not os.access(path, os.W_OK):
+        raise PermissionError(0, "it is read-only")
+    draft = os.path.join(os.path.dirname(path), f".tenliner-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if exists:
+            os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+        os.replace(draft, path)
+    finally:
+        with suppress(OSError):
+            os.remove(draft)
+
+
+def _cause(path: str, error: OSError) -> str:
+    return "it is a folder" if os.path.isdir(path) else (error.strerror or str(error)).lower()

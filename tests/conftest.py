@@ -1,0 +1,35 @@
+import os
+import shutil
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+
+from tenliner.cli import tenliner as command_line
+from tools.benchmarks.measuring import virtual_screen
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+os.environ["SDL_AUDIODRIVER"] = "dummy"
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs a command in an empty folder. An exception that would be a traceback fails the test."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, input=None):
+        return CliRunner().invoke(command_line, [str(each) for each in arguments], input, catch_exceptions=False)
+
+    return invoke
+
+
+@pytest.fixture
+def x_display():
+    """The environment for a process that is to have a real window, on a screen of its own."""
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        if os.environ.get("CI"):
+            pytest.fail("Xvfb and xdotool are needed")
+        pytest.skip("needs Xvfb and xdotool")
+    with virtual_screen() as environment:
+        yield environment

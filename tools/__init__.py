@@ -1,0 +1,1 @@
+"""For developers: set-up, benchmarks and the manual's pictures."""

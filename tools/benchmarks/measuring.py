@@ -1,0 +1,52 @@
+"""Times whole processes, and gives them a screen."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+TENLINER = str(Path(sys.executable).with_name("tenliner"))
+SOURCES = Path(__file__).parents[2] / "basic_src"
+# An installed package has its bytecode; a checkout must be allowed to write its own.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:7.3f} s {self.megabytes:5.0f} MB"
+
+
+def measure(command: Sequence[str | Path], runs: int = 5, environment: Mapping[str, str] | None = None) -> Cost:
+    """The median of several runs, after one that warms the caches."""
+    costs = []
+    for _ in range(runs + 1):
+        start = time.perf_counter()
+        process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            raise SystemExit(f"failed: {' '.join(map(str, command))}")
+        costs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    return Cost(*map(statistics.median, zip(*costs[1:], strict=True)))
+
+
+@contextmanager
+def virtual_screen() -> Iterator[dict[str, str]]:
+    """The environment for a process that is to have a real window under Xvfb."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        assert server.stdout
+        try:
+            display = ":" + server.stdout.readline().strip()
+            yield {**os.environ, "DISPLAY": display, "SDL_VIDEODRIVER": "x11", "SDL_AUDIODRIVER": "dummy"}
+        finally:
+            server.terminate()
