@@ -32,6 +32,17 @@ class PositiveNumber(click.FloatRange):
         return number
 
 
+def _defines(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    defines = {}
+    for text in values:
+        name, equals, value = text.partition("=")
+        if not (name.strip() and equals):
+            raise click.BadParameter(f"{text!r} is not of the form NAME=VALUE")
+        defines[name.strip()] = value
+    return defines
+
+
+DIALECTS = ("tenliner", "zmakebas", "listbasic", "bas2tap", "basinc", "txt2bas", "skoolkit", "llist", "source")
 CATEGORY = _CategoryType([category.name for category in CATEGORIES])
 
 count_option = click.option(
@@ -39,6 +50,14 @@ count_option = click.option(
 )
 program_option = click.option(
     "--program", type=click.IntRange(1), metavar="N", help="Which program of a tape to take; the first by default."
+)
+dialect_option = click.option(
+    "--dialect",
+    type=click.Choice(DIALECTS, case_sensitive=False),
+    help="Which tool the text was written for; told by its content by default.",
+)
+define_option = click.option(
+    "-D", "--define", "defines", multiple=True, callback=_defines, metavar="NAME=VALUE", help="Override a CONST."
 )
 keys_option = click.option(
     "--keys", default="", metavar="KEYS", help="Keys to type: characters, names (ENTER, LEFT) and waits (2.5s)."

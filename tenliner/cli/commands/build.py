@@ -1,6 +1,6 @@
 import click
 
-from tenliner.cli.options import FILE, program_option
+from tenliner.cli.options import FILE, define_option, dialect_option, program_option
 from tenliner.cli.output import (
     autostart_option,
     name_option,
@@ -20,8 +20,17 @@ from tenliner.workbench.opening import open_file
 @autostart_option
 @no_autostart_option
 @program_option
+@dialect_option
+@define_option
 def command(
-    source: str, output: str | None, name: bytes | None, autostart: int | None, no_autostart: bool, program: int | None
+    source: str,
+    output: str | None,
+    name: bytes | None,
+    autostart: int | None,
+    no_autostart: bool,
+    program: int | None,
+    dialect: str | None,
+    defines: dict[str, str],
 ) -> None:
     """Tokenise a program and write it to a tape.
 
@@ -29,6 +38,6 @@ def command(
     Example:
       tenliner build game.bas -o game.tap
     """
-    opened = open_file(source, program)
+    opened = open_file(source, program, dialect=dialect, defines=defines)
     warn(opened.warnings)
     write_program(with_autostart(opened.program, autostart, no_autostart), source, output, name)

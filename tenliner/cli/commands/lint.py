@@ -4,7 +4,7 @@ from dataclasses import asdict
 import click
 
 from tenliner.basic.errors import Fault, FileError, ProgramError, printable
-from tenliner.cli.options import CATEGORY, FILE, count_option, program_option
+from tenliner.cli.options import CATEGORY, FILE, count_option, define_option, dialect_option, program_option
 from tenliner.cli.terminal import length_table, tell, warn
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
 from tenliner.contest.counting import Rule
@@ -20,7 +20,17 @@ from tenliner.workbench.opening import open_file
 @count_option
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @program_option
-def command(files: tuple[str, ...], category: Category | None, count: Rule, as_json: bool, program: int | None) -> None:
+@dialect_option
+@define_option
+def command(
+    files: tuple[str, ...],
+    category: Category | None,
+    count: Rule,
+    as_json: bool,
+    program: int | None,
+    dialect: str | None,
+    defines: dict[str, str],
+) -> None:
     """Count each line and check the contest's rules.
 
     \b
@@ -31,7 +41,7 @@ def command(files: tuple[str, ...], category: Category | None, count: Rule, as_j
     objects = []
     for file in files:
         try:
-            opened = open_file(file, program)
+            opened = open_file(file, program, dialect=dialect, defines=defines)
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)
