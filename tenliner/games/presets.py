@@ -1,0 +1,72 @@
+"""The sizes, levels and limits of the games, for the native ones and the ten-liners alike."""
+
+import math
+from dataclasses import dataclass
+
+# Width and height, and in 3D depth.
+Size = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Level:
+    title: str
+    size: Size
+    mines: int
+
+
+MINESWEEPER_SIZE = (13, 13)
+MINESWEEPER_LEVELS = {
+    "beginner": Level("Beginner", MINESWEEPER_SIZE, 10),
+    "intermediate": Level("Intermediate", MINESWEEPER_SIZE, 35),
+    "expert": Level("Expert", MINESWEEPER_SIZE, 50),
+}
+MINEFIELD_LEVELS = {
+    "easy": Level("Easy", (10, 10), 18),
+    "medium": Level("Medium", (15, 15), 40),
+    "well-done": Level("Well Done", (31, 16), 90),
+}
+# Mines in a hundred cells. A single layer has fewer neighbours to a cell, so it takes more to be as hard.
+PERCENT_3D = {"easy": 5, "normal": 8, "hard": 12}
+PERCENT_3D_ONE_LAYER = {"easy": 12, "normal": 16, "hard": 20}
+# For a custom size that is given without its mines.
+PERCENT_MINEFIELD = 18
+
+SMALLEST = {"minesweeper": MINESWEEPER_SIZE, "minefield": (2, 2), "3d": (5, 5, 1)}
+LARGEST = {"minesweeper": MINESWEEPER_SIZE, "minefield": (31, 16), "3d": (100, 100, 100)}
+DEFAULT_LEVEL = {"minesweeper": "beginner", "minefield": "easy", "3d": "normal"}
+DEFAULT_SIZE_3D = (6, 6, 6)
+RECOMMENDED_3D = {
+    (6, 6, 3): "a first game",
+    (6, 6, 4): "quick",
+    (6, 6, 6): "a coffee break",
+    (7, 7, 7): "takes thought",
+    (10, 10, 10): "a long game",
+    (15, 15, 15): "an evening",
+}
+CORNERS = 4
+
+
+def levels(game: str, size_3d: Size = DEFAULT_SIZE_3D) -> dict[str, Level]:
+    """A game's levels by name. Only in 3D does the player choose the size as well."""
+    if game != "3d":
+        return MINESWEEPER_LEVELS if game == "minesweeper" else MINEFIELD_LEVELS
+    percents = PERCENT_3D_ONE_LAYER if size_3d[2] == 1 else PERCENT_3D
+    return {name: Level(name.title(), size_3d, mines_at(size_3d, percent)) for name, percent in percents.items()}
+
+
+def mines_at(size: Size, percent: int) -> int:
+    return max(1, math.prod(size) * percent // 100)
+
+
+def most_mines(game: str, size: Size, safe_corners: bool = False) -> int:
+    """One cell is kept for the first click, but for Minesweeper, which can be won with flags alone."""
+    return math.prod(size) - (game != "minesweeper") - CORNERS * safe_corners
+
+
+def forces_guesses(size: Size) -> bool:
+    """Along a side of 2, 5, 8... mines can shift without changing any number. It takes layers to make that common."""
+    return min(size) > 1 and len(size) == 3 and any(side % 3 == 2 for side in size)
+
+
+def size_text(size: Size) -> str:
+    return "x".join(map(str, size))

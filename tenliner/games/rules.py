@@ -1,0 +1,30 @@
+"""How the three games differ in play."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Rules:
+    name: str
+    title: str
+    # Marking a flagged cell leaves a question mark, not a plain cell.
+    has_question_marks: bool = False
+    # A number uncovers its neighbours only when it has that many flags around it.
+    counts_flags_first: bool = True
+    # Flagging exactly the mines is a second way to win.
+    flags_can_win: bool = False
+    win_flags_the_rest: bool = False
+    offers_safe_corners: bool = False
+
+
+MINESWEEPER = Rules("minesweeper", "Minesweeper", flags_can_win=True)
+MINEFIELD = Rules(
+    "minefield",
+    "Minefield",
+    has_question_marks=True,
+    counts_flags_first=False,
+    win_flags_the_rest=True,
+    offers_safe_corners=True,
+)
+THREE_D = Rules("3d", "3D Minesweeper")
+RULES = {rules.name: rules for rules in (MINESWEEPER, MINEFIELD, THREE_D)}
