@@ -4,17 +4,47 @@ import struct
 from dataclasses import dataclass
 from functools import reduce
 from operator import xor
+from typing import NamedTuple
 
+from tenliner.basic.errors import MAX_FAULTS
 from tenliner.basic.program import Program
 
 HEADER_FLAG = 0x00
 DATA_FLAG = 0xFF
 _HEADER = struct.Struct("<B10sHHH")
 _NO_AUTOSTART = 0x8000
-_PROGRAM = 0
+HEADER_BLOCK_SIZE = _HEADER.size + 2
+PROGRAM, NUMBER_ARRAY, CHARACTER_ARRAY, CODE = range(4)
+
+
+class Header(NamedTuple):
+    kind: int
+    name: bytes
+    size: int
+    # The autostart line of a program, or the address of code.
+    start: int
+    # How much of a program's data is lines, not variables.
+    lines_size: int
+
+    @property
+    def autostart(self) -> int | None:
+        return self.start if self.start < _NO_AUTOSTART else None
+
+    def program(self, content: bytes) -> Program:
+        lines, variables = content[: self.size][: self.lines_size], content[self.lines_size : self.size]
+        return Program.from_bytes(lines, self.autostart, variables, self.name.rstrip(b" ").ljust(1))
+
+
+def read_header(block: bytes) -> Header | None:
+    is_header = len(block) == HEADER_BLOCK_SIZE and block[0] == HEADER_FLAG
+    return Header(*_HEADER.unpack_from(block, 1)) if is_header else None
 
 
 def checksum(data: bytes) -> int:
+    # Folding halves together as big integers is many times quicker than going byte by byte.
+    while len(data) > 64:
+        half = (len(data) + 1) // 2
+        data = (int.from_bytes(data[:half]) ^ int.from_bytes(data[half:])).to_bytes(half)
     return reduce(xor, data, 0)
 
 
@@ -29,7 +59,7 @@ def program_blocks(program: Program) -> tuple[bytes, bytes]:
     lines = program.to_bytes()
     content = lines + program.variables
     autostart = _NO_AUTOSTART if program.autostart is None else program.autostart
-    header = _HEADER.pack(_PROGRAM, program.name[:10].ljust(10), len(content), autostart, len(lines))
+    header = _HEADER.pack(PROGRAM, program.name[:10].ljust(10), len(content), autostart, len(lines))
     return make_block(HEADER_FLAG, header), make_block(DATA_FLAG, content)
 
 
@@ -45,17 +75,48 @@ class Tape:
         return [
             index
             for index, block in enumerate(self.blocks[:-1])
-            if len(block) == _HEADER.size + 2
-            and block[:2] == bytes((HEADER_FLAG, _PROGRAM))
-            and self.blocks[index + 1][:1] == bytes([DATA_FLAG])
+            if _is_program_header(block) and self.blocks[index + 1][0] == DATA_FLAG
         ]
 
     def program_at(self, index: int) -> Program:
-        _, name, size, autostart, lines_size = _HEADER.unpack(self.blocks[index][1:-1])
-        content = self.blocks[index + 1][1 : 1 + size]
-        return Program.from_bytes(
-            content[:lines_size],
-            autostart if autostart < _NO_AUTOSTART else None,
-            content[lines_size:],
-            name.rstrip(b" ").ljust(1),
-        )
+        return Header(*_HEADER.unpack_from(self.blocks[index], 1)).program(self.blocks[index + 1][1:])
+
+
+def _is_program_header(block: bytes) -> bool:
+    return len(block) == HEADER_BLOCK_SIZE and block[0] == HEADER_FLAG and block[1] == PROGRAM
+
+
+class TapeBuilder:
+    """Collects the blocks that a reader finds, and notes what would stop a Spectrum from loading them."""
+
+    def __init__(self) -> None:
+        self.blocks: list[bytes] = []
+        self._damage: list[str] = []
+        self._program_header: Header | None = None
+
+    def report(self, damage: str) -> None:
+        """Notes damage to the block that comes next."""
+        if len(self._damage) < MAX_FAULTS:
+            self._damage.append(f"block {len(self.blocks) + 1} {damage}")
+
+    def add(self, block: bytes, size: int, has_checksum: bool = True) -> None:
+        """`size` is what the file says the block has."""
+        if not size:
+            return
+        header = self._program_header
+        if len(block) < size:
+            self.report(f"is cut short: it has {len(block)} of its {size} bytes")
+        elif has_checksum and checksum(block):
+            self.report("has a wrong checksum")
+        elif header and block[0] != DATA_FLAG:
+            self.report("is not the program that the header before it announces")
+        elif header and size != header.size + 2:
+            self.report(f"holds {max(size - 2, 0)} bytes, but its header announces {header.size}")
+        self._program_header = read_header(block) if _is_program_header(block) else None
+        if block:
+            self.blocks.append(block)
+
+    def finish(self) -> Tape:
+        if self._program_header:
+            self.report("is missing: the tape ends after a program's header")
+        return Tape(tuple(self.blocks), tuple(self._damage))

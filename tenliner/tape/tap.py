@@ -1,33 +1,48 @@
 """The .tap format: each block after its length."""
 
+import re
 from collections.abc import Iterable
 
-from tenliner.tape.blocks import DATA_FLAG, HEADER_FLAG, Tape, checksum
+from tenliner.tape.blocks import DATA_FLAG, HEADER_BLOCK_SIZE, HEADER_FLAG, Tape, TapeBuilder, checksum, read_header
+
+_HEADER_LENGTH = HEADER_BLOCK_SIZE.to_bytes(2, "little")
+_PADDING = re.compile(rb"(?:\0\0)*+(?:\0\Z)?")
 
 
 def looks_like_tap(data: bytes) -> bool:
     """A .tap has no signature, but starts with a header block, or with a data block that adds up."""
     size = int.from_bytes(data[:2], "little")
-    if data[:3] == bytes((19, 0, HEADER_FLAG)):
+    if data[:3] == _HEADER_LENGTH + bytes([HEADER_FLAG]):
         return True
     return data[2:3] == bytes([DATA_FLAG]) and 2 <= size <= len(data) - 2 and checksum(data[2 : 2 + size]) == 0
 
 
 def read_tap(data: bytes) -> Tape:
-    blocks: list[bytes] = []
-    damage = []
+    tape = TapeBuilder()
     position = 0
     while position < len(data):
         size = int.from_bytes(data[position : position + 2], "little")
-        block = data[position + 2 : position + 2 + size]
-        position += 2 + size
-        if position > len(data):
-            damage.append(f"block {len(blocks) + 1} is cut short: it has {len(block)} of its {size} bytes")
-        elif checksum(block):
-            damage.append(f"block {len(blocks) + 1} has a wrong checksum")
-        if block:
-            blocks.append(block)
-    return Tape(tuple(blocks), tuple(damage))
+        if not size and (padding := _PADDING.match(data, position)):
+            position = padding.end()
+            continue
+        position += 2
+        block = data[position : position + size]
+        if (len(block) < size or checksum(block)) and (sound := _sound_block(data, position, tape.blocks)):
+            tape.report(f"has a wrong length: {size} in place of {len(sound)}")
+            block, size = sound, len(sound)
+        tape.add(block, size)
+        position += size
+    return tape.finish()
+
+
+def _sound_block(data: bytes, position: int, before: list[bytes]) -> bytes | None:
+    """The block that adds up here if the length is ignored, so that one bad byte does not lose all that follows."""
+    header = read_header(before[-1]) if before else None
+    flag, size = (DATA_FLAG, header.size + 2) if header else (HEADER_FLAG, HEADER_BLOCK_SIZE)
+    end = position + size
+    if end > len(data) or data[position] != flag or (header and data[end : end + 2] not in (b"", _HEADER_LENGTH)):
+        return None
+    return None if checksum(data[position:end]) else data[position:end]
 
 
 def write_tap(blocks: Iterable[bytes]) -> bytes:

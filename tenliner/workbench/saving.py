@@ -18,8 +18,22 @@ def _listing(program: Program) -> bytes:
     return write_listing(program, exact=True).encode()
 
 
+def _tzx(program: Program) -> bytes:
+    from tenliner.tape.tzx import write_tzx
+
+    return write_tzx(program_blocks(program))
+
+
+def _wav(program: Program) -> bytes:
+    from tenliner.tape.wav import write_wav
+
+    return write_wav(program_blocks(program))
+
+
 _FORMATS: dict[str, Callable[[Program], bytes]] = {
     ".tap": lambda program: write_tap(program_blocks(program)),
+    ".tzx": _tzx,
+    ".wav": _wav,
     ".bas": _listing,
 }
 

@@ -1,0 +1,40 @@
+"""Says what is on a tape."""
+
+from collections.abc import Iterator
+
+from tenliner.basic.escapes import write_literal
+from tenliner.tape.blocks import CHARACTER_ARRAY, CODE, DATA_FLAG, NUMBER_ARRAY, PROGRAM, Header, Tape, read_header
+
+_SCREEN_START, _SCREEN_SIZE = 16384, 6912
+_KINDS = {PROGRAM: "program", NUMBER_ARRAY: "number array", CHARACTER_ARRAY: "character array", CODE: "CODE"}
+
+
+def catalogue(tape: Tape) -> Iterator[str]:
+    """A line for each file. Programs have the numbers that pick them."""
+    index = programs = 0
+    while index < len(tape.blocks):
+        header = read_header(tape.blocks[index])
+        if header and index + 1 < len(tape.blocks) and tape.blocks[index + 1][0] == DATA_FLAG:
+            programs += header.kind == PROGRAM
+            yield f"blocks {index + 1}-{index + 2}: {_describe(header, programs)}"
+            index += 1
+        elif header:
+            yield f"block {index + 1}: the header of {_name(header)}, without its data"
+        else:
+            yield f"block {index + 1}: headerless, {max(len(tape.blocks[index]) - 2, 0)} bytes"
+        index += 1
+
+
+def _name(header: Header) -> str:
+    return f'"{write_literal(header.name.rstrip(b" "))}"'
+
+
+def _describe(header: Header, number: int) -> str:
+    kind, detail = _KINDS.get(header.kind, f"file of type {header.kind}"), ""
+    if header.kind == PROGRAM:
+        kind, detail = f"program {number}", "" if header.autostart is None else f", autostart {header.autostart}"
+    elif header.kind == CODE and (header.start, header.size) == (_SCREEN_START, _SCREEN_SIZE):
+        kind = "SCREEN$"
+    elif header.kind == CODE:
+        detail = f" at {header.start}"
+    return f"{kind} {_name(header)}, {header.size} bytes{detail}"

@@ -1,0 +1,44 @@
+"""The sound that SAVE makes, as a .wav to play into a real Spectrum."""
+
+import io
+import wave
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLE_RATE = 44100
+_CLOCK_RATE = 3_500_000
+# The ROM's pulse lengths, in T-states.
+_PILOT, _SYNC, _ZERO, _ONE = 2168, (667, 735), 855, 1710
+_HEADER_PILOT_PULSES, _DATA_PILOT_PULSES = 8063, 3223
+# The loader times a bit by the edge that ends it, so the last bit needs a pulse after it.
+_CLOSING = 3500
+# Nearly full scale: the EAR socket needs all the voltage that a headphone output gives.
+_LEVELS = np.array((248, 8), np.uint8)
+_SILENCE = b"\x80"
+
+
+def _pulses(block: bytes) -> NDArray[np.int64]:
+    pilot = np.full(_HEADER_PILOT_PULSES if block[0] < 0x80 else _DATA_PILOT_PULSES, _PILOT)
+    bits = np.unpackbits(np.frombuffer(block, np.uint8))
+    return np.concatenate((pilot, _SYNC, np.where(bits, _ONE, _ZERO).repeat(2), [_CLOSING]), dtype=np.int64)
+
+
+def _samples(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    # Some players swallow the first moment of a sound.
+    yield _SILENCE * (SAMPLE_RATE // 4)
+    for block in blocks:
+        # Rounding each edge, not each pulse, keeps the speed right.
+        edges = _pulses(block).cumsum() * SAMPLE_RATE // _CLOCK_RATE
+        yield np.resize(_LEVELS, len(edges)).repeat(np.diff(edges, prepend=0)).tobytes()
+        yield _SILENCE * SAMPLE_RATE
+
+
+def write_wav(blocks: Iterable[bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with wave.open(buffer, "wb") as sound:
+        sound.setparams((1, 1, SAMPLE_RATE, 0, "NONE", ""))
+        for samples in _samples(blocks):
+            sound.writeframes(samples)
+    return buffer.getvalue()
