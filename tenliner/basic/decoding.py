@@ -17,10 +17,13 @@ _MARKS = (
 )
 _SAMPLE_SIZE = 4096
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
+# bas2txt writes colour controls and their parameters as they are.
+_SPECTRUM_CONTROL = re.compile("[\x10-\x15][\x00-\x09]|[\x16\x17][\x00-\x1f]{2}|[\x06\x08]")
+_WORD_PROCESSED = re.compile(rb"[\x85\x91-\x94]| \x96 ")
 _UTF8_CHARACTER = re.compile(rb"\xc2[\xa0\xa3\xa9]|\xe2[\x80\x86\x96][\x80-\xbf]")
 _AS_TYPED = {
     **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f", " "),
-    **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff\f", ""),
+    **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
     **dict.fromkeys("\u2010\u2011\u2013\u2212", "-"),
     **dict.fromkeys("\u2018\u2019", "'"),
     **dict.fromkeys("\u2028\u2029", "\n"),
@@ -33,11 +36,10 @@ _STRING_OR_CURLY_QUOTE = re.compile(f'("[^"]*")|[{_CURLY_QUOTES}]')
 
 def decode_text(data: bytes, file: str) -> str:
     """The text in UTF-8, UTF-16, UTF-32 or Latin-1 bytes, with the plain characters that its author typed."""
-    encoding = _encoding(data)
     # A file of another kind should be called that, however large it is.
-    sample = data[:_SAMPLE_SIZE].decode(encoding or "latin-1", "replace").rstrip("\0\x1a")
-    if "\0" in sample or len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
+    if not looks_like_text(data):
         raise FileError(file, "it is not text, a tape or a snapshot")
+    encoding = _encoding(data)
     if len(data) > MAX_TEXT_SIZE:
         raise FileError(file, f"it is over {MAX_TEXT_SIZE >> 20} MB, the limit for text")
     try:
@@ -47,8 +49,16 @@ def decode_text(data: bytes, file: str) -> str:
             name = (encoding or "utf-8").upper().removesuffix("-SIG")
             raise FileError(file, f"it is {name} text, but byte {error.start + 1} is not valid in that") from None
         # Windows' Latin-1 has curly quotes where the standard one has control codes.
-        text = data.decode("cp1252", "replace")
+        text = data.decode("cp1252" if _WORD_PROCESSED.search(data) else "latin-1", "replace")
     return _as_typed(text.rstrip("\0\x1a\r\n") + "\n")
+
+
+def looks_like_text(data: bytes) -> bool:
+    sample = data[:_SAMPLE_SIZE].decode(_encoding(data) or "latin-1", "replace")
+    if len(data) <= _SAMPLE_SIZE and sample.strip("\0"):
+        sample = sample.rstrip("\0\x1a")
+    sample = _SPECTRUM_CONTROL.sub("", sample)
+    return "\0" not in sample and len(_CONTROL.findall(sample)) <= 8 + len(sample) // 50
 
 
 def _encoding(data: bytes) -> str | None:
@@ -64,6 +74,8 @@ def _encoding(data: bytes) -> str | None:
 
 
 def _as_typed(text: str) -> str:
+    # A printer's page break stands between lines.
+    text = text.removeprefix("\f").replace("\n\f", "\n")
     for fancy, plain in _AS_TYPED.items():
         text = text.replace(fancy, plain)
     return _ROW.sub(_straighten_quotes, text) if any(quote in text for quote in _CURLY_QUOTES) else text

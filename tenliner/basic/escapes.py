@@ -49,6 +49,10 @@ def _escape_bytes(inside: str) -> bytes | None:
     return None
 
 
+def is_escape(text: str) -> bool:
+    return text.isascii() and _escape_bytes(text[1:-1].upper()) is not None
+
+
 def unit_bytes(unit: str, offset: int) -> bytes:
     """The bytes for one character or one escape, which stands at this offset in its line."""
     if unit in CODES or unit == "{{":
@@ -59,7 +63,7 @@ def unit_bytes(unit: str, offset: int) -> bytes:
         raise LineError(offset, message, "{0x8F} writes any byte, and {A} to {U} the user-defined graphics")
     data = _escape_bytes(unit[1:-1].upper()) if unit.isascii() else None
     if data is None:
-        hint = "escapes look like {A}, {INK 2}, {AT 1,2}, {SQR} or {0x8F}; write {{ for a brace"
+        hint = "escapes look like {A}, {INK 2}, {AT 1,2}, {SQR} or {0x8F}; write {{ for a brace, or give --dialect"
         raise LineError(offset, f"{unit} is not an escape", hint)
     return data
 

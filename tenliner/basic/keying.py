@@ -1,6 +1,7 @@
 """Turns one line of text into the bytes that keying it in would give, and has them checked and stored."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tenliner.basic.charset import QUOTE
@@ -8,6 +9,7 @@ from tenliner.basic.editor import insertions
 from tenliner.basic.errors import LineError
 from tenliner.basic.escapes import ESCAPE, read_units, unit_bytes
 from tenliner.basic.keywords import SPELLINGS, TOKENS
+from tenliner.basic.program import MAX_PROGRAM_SIZE
 from tenliner.basic.syntax import parse_line
 from tenliner.basic.words import READINGS, WORD, Reading, Words
 
@@ -24,9 +26,10 @@ _EQUALS = re.compile(" *=")
 _REMARK_START = re.compile("(?:rem|REM|Rem)")
 _UPPER_CASE_START = re.compile(" *[A-Z]{2}")
 _KEYWORD_IN_VAL = re.compile(
-    rf"{ESCAPE}|(?P<keyword><=|>=|<>| *(?<![A-Za-z])[A-Z]{{2,}}(?:\$|(?![A-Za-z0-9])) *)|\"\".*?\"\""
+    rf'{ESCAPE}|(?P<keyword><=|>=|<>|(?:(?<! ) ++)?(?<![A-Za-z])[A-Z]{{2,}}+(?:\$|(?![A-Za-z0-9])) *)|"".*?""'
 )
 _MARKER = re.compile(r" *\{(UNCHECKED|RAW|NO ENTER)\}")
+_LONGEST_LINE = 0xFFFF
 _VAL = (bytes([TOKENS["VAL"]]), bytes([TOKENS["VAL$"]]))
 
 
@@ -37,14 +40,31 @@ class Keyed:
     data: bytearray = field(default_factory=bytearray)
     offsets: list[int] = field(default_factory=list)
     has_enter: bool = True
+    # Where in the text a statement needs more than a 48K Spectrum, and what it needs.
+    extensions: list[tuple[int, str]] = field(default_factory=list)
 
     def add(self, offset: int, data: bytes) -> None:
+        if len(self.data) > _LONGEST_LINE:
+            raise LineError(offset, f"this line passes {MAX_PROGRAM_SIZE} bytes, all that a 48K Spectrum loads")
         self.data += data
         self.offsets += [offset] * len(data)
 
     def add_literal(self, text: str, start: int, end: int) -> None:
         for offset, data in read_units(text, start, end):
             self.add(offset, data)
+
+    def add_remark(self, text: str, start: int) -> None:
+        """The space after REM is LIST's, not the remark's."""
+        self.add_literal(text.replace("\t", " "), start + text.startswith((" ", "\t"), start), len(text.rstrip()))
+
+    def with_insertions(self, extras: list[tuple[int, bytes]]) -> "Keyed":
+        result = Keyed(extensions=self.extensions)
+        position = 0
+        for offset, extra in [*extras, (len(self.data), b"")]:
+            result.data += self.data[position:offset] + extra
+            result.offsets += self.offsets[position:offset] + self.offsets[offset - 1 : offset] * len(extra)
+            position = offset
+        return result
 
     def add_val_string(self, text: str, start: int, end: int) -> None:
         """VAL evaluates tokens, not letters, so upper-case keywords in its own argument are tokenised."""
@@ -57,8 +77,11 @@ class Keyed:
         self.add_literal(text, start, end)
 
 
-def key_line(text: str, start: int, words: Words) -> Keyed:
-    """The stored bytes for `text[start:]`, a line without its number. A LineError's offset is in the text."""
+def key_line(text: str, start: int, words: Words, extensions: bool = False) -> Keyed:
+    """The stored bytes for `text[start:]`, a line without its number. A LineError's offset is in the text.
+
+    With `extensions`, statements of the 128K and of Interface 1 pass unchecked.
+    """
     markers = set()
     while marker := _MARKER.match(text, start):
         markers.add(marker[1])
@@ -67,31 +90,41 @@ def key_line(text: str, start: int, words: Words) -> Keyed:
         keyed = Keyed()
         keyed.add_literal(text, start, len(text.rstrip()))
     else:
-        keyed = _first_accepted(text, start, words, checked="UNCHECKED" not in markers)
+        keyed = _first_accepted(text, start, words, "UNCHECKED" not in markers, extensions)
     keyed.has_enter = "NO ENTER" not in markers
     return keyed
 
 
-def _first_accepted(text: str, start: int, words: Words, checked: bool) -> Keyed:
-    errors: dict[bytes, LineError] = {}
+def _first_accepted(text: str, start: int, words: Words, checked: bool, extensions: bool) -> Keyed:
+    refused: dict[bytes, tuple[Keyed, LineError]] = {}
     for reading in READINGS:
         keyed = _tokenise(text, start, words, reading)
         data = bytes(keyed.data)
-        if data in errors:
+        if data in refused:
             continue
         try:
             if checked:
                 parse_line(data)
-            hidden = insertions(data)
+            return keyed.with_insertions(insertions(data))
         except LineError as error:
             offset = keyed.offsets[error.offset] if error.offset < len(data) else len(text.rstrip())
-            errors[data] = LineError(offset, error.message, error.hint)
-            continue
-        for offset, extra in reversed(hidden):
-            keyed.data[offset:offset] = extra
-            keyed.offsets[offset:offset] = [keyed.offsets[offset - 1]] * len(extra)
-        return keyed
-    raise max(errors.values(), key=lambda error: error.offset)
+            refused[data] = keyed, LineError(offset, error.message, error.hint)
+    for keyed, _ in refused.values() if extensions else ():
+        with suppress(LineError):
+            return _with_extensions(keyed)
+    raise max((error for _, error in refused.values()), key=lambda error: error.offset)
+
+
+def _with_extensions(keyed: Keyed) -> Keyed:
+    from tenliner.basic.extensions import find_extensions, spelt_128k_commands, without_extensions
+
+    for start, end, token in reversed(spelt_128k_commands(bytes(keyed.data))):
+        keyed.data[start:end] = [token]
+        del keyed.offsets[start + 1 : end]
+    data = bytes(keyed.data)
+    parse_line(without_extensions(data))
+    keyed.extensions = [(keyed.offsets[each.start], each.machine) for each in find_extensions(data)]
+    return keyed.with_insertions(insertions(data))
 
 
 def _tokenise(text: str, start: int, words: Words, reading: Reading) -> Keyed:
@@ -109,14 +142,15 @@ def _tokenise(text: str, start: int, words: Words, reading: Reading) -> Keyed:
         if kind == "word":
             if keyed.data[-1:] in (b"", b":", bytes([TOKENS["THEN"]])) and _is_remark(text, at, match.end()):
                 keyed.add(at, bytes([TOKENS["REM"]]))
-                keyed.add_literal(
-                    text.replace("\t", " "), at + 3 + text.startswith((" ", "\t"), at + 3), len(text.rstrip())
-                )
+                keyed.add_remark(text, at + 3)
                 break
             before_equals = bool(_EQUALS.match(text, match.end()))
             for offset, piece in words.pieces(part, reading, upper_case_line, before_equals):
                 if isinstance(piece, int):
                     keyed.add(at + offset, bytes([piece]))
+                    if piece == TOKENS["REM"]:
+                        keyed.add_remark(text, at + offset + 3)
+                        return keyed
                 else:
                     keyed.add_literal(text, at + offset, at + offset + len(piece))
         elif kind == "string" and keyed.data.endswith(_VAL):

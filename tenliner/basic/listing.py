@@ -9,6 +9,7 @@ from tenliner.basic.program import MAX_LINE_NUMBER, MAX_PROGRAM_SIZE, Line, Prog
 from tenliner.basic.reader import FORMAT_VERSION
 from tenliner.basic.scanner import scan
 from tenliner.basic.spelling import Unit, spell, spell_literally
+from tenliner.basic.text import reads_another_way
 from tenliner.basic.words import Words, assigned_names
 
 # From the most readable to the one that can hold anything: a marker, and whether names are guarded.
@@ -28,7 +29,8 @@ def write_listing(program: Program, exact: bool = False) -> str:
             while styles[index] < len(_STYLES) - 1 and not _reads_back(rows[index], line, words, exact):
                 styles[index] += 1
                 rows[index] = _row(line, styles[index], exact)
-    return "".join(row + "\n" for row in (*_header(program, exact), *rows, *_footer(program, exact)))
+    text = "".join(row + "\n" for row in (*_header(program, exact), *rows, *_footer(program, exact)))
+    return f"#tenliner {FORMAT_VERSION}\n{text}" if exact or reads_another_way(text) else text
 
 
 def _joined(units: list[Unit]) -> str:
@@ -60,7 +62,7 @@ def _reads_back(row: str, line: Line, words: Words, exact: bool) -> bool:
 
 def _header(program: Program, exact: bool) -> list[str]:
     numbers = [line.number for line in program.lines]
-    rows = [f"#tenliner {FORMAT_VERSION}"] if exact else []
+    rows = []
     if exact and program.name:
         units = spell_literally(program.name)
         rows.append("#program " + ("{0x20}" + _joined(units[1:]) if units[0][1] == " " else _joined(units)))

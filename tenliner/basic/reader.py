@@ -1,4 +1,4 @@
-"""Reads a whole listing: numbered lines, comments and directives."""
+"""Reads a whole listing in our own dialect: numbered lines, comments and directives."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,13 +8,27 @@ from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramEr
 from tenliner.basic.escapes import read_units
 from tenliner.basic.keying import key_line
 from tenliner.basic.program import LINE_NUMBER_LIMIT, MAX_LINE_NUMBER, MAX_PROGRAM_SIZE, Line, Program
+from tenliner.basic.rows import NUMBERED, Row, split_lines, split_rows
 from tenliner.basic.words import Words, assigned_names
 
+__all__ = [
+    "FORMAT_VERSION",
+    "MAX_CODE_SIZE",
+    "TOO_LARGE",
+    "Listing",
+    "Origin",
+    "read_listing",
+    "read_rows",
+    "split_lines",
+]
+
 FORMAT_VERSION = 1
-_LINE_NUMBER = re.compile(r"\s*([0-9]+)")
-_DIRECTIVE = re.compile(r"\s*#(tenliner|program|autostart|order|variables|tail)(?:\s+|$)(.*?)\s*$")
+TOO_LARGE = f"the program passes {MAX_PROGRAM_SIZE} bytes, all that a 48K Spectrum loads"
+_DIRECTIVE = re.compile(r"\s*#(tenliner|program|autostart|order|variables|tail)(?:\s+|$)(.*)")
 # A tape holds no more, though a Spectrum loads less; `#order kept` asks for the bytes whatever they are.
 _MAX_BLOCK_SIZE = 0xFFFF - 2
+# No stored byte takes more than twelve characters to write.
+MAX_CODE_SIZE = 12 * _MAX_BLOCK_SIZE
 
 
 @dataclass(frozen=True)
@@ -23,11 +37,14 @@ class Origin:
 
     place: Place
     offsets: Sequence[int] = ()
+    # The text that the offsets are in, if that is not the place's own.
+    row: Row | None = None
 
     def place_of(self, stored_offset: int | None) -> Place:
         if stored_offset is None or stored_offset >= len(self.offsets):
             return self.place
-        return self.place.at(self.offsets[stored_offset] + 1)
+        offset = self.offsets[stored_offset]
+        return self.row.place_at(offset) if self.row else self.place.at(offset + 1)
 
 
 @dataclass(frozen=True)
@@ -39,44 +56,48 @@ class Listing:
     warnings: tuple[Fault, ...] = ()
 
 
-def split_lines(text: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", text)
-
-
 def read_listing(text: str, file: str = "<text>") -> Listing:
     """The program in a listing. It autostarts at its first line unless a directive says otherwise."""
-    return _Reader(split_lines(text), file).read()
+    return read_rows(split_rows(text, file))
+
+
+def read_rows(rows: Sequence[Row]) -> Listing:
+    return _Reader(rows).read()
+
+
+def _number(match: re.Match[str]) -> int:
+    # Six digits are already too many, and int() refuses very long strings.
+    return int(match[1].lstrip("0")[:6] or 0)
 
 
 class _Reader:
-    def __init__(self, rows: list[str], file: str) -> None:
-        self._rows, self._file = rows, file
-        self._words = Words(assigned_names(rows))
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._warnings: list[Fault] = []
+        self._keeps_order = any(row.text.split() == ["#order", "kept"] for row in rows if "#order" in row.text)
+        self._rows = rows if self._keeps_order else self._without_replaced_lines(rows)
+        self._words = Words(assigned_names(row.text for row in self._rows if not row.is_comment))
         self._program = Program(())
         self._lines: list[Line] = []
-        self._positions: dict[int, int] = {}
         self._origins: dict[int, Origin] = {}
-        self._warnings: list[Fault] = []
-        self._keeps_order = self._autostart_given = False
+        self._autostart_given = self._starts_at_next_line = False
         self._size = 0
 
     def read(self) -> Listing:
         faults = []
-        for index, row in enumerate(self._rows, 1):
-            place = Place(self._file, index, 1, row)
+        faulty_size = 0
+        for row in self._rows:
             try:
-                if directive := _DIRECTIVE.match(row):
-                    self._directive(directive[1], directive[2], directive.start(2))
-                elif row.strip() and not row.lstrip().startswith("#"):
-                    self._line(place)
+                if not row.is_comment:
+                    self._line(row)
+                elif directive := _DIRECTIVE.match(row.text):
+                    self._directive(directive[1], directive[2].rstrip(), directive.start(2))
             except LineError as error:
-                faults.append(Fault(place.at(error.offset + 1), error.message, error.hint))
+                faults.append(row.fault(error))
+                faulty_size += len(row.text)
             if self._size > (_MAX_BLOCK_SIZE if self._keeps_order else MAX_PROGRAM_SIZE):
-                faults.append(
-                    Fault(place, f"the program passes {MAX_PROGRAM_SIZE} bytes, all that a 48K Spectrum loads")
-                )
+                faults.append(Fault(row.place_at(0), TOO_LARGE))
                 break
-            if len(faults) > MAX_FAULTS:
+            if len(faults) > MAX_FAULTS or faulty_size > _MAX_BLOCK_SIZE:
                 break
         if faults:
             raise ProgramError(faults)
@@ -86,30 +107,40 @@ class _Reader:
             program = replace(program, autostart=lines[0].number)
         return Listing(program, self._origins, tuple(self._warnings))
 
-    def _line(self, place: Place) -> None:
-        match = _LINE_NUMBER.match(place.text)
+    def _without_replaced_lines(self, rows: Sequence[Row]) -> list[Row]:
+        """As on a Spectrum, the last line with a number wins."""
+        kept: dict[int, Row] = {}
+        for index, row in enumerate(rows):
+            match = NUMBERED.match(row.text)
+            number = _number(match) if match else ~index
+            earlier = kept.pop(number, None)
+            if match and earlier and len(self._warnings) < MAX_FAULTS:
+                message = f"line {number} is used twice; this one replaces that at line {earlier.line} of the file"
+                self._warnings.append(row.warning(match.start(1), message))
+            kept[number] = row
+        return list(kept.values())
+
+    def _line(self, row: Row) -> None:
+        match = NUMBERED.match(row.text)
         if not match:
             hint = "readable source without line numbers goes in a file whose name ends in .ten"
-            raise LineError(len(place.text) - len(place.text.lstrip()), "a line starts with its number", hint)
-        number = int(match[1].lstrip("0")[:6] or 0)
+            raise LineError(len(row.text) - len(row.text.lstrip()), "a line starts with its number", hint)
+        number = _number(match)
         if number > (LINE_NUMBER_LIMIT - 1 if self._keeps_order else MAX_LINE_NUMBER):
             raise LineError(match.start(1), f"line numbers end at {MAX_LINE_NUMBER}")
-        if not place.text[match.end() :].strip():
+        if not row.text[match.end() :].strip():
             raise LineError(match.end(), f"line {number} is empty", "keying in a bare number deletes that line")
-        if len(place.text) > 12 * _MAX_BLOCK_SIZE:
-            raise LineError(match.end(), "this line is longer than a 48K Spectrum's memory")
-        keyed = key_line(place.text, match.end(), self._words)
-        line = Line(number, bytes(keyed.data), keyed.has_enter)
-        if number in self._positions and not self._keeps_order:
-            message = f"line {number} is used twice; this one replaces that at line {self._origins[number].place.line}"
-            self._warnings.append(Fault(place.at(match.start(1) + 1), message + " of the file", severity="warning"))
-            self._size -= len(self._lines[self._positions[number]].body) + 5
-            self._lines[self._positions[number]] = line
-        else:
-            self._positions[number] = len(self._lines)
-            self._lines.append(line)
-        self._size += len(line.body) + 4 + line.has_enter
-        self._origins[number] = Origin(place.at(match.start(1) + 1), keyed.offsets)
+        if len(row.text) - row.text.count(" ") > MAX_CODE_SIZE:
+            raise LineError(match.end(), TOO_LARGE)
+        keyed = key_line(row.text, match.end(), self._words, extensions=True)
+        for offset, machine in keyed.extensions[: max(MAX_FAULTS - len(self._warnings), 0)]:
+            self._warnings.append(row.warning(offset, f"this statement needs {machine}; its syntax is not checked"))
+        self._lines.append(Line(number, bytes(keyed.data), keyed.has_enter))
+        self._size += len(keyed.data) + 4 + keyed.has_enter
+        self._origins[number] = Origin(row.place_at(match.start(1)), keyed.offsets, row)
+        if self._starts_at_next_line:
+            self._program = replace(self._program, autostart=number)
+            self._starts_at_next_line, self._autostart_given = False, True
 
     def _directive(self, name: str, value: str, at: int) -> None:
         if name == "tenliner":
@@ -117,18 +148,16 @@ class _Reader:
                 raise LineError(at, f"this listing is in format {value}", "a newer tenliner reads it")
         elif name == "program":
             try:
-                title = b"".join(data for _, data in read_units(value, 0, len(value)))
+                title = b"".join(data for _, data in read_units(value, 0, min(len(value), 400)))
             except LineError as error:
                 raise LineError(at + error.offset, error.message, error.hint) from None
             self._program = replace(self._program, name=title[:10].ljust(1))
         elif name == "autostart":
             if not re.fullmatch("none|[0-9]{0,5}", value) or (value.isdigit() and int(value) >= 0x8000):
                 raise LineError(at, "#autostart takes a line number, or none")
-            self._autostart_given = bool(value)
+            self._autostart_given, self._starts_at_next_line = bool(value), not value
             self._program = replace(self._program, autostart=int(value) if value.isdigit() else None)
-        elif name == "order":
-            self._keeps_order = value == "kept"
-        else:
+        elif name != "order":
             try:
                 data = bytes.fromhex(value)
             except ValueError:

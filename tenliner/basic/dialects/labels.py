@@ -1,0 +1,91 @@
+"""What zmakebas and BasinC add to a listing's layout: continued lines, labels, and lines without numbers."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from tenliner.basic.dialects.shapes import BASIC_LINE, LABEL, Literals
+from tenliner.basic.errors import MAX_FAULTS, Fault, ProgramError
+from tenliner.basic.rows import NUMBERED, Edit, Row, joined
+
+_FIRST_NUMBER = 10
+_STEPS = {"basinc": 10}
+_DEFAULT_STEP = 2
+_REFERENCE = re.compile(r'\\.|@(?=([^\s:"]{1,64}))')
+_NAME = re.compile(r"\w*")
+
+
+def continued(rows: Sequence[Row], dialect: str) -> Iterator[Row]:
+    """Joins each row that ends in a backslash to the next. BasinC drops the next one's indent; zmakebas keeps it."""
+    parts: list[Row] = []
+    for row in rows:
+        if parts and dialect == "basinc":
+            if BASIC_LINE.match(row.text):
+                yield joined(parts)
+                parts = []
+            else:
+                row = row.edited([(0, len(row.text) - len(row.text.lstrip()), "")])
+        # One space after a backslash is half of a block graphic.
+        text = (
+            row.text if row.text.endswith(("\\ ", "\\  ")) and Literals(row.text).ends_in_remark else row.text.rstrip()
+        )
+        if (len(text) - len(text.rstrip("\\"))) % 2 and (parts or not row.is_comment):
+            parts.append(row.edited([(len(text) - 1, len(row.text), "")]))
+        else:
+            yield joined([*parts, row])
+            parts = []
+    if parts:
+        yield joined(parts)
+
+
+def numbered(rows: Sequence[Row], dialect: str) -> list[Row]:
+    """Numbers the lines as the tool would, and puts those numbers in place of the labels."""
+    step = _STEPS.get(dialect, _DEFAULT_STEP)
+    number = _FIRST_NUMBER - step
+    numbers: dict[str, int] = {}
+    defined: set[str] = set()
+    waiting: list[str] = []
+    result: list[Row] = []
+    faults: list[Fault] = []
+    for row in rows:
+        start = 0
+        while label := LABEL.match(row.text, start):
+            if label[1] in defined and len(faults) <= MAX_FAULTS:
+                faults.append(Fault(row.place_at(label.start(1) - 1), f"the label @{label[1]} is defined twice"))
+            defined.add(label[1])
+            waiting.append(label[1])
+            start = label.end()
+        if row.is_comment:
+            result.append(row)
+        elif row.text[start:].strip() and not row.text[start:].lstrip().startswith("#"):
+            own = NUMBERED.match(row.text, start)
+            number = int(own[1][:9]) if own else number + step
+            numbers.update(dict.fromkeys(waiting, number))
+            waiting = []
+            result.append(row.edited([(0, start, "" if own else f"{number} ")]))
+    numbers.update(dict.fromkeys(waiting, number + step))
+    result = [row if row.is_comment else row.edited(_references(row, numbers, faults)) for row in result]
+    if faults:
+        raise ProgramError(faults)
+    return result
+
+
+def _references(row: Row, numbers: Mapping[str, int], faults: list[Fault]) -> Iterator[Edit]:
+    """A name may hold signs such as - and +, so the longest one that is defined is taken."""
+    literals = Literals(row.text if "@" in row.text else "")
+    position = 0
+    for match in _REFERENCE.finditer(row.text):
+        text, at = match[1], match.start()
+        if not text or at < position:
+            continue
+        ends = [
+            len(text),
+            *(end for end in range(len(text) - 1, 0, -1) if not (text[end].isalnum() or text[end] == "_")),
+        ]
+        name = next((text[:end] for end in ends if text[:end] in numbers), None)
+        if name:
+            position = at + 1 + len(name)
+            # Both tools put labels into strings too, as in VAL "@start".
+            yield at, position, str(numbers[name]) if at in literals else f" {numbers[name]} "
+        elif at not in literals and len(faults) <= MAX_FAULTS:
+            word = _NAME.findall(text)[0] or text
+            faults.append(Fault(row.place_at(at), f"the label @{word} is not defined", f"start a line with @{word}:"))

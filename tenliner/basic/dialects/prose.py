@@ -1,0 +1,87 @@
+"""Tells a listing from the title or instructions around it, and from a text that holds none."""
+
+import re
+from collections.abc import Sequence
+
+from tenliner.basic.dialects.shapes import BASIC_LINE, BASINC_HEADER
+from tenliner.basic.errors import Fault, FileError, LineError, ProgramError
+from tenliner.basic.keying import key_line
+from tenliner.basic.rows import COMMAND, NUMBERED, Row
+from tenliner.basic.words import Words
+
+_STARTS_WITH_COMMAND = re.compile(rf"\s*(?:{COMMAND}|(?:{COMMAND.lower()})(?![a-z]))")
+_PERHAPS_A_LINE = re.compile(r"\s*[0-9]+(?:\s*$|\s+\S|[A-Za-z:])")
+_ONLY_WORDS = re.compile(r"[^\"=;($]*")
+_LONGEST_STATEMENTS = 2000
+_ROWS_WORTH_PARSING = 200
+
+
+def without_prose(rows: Sequence[Row]) -> tuple[list[Row], list[Fault]]:
+    """The rows of the listing itself, and a warning for the text left out on each side of it."""
+    code = [row for row in rows if not (row.is_comment or BASINC_HEADER.match(row.text))]
+    lines = [index for index, row in enumerate(code) if _is_line(row)]
+    if not lines:
+        _refuse_unless_numbered(code)
+        return list(rows), []
+    start, end = lines[0], lines[-1] + 1
+    # What may be a line with a slip in it goes to the reader, which says what is wrong.
+    while start and _may_be_the_line_before(code[start - 1], code[start]):
+        start -= 1
+    while end < len(code) and (code[end].line == code[end - 1].line + 1 or _PERHAPS_A_LINE.match(code[end].text)):
+        end += 1
+    left_out: set[int] = set()
+    warnings = []
+    for prose, side in ((code[:start], "above"), (code[end:], "below")):
+        nearest = prose[-_ROWS_WORTH_PARSING:] if side == "above" else prose[:_ROWS_WORTH_PARSING]
+        if prose and not any(map(_is_statement, nearest)):
+            left_out.update(row.line for row in prose)
+            first, last = prose[0].line, prose[-1].line
+            extent = f"line {first}" if first == last else f"lines {first} to {last}"
+            message = f"the text {side} the listing, {extent} of the file, is left out"
+            warnings.append(prose[0].warning(0, message, "a line that starts with # is a comment"))
+    return [row for row in rows if row.line not in left_out], warnings
+
+
+def lacks_numbers(rows: Sequence[Row]) -> bool:
+    """Whether this is BASIC whose lines have no numbers at all."""
+    code = [row for row in rows if not (row.is_comment or BASINC_HEADER.match(row.text))]
+    if not code or not _STARTS_WITH_COMMAND.match(code[0].text) or any(map(_is_line, code)):
+        return False
+    return 2 * sum(bool(_STARTS_WITH_COMMAND.match(row.text)) for row in code) >= len(code)
+
+
+def _is_line(row: Row) -> bool:
+    match = BASIC_LINE.match(row.text)
+    if not match or not match["command"] or match["command"].isupper():
+        return bool(match)
+    # "2 Run for the exit" and "1 input is enough" are instructions.
+    return not _ONLY_WORDS.fullmatch(row.text) or len(row.text.split()) < 4 or match["command"].lower() == "rem"
+
+
+def _is_statement(row: Row) -> bool:
+    if not _STARTS_WITH_COMMAND.match(row.text) or len(row.text) > _LONGEST_STATEMENTS:
+        return False
+    try:
+        key_line(row.text, 0, Words())
+    except LineError:
+        return False
+    # Any few words after a command are a name with spaces in it.
+    return not _ONLY_WORDS.fullmatch(row.text) or len(row.text.split()) < 4
+
+
+def _may_be_the_line_before(row: Row, following: Row) -> bool:
+    if not _PERHAPS_A_LINE.match(row.text):
+        return False
+    if not _ONLY_WORDS.fullmatch(row.text):
+        return True
+    this, that = (int(match[1][:9]) if (match := NUMBERED.match(each.text)) else 0 for each in (row, following))
+    return this < that and (row.line + 1 == following.line or len(row.text.split()) < 4)
+
+
+def _refuse_unless_numbered(code: Sequence[Row]) -> None:
+    if 2 * sum(bool(_PERHAPS_A_LINE.match(row.text)) for row in code) >= len(code):
+        return
+    hint = "name the file .ten for the source language, or give --dialect zmakebas to have its lines numbered"
+    if lacks_numbers(code):
+        raise ProgramError([Fault(code[0].place_at(0), "a line starts with its number", hint)])
+    raise FileError(code[0].file, "it is text, but not a BASIC listing: no line starts with a number and a command")

@@ -1,0 +1,38 @@
+"""What can be told of a row before its dialect is known."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from tenliner.basic.rows import COMMAND, Row
+
+# LIST marks the current line with > in place of the space.
+BASIC_LINE = re.compile(rf"\s*([0-9]{{1,9}})(?:[\s>]*+(?P<command>(?i:{COMMAND}))|\s++[{{:\\\x10-\x17]|\{{)")
+LABEL = re.compile(r'\s*@([^\s:"]{1,64}):')
+BASINC_HEADER = re.compile(
+    r"\s*(?:check [0-9a-f]{8}\s*$|auto *(?P<autostart>[0-9]{1,9})\s*$"
+    r"|var (?P<variable>[a-z0-9 ]+\$? *: *(?:num|str).*))",
+    re.IGNORECASE,
+)
+_LITERAL = re.compile(r'"[^"]*"?|(?:^[0-9\s>]*+|:\s*+|then\s*+)(?P<remark>rem.*)', re.IGNORECASE)
+
+
+class Literals:
+    """Where a row's strings and its remark are."""
+
+    def __init__(self, text: str) -> None:
+        matches = list(_LITERAL.finditer(text))
+        self.spans = [match.span("remark" if match["remark"] else 0) for match in matches]
+        self.ends_in_remark = bool(matches and matches[-1]["remark"])
+        self.ends_in_string = bool(matches) and not self.ends_in_remark and matches[-1][0].count('"') == 1
+
+    def __contains__(self, offset: int) -> bool:
+        index = bisect_right(self.spans, offset, key=lambda span: span[0])
+        return index > 0 and offset < self.spans[index - 1][1]
+
+
+def number_column(rows: Sequence[Row]) -> int | None:
+    """The column that line numbers are padded to: 4 by LIST and the tools that copy it, 5 by listbasic."""
+    numbers = [match.span(1) for row in rows if (match := BASIC_LINE.match(row.text))]
+    columns = {end for _, end in numbers}
+    return columns.pop() if len(columns) == 1 and any(start for start, _ in numbers) else None

@@ -1,0 +1,89 @@
+"""Takes a listing through the steps that turn it into our own dialect."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from tenliner.basic.dialects import BACKSLASH_DIALECTS, DIALECTS
+from tenliner.basic.dialects.detection import declared_dialect, detect
+from tenliner.basic.dialects.prose import lacks_numbers, without_prose
+from tenliner.basic.dialects.shapes import LABEL
+from tenliner.basic.dialects.wrapping import lost_graphics, unwrapped, without_cursor
+from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, ProgramError, TenlinerError
+from tenliner.basic.program import LINE_NUMBER_LIMIT
+from tenliner.basic.reader import MAX_CODE_SIZE, TOO_LARGE
+from tenliner.basic.rows import Row
+
+# In another tool's listing any other # line is a comment, even one that starts like a directive of ours.
+_SHARED_DIRECTIVE = re.compile(r"\s*#(?:autostart(?: +[0-9]+| +none)?\s*$|(?P<name>program +\S))")
+# Enough for every line number, each wrapped or continued a few times.
+_MAX_ROWS = 4 * LINE_NUMBER_LIMIT
+
+
+def translate(rows: list[Row], dialect: str | None) -> tuple[list[Row], list[Fault]]:
+    """Rows that the reader takes, and warnings about what was guessed or left out."""
+    if dialect not in (None, *DIALECTS):
+        raise TenlinerError(f"{dialect!r} is not a dialect; choose from {', '.join(DIALECTS)}")
+    dialect = dialect or declared_dialect(rows)
+    warnings: list[Fault] = []
+    needs_numbers = dialect in (None, *BACKSLASH_DIALECTS) and any(LABEL.match(row.text) for row in rows)
+    if not needs_numbers and lacks_numbers(rows):
+        _check_size(rows)
+        needs_numbers = (dialect or detect(rows)[0]) in BACKSLASH_DIALECTS
+    if not needs_numbers:
+        rows, warnings = without_prose(rows)
+    _check_size(rows)
+    mended = None if needs_numbers or dialect == "tenliner" else unwrapped(rows)
+    if mended:
+        rows, warnings = mended[0], warnings + mended[1]
+    rows = [without_cursor(row) for row in rows]
+    if dialect is None:
+        dialect, doubts = detect(rows, wrapped=bool(mended))
+        warnings = doubts + warnings
+    if dialect == "llist":
+        warnings += lost_graphics(rows)
+    return rows if dialect == "tenliner" else _foreign(rows, dialect, needs_numbers, warnings), warnings
+
+
+def _check_size(rows: Sequence[Row]) -> None:
+    """Refuses what cannot fit a Spectrum, before the slower steps."""
+    size = count = 0
+    for row in rows:
+        if not row.is_comment:
+            size, count = size + len(row.text) - row.text.count(" "), count + 1
+            if size > MAX_CODE_SIZE or count > _MAX_ROWS:
+                raise ProgramError([Fault(row.place_at(0), TOO_LARGE)])
+
+
+def _foreign(rows: list[Row], dialect: str, needs_numbers: bool, warnings: list[Fault]) -> list[Row]:
+    from tenliner.basic.dialects.labels import continued, numbered
+    from tenliner.basic.dialects.respelling import respelt
+
+    if dialect in BACKSLASH_DIALECTS:
+        rows = list(continued(rows, dialect))
+    rows = [row for row in rows if not row.is_comment or _is_directive(row, dialect)]
+    if dialect == "basinc":
+        from tenliner.basic.dialects.basinc import as_directive
+
+        rows = _each(rows, as_directive)
+    if needs_numbers:
+        rows = numbered(rows, dialect)
+    return _each(rows, lambda row: row if row.is_comment else respelt(row, dialect, warnings))
+
+
+def _is_directive(row: Row, dialect: str) -> bool:
+    match = _SHARED_DIRECTIVE.match(row.text)
+    return match is not None and not (match["name"] and dialect in BACKSLASH_DIALECTS)
+
+
+def _each(rows: Sequence[Row], change: Callable[[Row], Row]) -> list[Row]:
+    changed, faults = [], []
+    for row in rows:
+        try:
+            changed.append(change(row))
+        except LineError as error:
+            faults.append(row.fault(error))
+            if len(faults) > MAX_FAULTS:
+                break
+    if faults:
+        raise ProgramError(faults)
+    return changed

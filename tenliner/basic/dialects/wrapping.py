@@ -1,0 +1,109 @@
+"""Mends what printing did to a listing: rows cut at the paper's edge, trimmed spaces, graphics turned to `?`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from tenliner.basic.dialects.shapes import BASIC_LINE, Literals
+from tenliner.basic.errors import Fault
+from tenliner.basic.rows import Row, joined
+
+_WIDTHS = (32, 40, 64, 80)
+_REMARK = re.compile(r"(?:^[0-9\s>]*|:\s*|THEN\s*)REM", re.IGNORECASE)
+_MISSPELT_LINE = re.compile(r"\s*([0-9]{1,4}) +(?!(?:TO|THEN|STEP|AND|OR|LINE)\b)[A-Za-z]{3}", re.IGNORECASE)
+_CURSOR = re.compile(r"\s*[0-9]+(>)")
+# A question mark that ends a word or a bracket is most likely just that.
+_LOST_GRAPHIC = re.compile(r"(?<![A-Za-z0-9)?])\?|\?(?=[A-Za-z0-9?])")
+
+
+@dataclass
+class _Line:
+    """The rows of one BASIC line so far."""
+
+    number: int
+    rows: list[Row] = field(default_factory=list)
+    in_string: bool = False
+    in_remark: bool = False
+    # The end of the code, in which REM may have been cut in two.
+    _code: str = ""
+
+    def add(self, row: Row) -> None:
+        self.rows.append(row)
+        for index, part in enumerate(row.text.split('"')):
+            if self.in_remark:
+                return
+            if index:
+                self.in_string, self._code = not self.in_string, '"'
+            if not self.in_string:
+                self._code += part
+                self.in_remark = bool(_REMARK.search(self._code))
+                self._code = self._code if len(self._code) < 16 else "." + self._code[-12:]
+
+    def goes_on_in(self, row: Row, width: int) -> bool:
+        last = self.rows[-1]
+        is_full = len(last.text) >= width - 1 and row.line == last.line + 1
+        start = BASIC_LINE.match(row.text) or (not self.in_remark and _MISSPELT_LINE.match(row.text))
+        if self.in_string:
+            return not (start and start.end(1) == 4 and start.start(1) and int(start[1]) > self.number)
+        if row.is_comment:
+            return is_full and row.text.startswith("#") and not re.match("#(?: |[a-z]{4}|$)", row.text)
+        if start:
+            return is_full and int(start[1]) <= self.number and (self.in_remark or not BASIC_LINE.match(row.text))
+        # Only in a remark can several spaces in a row have been trimmed.
+        return is_full or (self.in_remark and self.rows[0].text.startswith(" ") and row.line == last.line + 1)
+
+
+def unwrapped(rows: Sequence[Row]) -> tuple[list[Row], list[Fault]] | None:
+    """The rows joined into whole lines, with warnings; None if the listing is not wrapped."""
+    longest = max((len(row.text) for row in rows if not row.is_comment), default=0)
+    width = next((width for width in _WIDTHS if longest <= width), None)
+    lines = _lines(rows, width) if width else []
+    cuts = [row for line in lines for row in line.rows[:-1]]
+    if not width or not any(len(row.text) >= width - 1 and not row.text.endswith("\\") for row in cuts):
+        return None
+    if 2 * sum(row.text.endswith("\\") for row in cuts) >= len(cuts):
+        return None
+    first = next(line.rows[1] for line in lines if len(line.rows) > 1)
+    messages = [Fault(first.place_at(0), f"the listing is wrapped at {width} columns; its rows are joined", "", "note")]
+    return [_mended(line.rows, width, messages) for line in lines], messages
+
+
+def _lines(rows: Sequence[Row], width: int) -> list[_Line]:
+    lines: list[_Line] = []
+    for row in rows:
+        if not (lines and lines[-1].number >= 0 and lines[-1].goes_on_in(row, width)):
+            start = BASIC_LINE.match(row.text) or _MISSPELT_LINE.match(row.text)
+            lines.append(_Line(int(start[1]) if start else -1))
+        lines[-1].add(row)
+    return lines
+
+
+def _mended(rows: Sequence[Row], width: int, warnings: list[Fault]) -> Row:
+    parts, gaps = [], []
+    size = 0
+    for row, following in pairwise(rows):
+        # A row of nothing but spaces is trimmed to a blank one.
+        lost = max(width * min(following.line - row.line, 256) - len(row.text), 0)
+        parts.append(row.edited([(len(row.text), len(row.text), " " * lost)]))
+        size += len(row.text) + lost
+        gaps += [(size - 1, row, lost)] * (lost > 0)
+    whole = joined([*parts, rows[-1]])
+    literals = Literals(whole.text)
+    for offset, row, lost in gaps:
+        if offset in literals:
+            spaces = "a space" if lost == 1 else f"{lost} spaces"
+            warnings.append(row.warning(len(row.text), f"the wrap lost {spaces} here, now put back; check the text"))
+    return whole
+
+
+def without_cursor(row: Row) -> Row:
+    match = _CURSOR.match(row.text)
+    return row.edited([(*match.span(1), " ")]) if match and BASIC_LINE.match(row.text) else row
+
+
+def lost_graphics(rows: Sequence[Row]) -> Iterator[Fault]:
+    for row in rows:
+        if not row.is_comment and (match := _LOST_GRAPHIC.search(row.text)):
+            message = "this ? may stand for a graphic that the printer could not print"
+            yield row.warning(match.start(), message, "write the graphic in its place, as in {A} or ▚, or use the tape")

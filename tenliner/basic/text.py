@@ -1,0 +1,46 @@
+"""Reads a listing in any dialect. One that needs no translation never loads the code that translates."""
+
+import re
+from dataclasses import replace
+
+from tenliner.basic.errors import MAX_FAULTS, FileError, ProgramError
+from tenliner.basic.reader import Listing, read_rows
+from tenliner.basic.rows import COMMAND, Row, split_rows
+
+# Without a backslash, a brace, a raw byte or a hexadecimal number, a line is the same in every dialect.
+_PLAIN = re.compile(rf"\s*#.*|[0-9]+\s*(?i:{COMMAND})(?!.*0[xX])[\t -\[\]-z|-~£©↑▀-▟]*")
+
+
+def read_text(text: str, file: str = "<text>", dialect: str | None = None) -> Listing:
+    """Without `dialect` it is told from the text, with a warning where that is a guess."""
+    rows = split_rows(text, file)
+    if dialect != "llist" and _is_plain(rows):
+        listing = read_rows(rows)
+    else:
+        from tenliner.basic.dialects.translation import translate
+
+        rows, warnings = translate(rows, dialect)
+        try:
+            listing = read_rows(rows)
+        except ProgramError as error:
+            # A wrong guess at the dialect may be the cause.
+            raise ProgramError([*error.faults, *(each for each in warnings if "--dialect" in each.hint)]) from None
+        listing = replace(listing, warnings=(*warnings, *listing.warnings)[:MAX_FAULTS])
+    if not listing.program.lines and not re.search(r"(?m)^#(?:tenliner|tail|variables) ", text):
+        raise FileError(file, "there are no BASIC lines in it, only comments")
+    return listing
+
+
+def reads_another_way(text: str) -> bool:
+    """Whether text in our own dialect has to say so, to be read back without a doubt."""
+    rows = split_rows(text, "")
+    if _is_plain(rows):
+        return not rows
+    from tenliner.basic.dialects.detection import detect
+
+    dialect, doubts = detect(rows)
+    return dialect != "tenliner" or bool(doubts)
+
+
+def _is_plain(rows: list[Row]) -> bool:
+    return all(_PLAIN.fullmatch(row.text) for row in rows)
