@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from tenliner.basic.dialects import DIALECTS
 from tenliner.basic.errors import TenlinerError
 from tenliner.contest.categories import CATEGORIES, Category, find_category
 from tenliner.contest.counting import RULES
@@ -42,7 +43,6 @@ def _defines(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
     return defines
 
 
-DIALECTS = ("tenliner", "zmakebas", "listbasic", "bas2tap", "basinc", "txt2bas", "skoolkit", "llist", "source")
 CATEGORY = _CategoryType([category.name for category in CATEGORIES])
 
 count_option = click.option(
@@ -53,7 +53,7 @@ program_option = click.option(
 )
 dialect_option = click.option(
     "--dialect",
-    type=click.Choice(DIALECTS, case_sensitive=False),
+    type=click.Choice((*DIALECTS, "source"), case_sensitive=False),
     help="Which tool the text was written for; told by its content by default.",
 )
 define_option = click.option(

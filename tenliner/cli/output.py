@@ -40,13 +40,17 @@ def with_autostart(program: Program, autostart: int | None, no_autostart: bool) 
     return replace(program, autostart=autostart) if no_autostart or autostart is not None else program
 
 
+def refuse_to_replace(source: str, output: str) -> None:
+    both_exist = all(path != STANDARD_STREAM and os.path.exists(path) for path in (source, output))
+    if both_exist and os.path.samefile(source, output):
+        raise FileError(output, "the output would replace the source; name another with -o")
+
+
 def write_program(program: Program, source: str, output: str | None, name: bytes | None = None) -> None:
     """Without `output`, the tape goes beside the source, though never over it."""
     if output is None:
         output = source if source == STANDARD_STREAM else os.path.splitext(source)[0] + ".tap"
-    both_exist = all(path != STANDARD_STREAM and os.path.exists(path) for path in (source, output))
-    if both_exist and os.path.samefile(source, output):
-        raise FileError(output, "the output would replace the source; name another with -o")
+    refuse_to_replace(source, output)
     save_program(replace(program, name=name or program.name or name_from_path(source)), output)
     if output != STANDARD_STREAM:
         lines = f"{len(program.lines)} line{'s' * (len(program.lines) != 1)}"

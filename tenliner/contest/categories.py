@@ -12,6 +12,7 @@ MAX_LINES = 10
 class Category:
     name: str
     limit: int
+    may_load: bool = False
 
 
 CATEGORIES = (
@@ -19,7 +20,7 @@ CATEGORIES = (
     Category("PUR-120", 120),
     Category("EXTREME-256", 256),
     Category("SCHAU", 256),
-    Category("PLUS", 256),
+    Category("PLUS", 256, may_load=True),
 )
 
 

@@ -1,22 +1,14 @@
-"""Judges a program against the contest's limits."""
+"""Judges a program against the contest's limits and rules."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from tenliner.basic.program import Program
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
 from tenliner.contest.counting import Rule, line_length, overflow_offset
+from tenliner.contest.problems import Problem
 
-
-@dataclass(frozen=True)
-class Problem:
-    """A finding. `line` is a BASIC line number, and `offset` a place among that line's stored bytes."""
-
-    code: str
-    severity: str
-    line: int | None
-    message: str
-    offset: int | None = None
+__all__ = ["LineLength", "Problem", "Verdict", "judge"]
 
 
 @dataclass(frozen=True)
@@ -37,12 +29,30 @@ class Verdict:
         return all(problem.severity != "error" for problem in self.problems)
 
 
-def judge(program: Program, category: Category | None = None, rule: Rule = "stored") -> Verdict:
-    """Each line's length and the categories that fit. Size is a problem only when a category is given."""
+def judge(
+    program: Program, category: Category | None = None, rule: Rule = "stored", ignore: Collection[str] = ()
+) -> Verdict:
+    """Each line's length, the categories that fit, and the problems whose codes are not ignored.
+
+    Size and loading are errors only against a given category; without one they narrow the categories that fit.
+    """
+    from tenliner.contest.checks import check
+
     lines = tuple(LineLength(line.number, line_length(line, rule)) for line in program.lines)
+    found = [problem for problem in check(program) if problem.code not in ignore]
+    broken = {problem.code for problem in found if problem.severity == "error"}
     longest = max((line.length for line in lines), default=0)
-    fitting = tuple(each.name for each in CATEGORIES if len(lines) <= MAX_LINES and longest <= each.limit)
-    return Verdict(lines, fitting, tuple(_size_problems(program, category, rule)) if category else ())
+    fitting = tuple(
+        each.name
+        for each in CATEGORIES
+        if len(lines) <= MAX_LINES and longest <= each.limit and not broken - ({"load"} if each.may_load else set())
+    )
+    if category is None:
+        found = [replace(each, severity="warning") if each.code == "load" else each for each in found]
+    else:
+        sizes = [problem for problem in _size_problems(program, category, rule) if problem.code not in ignore]
+        found = sizes + [problem for problem in found if not (category.may_load and problem.code == "load")]
+    return Verdict(lines, fitting, tuple(found))
 
 
 def _size_problems(program: Program, category: Category, rule: Rule) -> Iterator[Problem]:

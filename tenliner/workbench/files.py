@@ -32,8 +32,7 @@ def read_file(path: str) -> bytes:
 def write_file(path: str, data: bytes) -> None:
     """Writes all of the data or, on any failure, leaves what was there."""
     if path == STANDARD_STREAM:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        _write_standard_output(data)
         return
     try:
         if os.path.exists(path) and not os.path.isfile(path):
@@ -44,6 +43,19 @@ def write_file(path: str, data: bytes) -> None:
             _replace(os.path.realpath(path), data)
     except OSError as error:
         raise FileError(path, f"cannot write it: {_cause(path, error)}") from None
+
+
+def _write_standard_output(data: bytes) -> None:
+    try:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does; click ends quietly on this.
+        raise
+    except OSError as error:
+        # Python would try the unwritten bytes again on its way out, and complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise FileError("<stdout>", f"cannot write it: {_cause('', error)}") from None
 
 
 def _replace(path: str, data: bytes) -> None:

@@ -1,13 +1,20 @@
 """Opens any file that holds a program, telling its kind by its content."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
 
-from tenliner.basic.decoding import decode_text
+from tenliner.basic.decoding import decode_text, looks_like_text
 from tenliner.basic.errors import Fault, FileError, Place
+from tenliner.basic.program import Program
 from tenliner.tape.blocks import Tape
-from tenliner.tape.tap import looks_like_tap, read_tap
+from tenliner.tape.tap import looks_like_tap
 from tenliner.workbench.files import display_name, read_file
 from tenliner.workbench.opened import Opened
+
+_LONGEST_CATALOGUE = 40
+# These are all printable at their start, and no listing starts like them.
+_TEXT_LIKE_SIGNATURES = (b"ZXTape!\x1a", b"PLUS3DOS\x1a", b"%PDF", b"{\\rtf")
 
 
 def open_file(
@@ -28,28 +35,92 @@ def open_data(
     dialect: str | None = None,
     defines: Mapping[str, str] | None = None,
 ) -> Opened:
-    if looks_like_tap(data):
-        return _open_tape(read_tap(data), file, program, allow_damage)
+    """`program` picks one of a tape's, counting from 1. `dialect` and `defines` apply to text."""
+    content = _content(data, file)
+    if isinstance(content, Tape):
+        return _open_tape(content, file, program, allow_damage)
     if program not in (None, 1):
-        raise FileError(file, f"there is no program {program}; a listing holds one")
-    return _open_text(decode_text(data, file), file, dialect, defines or {})
+        raise FileError(file, f"there is no program {program}; only a tape holds more than one")
+    return _open_one(content, file, dialect, defines or {})
+
+
+def open_all(path: str, dialect: str | None = None, defines: Mapping[str, str] | None = None) -> Iterator[Opened]:
+    """Every program in a file, without the tape's other blocks. The first has the catalogue among its warnings."""
+    file = display_name(path)
+    content = _content(read_file(path), file)
+    if not isinstance(content, Tape):
+        yield _open_one(content, file, dialect, defines or {})
+        return
+    for number, index in enumerate(_positions(content, file, allow_damage=False), 1):
+        yield Opened(file, content.program_at(index), {}, _catalogue(content, file) if number == 1 else ())
+
+
+def _content(data: bytes, file: str) -> Tape | Program | str:
+    if not looks_like_tap(data) and looks_like_text(data) and not data.startswith(_TEXT_LIKE_SIGNATURES):
+        return decode_text(data, file)
+    from tenliner.workbench.recognising import read_binary
+
+    return read_binary(data, file)
+
+
+def _positions(tape: Tape, file: str, allow_damage: bool) -> list[int]:
+    positions = tape.program_positions()
+    if tape.damage and not (allow_damage and positions):
+        raise FileError(
+            file, f"the tape is damaged: {tape.damage[0]}" + "; `list` shows what is left" * bool(positions)
+        )
+    if not positions:
+        from tenliner.tape.catalogue import catalogue
+
+        held = "; ".join(islice(catalogue(tape), 4)) or "no standard, turbo or pure-data block"
+        raise FileError(file, f"there is no BASIC program on this tape, which holds {held}")
+    return positions
 
 
 def _open_tape(tape: Tape, file: str, wanted: int | None, allow_damage: bool) -> Opened:
-    if tape.damage and not allow_damage:
-        raise FileError(file, f"the tape is damaged: {tape.damage[0]}")
-    positions = tape.program_positions()
-    if not positions:
-        raise FileError(file, "there is no BASIC program on this tape")
+    positions = _positions(tape, file, allow_damage)
     if not 1 <= (wanted or 1) <= len(positions):
         raise FileError(file, f"there is no program {wanted}; the tape holds {len(positions)}")
     index = positions[(wanted or 1) - 1]
     warnings = tuple(Fault(Place(file), damage, severity="warning") for damage in tape.damage)
+    if wanted is None:
+        warnings += _catalogue(tape, file)
+        if len(positions) > 1:
+            warnings += (_note(file, f"program 1 of {len(positions)} is taken; --program N picks another"),)
     return Opened(file, tape.program_at(index), {}, warnings, tape.blocks[index + 2 :] + tape.blocks[:index])
 
 
+def _note(file: str, message: str) -> Fault:
+    return Fault(Place(file), message, severity="note")
+
+
+def _catalogue(tape: Tape, file: str) -> tuple[Fault, ...]:
+    if len(tape.blocks) <= 2:
+        return ()
+    from tenliner.tape.catalogue import catalogue
+
+    entries = list(islice(catalogue(tape), _LONGEST_CATALOGUE + 1))
+    if len(entries) > _LONGEST_CATALOGUE:
+        entries[-1] = f"and more, up to block {len(tape.blocks)}"
+    return tuple(_note(file, entry) for entry in entries)
+
+
+def _open_one(content: Program | str, file: str, dialect: str | None, defines: Mapping[str, str]) -> Opened:
+    return _open_text(content, file, dialect, defines) if isinstance(content, str) else _open_snapshot(content, file)
+
+
+def _open_snapshot(program: Program, file: str) -> Opened:
+    """What a run has left in the variables is no part of the program, unless the program relies on it."""
+    from tenliner.contest.checks.saved_variables import may_need_variables
+
+    if not program.variables or may_need_variables(program):
+        return Opened(file, program)
+    note = _note(file, f"{len(program.variables)} bytes of variables are left out; the program sets its own")
+    return Opened(file, replace(program, variables=b""), {}, (note,))
+
+
 def _open_text(text: str, file: str, dialect: str | None, defines: Mapping[str, str]) -> Opened:
-    from tenliner.basic.reader import read_listing
+    from tenliner.basic.text import read_text
 
     if not text.strip():
         raise FileError(file, "it is empty")
@@ -57,5 +128,5 @@ def _open_text(text: str, file: str, dialect: str | None, defines: Mapping[str, 
         from tenliner.workbench.sources import open_source
 
         return open_source(text, file, defines)
-    listing = read_listing(text, file)
+    listing = read_text(text, file, dialect)
     return Opened(file, listing.program, listing.origins, listing.warnings)

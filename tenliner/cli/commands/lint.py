@@ -1,17 +1,26 @@
 import json
+import re
 from dataclasses import asdict
 
 import click
 
 from tenliner.basic.errors import Fault, FileError, ProgramError, printable
-from tenliner.cli.options import CATEGORY, FILE, count_option, define_option, dialect_option, program_option
+from tenliner.cli.options import CATEGORY, FILE, count_option, define_option, dialect_option
 from tenliner.cli.terminal import length_table, tell, warn
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
 from tenliner.contest.counting import Rule
 from tenliner.contest.lint import Verdict, judge
+from tenliner.contest.problems import CODES
 from tenliner.workbench.files import display_name
 from tenliner.workbench.opened import Opened
-from tenliner.workbench.opening import open_file
+from tenliner.workbench.opening import open_all, open_file
+
+
+def _codes(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> set[str]:
+    codes = {code.strip() for value in values for code in value.split(",")}
+    if unknown := sorted(codes - set(CODES)):
+        raise click.BadParameter(f"{unknown[0]!r} is not a code; choose from {', '.join(CODES)}")
+    return codes
 
 
 @click.command("lint")
@@ -19,7 +28,10 @@ from tenliner.workbench.opening import open_file
 @click.option("--category", type=CATEGORY, help="Fail unless the program fits this category.")
 @count_option
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
-@program_option
+@click.option(
+    "--ignore", multiple=True, callback=_codes, metavar="CODE", help="Switch off a finding, or several with commas."
+)
+@click.option("--program", type=click.IntRange(1), metavar="N", help="Which program of a tape to take; all by default.")
 @dialect_option
 @define_option
 def command(
@@ -27,6 +39,7 @@ def command(
     category: Category | None,
     count: Rule,
     as_json: bool,
+    ignore: set[str],
     program: int | None,
     dialect: str | None,
     defines: dict[str, str],
@@ -41,22 +54,31 @@ def command(
     objects = []
     for file in files:
         try:
-            opened = open_file(file, program, dialect=dialect, defines=defines)
+            programs = _open(file, program, dialect, defines)
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)
             if isinstance(error, ProgramError):
                 objects.append(_syntax_object(display_name(file), error))
             continue
-        warn(opened.warnings)
-        verdict = judge(opened.program, category, count)
-        status = max(status, int(not verdict.ok))
-        objects.append(_object(opened.file, verdict))
-        if not as_json:
-            _show(opened, verdict, category)
+        for number, opened in enumerate(programs, program or 1):
+            warn(opened.warnings)
+            verdict = judge(opened.program, category, count, ignore)
+            status = max(status, int(not verdict.ok))
+            is_one_of_several = len(programs) > 1
+            objects.append(_object(opened.file, verdict) | ({"program": number} if is_one_of_several else {}))
+            if not as_json:
+                click.echo(printable(opened.file) + f", program {number}" * is_one_of_several)
+                _show(opened, verdict, category)
     if as_json:
         click.echo(json.dumps(objects, indent=2))
     click.get_current_context().exit(status)
+
+
+def _open(file: str, program: int | None, dialect: str | None, defines: dict[str, str]) -> list[Opened]:
+    if program is None:
+        return list(open_all(file, dialect, defines))
+    return [open_file(file, program, dialect=dialect, defines=defines)]
 
 
 def _object(file: str, verdict: Verdict) -> dict[str, object]:
@@ -69,16 +91,25 @@ def _object(file: str, verdict: Verdict) -> dict[str, object]:
 
 def _syntax_object(file: str, error: ProgramError) -> dict[str, object]:
     problems = [
-        {"code": "syntax", "severity": "error", "line": None, "message": f"{fault.place}: {fault.message}"}
-        for fault in error.faults
+        {
+            "code": "syntax",
+            "severity": each.severity,
+            "line": _line_number(each),
+            "message": f"{each.place}: {each.message}",
+        }
+        for each in error.faults
     ]
     return {"file": file, "lines": [], "categories": [], "problems": problems}
+
+
+def _line_number(fault: Fault) -> int | None:
+    match = re.match(r"\s*([0-9]{1,4})(?![0-9])", fault.place.text)
+    return int(match[1]) if match else None
 
 
 def _show(opened: Opened, verdict: Verdict, category: Category | None) -> None:
     longest = max((line.length for line in verdict.lines), default=0)
     shown = category or next((each for each in CATEGORIES if longest <= each.limit), CATEGORIES[-1])
-    click.echo(printable(opened.file))
     click.echo(length_table(verdict.lines, shown.limit))
     fits = ", ".join(verdict.categories) or "no category"
     click.echo(f"{len(verdict.lines)} of {MAX_LINES} lines, the longest {longest}: fits {fits}")

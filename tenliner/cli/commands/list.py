@@ -3,8 +3,10 @@ import click
 from tenliner.basic.errors import Fault, Place
 from tenliner.basic.listing import write_listing
 from tenliner.cli.options import FILE, define_option, dialect_option, program_option
+from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.terminal import tell, warn
 from tenliner.workbench.files import STANDARD_STREAM, write_file
+from tenliner.workbench.opened import Opened
 from tenliner.workbench.opening import open_file
 
 
@@ -20,13 +22,30 @@ def command(
 ) -> None:
     """Show a program as text.
 
+    --dialect zmakebas writes text for zmakebas. Any other dialect says how to read FILE.
+
     \b
     Example:
       tenliner list game.tap
     """
-    opened = open_file(file, program, allow_damage=True, dialect=dialect, defines=defines)
+    refuse_to_replace(file, output)
+    read_as = None if dialect == "zmakebas" else dialect
+    opened = open_file(file, program, allow_damage=True, dialect=read_as, defines=defines)
     warn(opened.warnings)
+    text = _for_zmakebas(opened, exact) if dialect == "zmakebas" else _ours(opened, exact)
+    write_file(output, text.encode())
+
+
+def _ours(opened: Opened, exact: bool) -> str:
     if opened.program.variables and not exact:
         message = f"{len(opened.program.variables)} bytes of saved variables are left out; --exact keeps them"
         tell(Fault(Place(opened.file), message, severity="note"))
-    write_file(output, write_listing(opened.program, exact).encode())
+    return write_listing(opened.program, exact)
+
+
+def _for_zmakebas(opened: Opened, exact: bool) -> str:
+    from tenliner.basic.dialects.zmakebas import what_zmakebas_loses, write_zmakebas
+
+    text = write_zmakebas(opened.program, exact)
+    warn(Fault(Place(opened.file), loss, severity="warning") for loss in what_zmakebas_loses(opened.program, text))
+    return text

@@ -1,0 +1,107 @@
+"""Likely bugs. All are warnings, since only running the program shows whether it ever gets there."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS, parameter_count
+from tenliner.basic.keywords import KEYWORDS_128K
+from tenliner.basic.scanner import scan
+from tenliner.basic.tree import Node
+from tenliner.contest.checks.flow import Flow
+from tenliner.contest.checks.names import assignments, readings
+from tenliner.contest.checks.outline import Outline
+from tenliner.contest.checks.saved_variables import saved_names
+from tenliner.contest.checks.values import constant
+from tenliner.contest.problems import Problem
+
+# The 127th statement runs, but the ROM cannot return or loop to the place after it.
+MAX_SAFE_STATEMENTS = 126
+_NEED_NOT_RUN = ("REM", "DATA", "DEF FN", "empty")
+
+
+def unchecked_statements(outline: Outline) -> Iterator[Problem]:
+    for statement in outline.statements:
+        node = statement.node
+        if node.kind == "extension":
+            yield statement.problem("needs-hardware", "warning", f"this statement needs {node.name}")
+        elif node.kind == "refused":
+            yield statement.problem("syntax", "warning", f"the ROM would refuse this statement: {node.name}")
+        elif any(
+            each.kind == "number" and not each.data
+            for each in scan(statement.line.body[statement.start : statement.end])
+        ):
+            yield statement.problem("syntax", "warning", "a number in this statement lacks its hidden form")
+
+
+def undefined_names(outline: Outline) -> Iterator[Problem]:
+    if outline.of_kind("MERGE"):
+        return
+    known = {name for statement in outline.statements for name, _ in assignments(statement.node)}
+    known.update(saved_names(outline.program.variables))
+    # What a statement that cannot be parsed does with a name is anyone's guess.
+    for statement in outline.of_kind("refused", "extension"):
+        names = [each.text.lower() for each in scan(statement.line.body[statement.start : statement.end])]
+        known.update(names, (f"{name}()" for name in names))
+    for statement in outline.statements:
+        for name, node in readings(statement) if statement.node.kind != "NEXT" else ():
+            if name not in known:
+                known.add(name)
+                cause = f"no DIM makes the array {name}" if name.endswith("()") else f"nothing gives {name} a value"
+                yield statement.problem("undefined-variable", "warning", cause, node)
+    functions = {statement.node.name for statement in outline.of_kind("DEF FN")}
+    for statement, node in outline.nodes_of_kind("FN"):
+        if node.name not in functions:
+            functions.add(node.name)
+            yield statement.problem("undefined-function", "warning", f"there is no DEF FN {node.name}", node)
+
+
+def missing_partners(outline: Outline) -> Iterator[Problem]:
+    counters = {statement.node.args[0].name for statement in outline.of_kind("FOR")}
+    for statement in outline.of_kind("NEXT"):
+        if (name := statement.node.args[0].name) not in counters:
+            yield statement.problem("next-without-for", "warning", f"there is no FOR {name} for this NEXT")
+    if not outline.of_kind("DATA"):
+        for statement in outline.of_kind("READ")[:1]:
+            yield statement.problem("read-without-data", "warning", "there is no DATA for this READ")
+
+
+def unreachable_lines(outline: Outline) -> Iterator[Problem]:
+    flow = Flow(outline)
+    reached = flow.reachable(0, flow.start_of(outline.program.autostart or 0))
+    for start, end in pairwise(outline.line_starts):
+        statements = outline.statements[start:end]
+        if reached.isdisjoint(range(start, end)) and any(each.node.kind not in _NEED_NOT_RUN for each in statements):
+            number = statements[0].line.number
+            yield Problem("unreachable-line", "warning", number, f"nothing leads to line {number}", 0)
+
+
+def crowded_lines(outline: Outline) -> Iterator[Problem]:
+    for start, end in pairwise(outline.line_starts):
+        if end - start > MAX_SAFE_STATEMENTS:
+            message = f"this line has {end - start} statements; the ROM loses its place after {MAX_SAFE_STATEMENTS}"
+            yield outline.statements[start + MAX_SAFE_STATEMENTS].problem("too-many-statements", "warning", message)
+
+
+def lost_udgs(outline: Outline) -> Iterator[Problem]:
+    reported = set()
+    for statement, node in outline.nodes_of_kind("string", "CHR$", "USR"):
+        for code in _characters(node):
+            if code in KEYWORDS_128K and (statement.line.number, code) not in reported:
+                reported.add((statement.line.number, code))
+                message = f"a 128K Spectrum prints UDG {UDG_LETTERS[code - FIRST_UDG]} as {KEYWORDS_128K[code]}"
+                yield statement.problem("udg-128k", "warning", message, node)
+
+
+def _characters(node: Node) -> Iterator[int]:
+    """The codes that it prints or, for USR, defines."""
+    if node.kind == "CHR$":
+        yield round(constant(node.args[0]) or 0)
+    elif node.kind == "USR":
+        letter = node.args[0].data.upper().decode("latin-1")
+        if node.args[0].kind == "string" and len(letter) == 1 and letter in UDG_LETTERS:
+            yield FIRST_UDG + UDG_LETTERS.index(letter)
+    else:
+        position = 0
+        while position < len(node.data):
+            yield node.data[position]
+            position += 1 + parameter_count(node.data[position])

@@ -1,0 +1,83 @@
+"""A program as one row of parsed statements, which is what the checks look at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tenliner.basic.errors import LineError
+from tenliner.basic.extensions import find_extensions
+from tenliner.basic.program import Line, Program
+from tenliner.basic.scanner import scan, statement_spans
+from tenliner.basic.syntax import parse_lexemes
+from tenliner.basic.tree import Node
+from tenliner.contest.problems import Problem
+
+_DEEPEST_VAL = 4
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The kind of `node` is "empty" for nothing, and "extension" or "refused" for what the 48K ROM would not take."""
+
+    line: Line
+    node: Node
+    # The offset of the statement in its line, from which its nodes' offsets count.
+    start: int
+    end: int
+
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """All its nodes, with those of any expression in a literal that VAL evaluates."""
+        return list(_with_literals(self.node, _DEEPEST_VAL))
+
+    def problem(self, code: str, severity: str, message: str, node: Node | None = None) -> Problem:
+        return Problem(code, severity, self.line.number, message, self.start + (node or self.node).at)
+
+
+class Outline:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.statements: list[Statement] = []
+        # The index of each line's first statement, and one past the last line's.
+        self.line_starts = [0]
+        for line in program.lines:
+            self.statements += [_statement(line, start, end) for start, end in statement_spans(line.body)]
+            self.line_starts.append(len(self.statements))
+
+    def of_kind(self, *kinds: str) -> list[Statement]:
+        return [statement for statement in self.statements if statement.node.kind in kinds]
+
+    def nodes_of_kind(self, *kinds: str) -> list[tuple[Statement, Node]]:
+        return [(each, node) for each in self.statements for node in each.nodes if node.kind in kinds]
+
+
+def _statement(line: Line, start: int, end: int) -> Statement:
+    body = line.body[start:end]
+    try:
+        node = next(iter(parse_lexemes(list(scan(body)), len(body))), Node("empty"))
+    except LineError as error:
+        extension = next(find_extensions(body), None)
+        node = (
+            Node("extension", name=extension.machine)
+            if extension
+            else Node("refused", (), error.message, at=error.offset)
+        )
+    return Statement(line, node, start, end)
+
+
+def expression_in(literal: bytes) -> Node | None:
+    """What VAL makes of a string."""
+    body = b"\xe4" + literal  # DATA takes an expression of either type.
+    try:
+        statements = parse_lexemes(list(scan(body)), len(body))
+    except LineError:
+        return None
+    return statements[0].args[0] if len(statements) == len(statements[0].args) == 1 else None
+
+
+def _with_literals(root: Node, depth: int) -> Iterator[Node]:
+    for node in root.walk():
+        yield node
+        if depth and node.kind in ("VAL", "VAL$") and node.args[0].kind == "string":
+            inner = expression_in(node.args[0].data)
+            yield from (replace(each, at=node.at) for each in (_with_literals(inner, depth - 1) if inner else ()))

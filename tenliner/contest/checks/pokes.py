@@ -1,0 +1,69 @@
+"""POKEs into the program itself, and into memory that a 128K Spectrum needs."""
+
+from collections.abc import Iterator
+
+from tenliner.basic.tree import Node
+from tenliner.contest.checks.names import assignments
+from tenliner.contest.checks.outline import Outline
+from tenliner.contest.checks.values import Bounds, bounds, constant, variable_bounds
+from tenliner.contest.problems import Problem
+
+_PROGRAM_START = 23755
+_PRINTER_BUFFER = Bounds(23296, 23551)
+# PROG, NXTLIN, DATADD and CH_ADD all point into the program.
+_POINTERS = (*range(23635, 23641), 23645, 23646)
+
+
+def dangerous_pokes(outline: Outline) -> Iterator[Problem]:
+    pokes = outline.of_kind("POKE")
+    if not pokes:
+        return
+    program = Bounds(_PROGRAM_START, _PROGRAM_START + len(outline.program.to_bytes()) - 1)
+    variables = variable_bounds(outline)
+    pointers = _pointer_variables(outline)
+    for statement in pokes:
+        address = statement.node.args[0]
+        found = bounds(address, variables)
+        likely = found or _base(address, variables)
+        if found and program.low <= found.low and found.high <= program.high:
+            message = "this POKE writes into the program, and the contest forbids self-modifying code"
+            yield statement.problem("self-modifying", "error", message)
+        elif _touches(likely, program) or _points_into_program(address, pointers):
+            message = "this POKE may write into the program, and the contest forbids self-modifying code"
+            yield statement.problem("self-modifying", "warning", message)
+        if _touches(likely, _PRINTER_BUFFER):
+            message = "this POKE goes into the printer buffer, where a 128K Spectrum keeps its paging routines"
+            yield statement.problem("printer-buffer", "warning", message)
+
+
+def _touches(found: Bounds | None, area: Bounds) -> bool:
+    """Bounds that span the whole area come from a variable with several uses, and say nothing."""
+    return found is not None and any(area.low <= limit <= area.high for limit in found)
+
+
+def _base(address: Node, variables: dict[str, Bounds]) -> Bounds | None:
+    """For a sum such as 23760+i, the part that is known."""
+    pending, known = [address], []
+    while pending:
+        node = pending.pop()
+        if node.kind == "+":
+            pending += node.args
+        elif found := bounds(node, variables):
+            known.append(found)
+    return Bounds(sum(each.low for each in known), sum(each.high for each in known)) if known else None
+
+
+def _points_into_program(expression: Node, variables: set[str]) -> bool:
+    return any(
+        (node.kind == "PEEK" and constant(node.args[0]) in _POINTERS)
+        or (node.kind == "variable" and node.name in variables)
+        for node in expression.walk()
+    )
+
+
+def _pointer_variables(outline: Outline) -> set[str]:
+    names: set[str] = set()
+    for statement in outline.of_kind("LET", "FOR"):
+        if _points_into_program(statement.node.args[1], names):
+            names.update(name for name, _ in assignments(statement.node))
+    return names

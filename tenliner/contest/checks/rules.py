@@ -1,0 +1,41 @@
+"""No machine code, and no loading."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tenliner.basic.scanner import scan
+from tenliner.contest.checks.outline import Outline, Statement
+from tenliner.contest.problems import Problem
+
+
+def machine_code(outline: Outline) -> Iterator[Problem]:
+    message = "USR with a number calls machine code, which the contest forbids"
+    for statement, node in outline.nodes_of_kind("USR"):
+        if not node.args[0].is_string:
+            yield statement.problem("machine-code", "error", message, node)
+    for statement in outline.of_kind("refused", "extension"):
+        lexemes = list(scan(statement.line.body[statement.start : statement.end]))
+        for lexeme, following in pairwise(lexemes):
+            if (lexeme.kind, lexeme.text, following.kind) == ("symbol", "USR", "number"):
+                yield Problem("machine-code", "error", statement.line.number, message, statement.start + lexeme.start)
+
+
+def loading(outline: Outline) -> Iterator[Problem]:
+    """A program that saves data of the same kind may only be reading back its user's work, as past entries have."""
+    transfers = [(each, *_transfer(each)) for each in outline.of_kind("LOAD", "MERGE", "SAVE", "extension")]
+    saved = {kind for _, command, kind in transfers if command == "SAVE" and kind}
+    for statement, command, kind in transfers:
+        if command == "LOAD" and kind in saved:
+            message = "only PLUS allows loading; this LOAD may pass if it only reads what the user has saved"
+            yield statement.problem("load", "warning", message)
+        elif command in ("LOAD", "MERGE"):
+            yield statement.problem("load", "error", f"{command} reads from storage, which only PLUS allows")
+
+
+def _transfer(statement: Statement) -> tuple[str, str]:
+    """The command, and DATA, CODE, SCREEN$ or, for a program, nothing."""
+    node = statement.node
+    if node.kind != "extension":
+        return node.kind, next((arg.kind for arg in node.args[1:] if arg.kind != "LINE"), "")
+    words = [each.text for each in scan(statement.line.body[statement.start : statement.end]) if each.kind == "symbol"]
+    return words[0], next((word for word in words if word in ("DATA", "CODE", "SCREEN$")), "")

@@ -1,0 +1,38 @@
+"""What lint can find. Each code is stable, and has a line in docs/lint.md."""
+
+from dataclasses import dataclass
+
+SIZE_CODES = ("too-many-lines", "line-too-long")
+RULE_CODES = (
+    "machine-code",
+    "load",
+    "saved-variable",
+    "unused-variables",
+    "hidden-number",
+    "self-modifying",
+    "hidden-listing",
+)
+BUG_CODES = (
+    "syntax",
+    "needs-hardware",
+    "undefined-variable",
+    "undefined-function",
+    "next-without-for",
+    "read-without-data",
+    "unreachable-line",
+    "too-many-statements",
+    "udg-128k",
+    "printer-buffer",
+)
+CODES = SIZE_CODES + RULE_CODES + BUG_CODES
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A finding. `line` is a BASIC line number, and `offset` a place among that line's stored bytes."""
+
+    code: str
+    severity: str
+    line: int | None
+    message: str
+    offset: int | None = None
