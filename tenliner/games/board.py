@@ -107,10 +107,10 @@ class Board:
         self.states[change.cells] = change.before
         self.status = Status.PLAYING
 
-    def fewest_clicks(self) -> int:
+    def fewest_clicks(self, from_here: bool = False) -> int:
         """The board's 3BV: one click for each patch of zeros, and one for each number that no patch opens."""
         states = self.grid.filled(COVERED, OUTSIDE)
-        states[self.mines != 0] = FLAGGED
+        states[(self.mines != 0) | ((self.states == OPEN) & from_here)] = OPEN
         buffers = map(self.engine.buffer, (states, self.numbers, self.grid.steps, self._changed))
         return self.engine.loop(open_zeros)(*buffers) + int(np.count_nonzero(states == COVERED))
 
@@ -126,9 +126,12 @@ class Board:
             return None
         self.states[cell] = after
         self.flags_left += (before == FLAGGED) - (after == FLAGGED)
-        if self.rules.flags_can_win and not self.flags_left and self.mines[self.states == FLAGGED].all():
+        if self._flags_have_won():
             self.status = Status.WON
         return Change(np.array([cell], np.int32), np.array([before], np.uint8))
+
+    def _flags_have_won(self) -> bool:
+        return self.rules.flags_can_win and not self.flags_left and bool(self.mines[self.states == FLAGGED].all())
 
     def _neighbours_to_uncover(self, cell: int) -> list[int]:
         around = cell + self.grid.steps
@@ -151,7 +154,7 @@ class Board:
             self.states[others] = EXPLODED
         elif not count:
             return None
-        elif not self.safe_left:
+        elif not self.safe_left or self._flags_have_won():
             self.status = Status.WON
             if self.rules.win_flags_the_rest:
                 others = np.flatnonzero(self.states <= QUESTIONED).tolist()

@@ -1,0 +1,39 @@
+import click
+
+from tenliner.cli.game_options import game_options
+from tenliner.cli.terminal import tell
+from tenliner.games.options import GameOptions, resolve
+from tenliner.games.rules import RULES
+
+
+@click.command("play")
+@click.argument("game", type=click.Choice(list(RULES), case_sensitive=False), required=False)
+@click.option("--basic", is_flag=True, help="Play the game's ten-liner on the Spectrum.")
+@click.option("--seed", type=click.IntRange(0), metavar="N", help="The same first click then gives the same board.")
+@game_options
+@click.option("--guess/--no-guess", default=None, help="A random board, or one that logic alone can clear.")
+def command(game: str | None, basic: bool, seed: int | None, guess: bool | None, options: GameOptions) -> None:
+    """Play Minesweeper, Minefield or 3D Minesweeper. Without a game, choose one in the window.
+
+    \b
+    Examples:
+      tenliner play
+      tenliner play minefield --level well-done --no-guess
+      tenliner play 3d --size 10x10x10
+      tenliner play minesweeper --basic
+    """
+    if not game and (basic or options.are_given or guess is not None):
+        raise click.UsageError(f"name the game that these options are for: {', '.join(RULES)}")
+    if basic and guess is False:
+        raise click.UsageError("--no-guess is for the native games; a ten-liner has no room for a solver")
+    if game:
+        # Refused here, a wrong option does not wait for pygame to load.
+        resolve(game, options)
+    if game and basic:
+        from tenliner.games import ten_liners
+
+        ten_liners.play(game, options, seed, tell)
+    else:
+        from tenliner.games.playing import play
+
+        play(game, options, None if guess is None else not guess, seed, tell)

@@ -1,0 +1,1 @@
+"""Minesweeper, Minefield and the launcher, on the Spectrum's own screen."""

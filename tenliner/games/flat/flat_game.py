@@ -1,0 +1,197 @@
+"""What Minesweeper and Minefield have in common: a board under the mouse and a cursor, and the lines below it."""
+
+import time
+from dataclasses import replace
+
+from emulator_shim.host import pygame
+from emulator_shim.screen import COLUMNS, ROWS
+from emulator_shim.window import Window
+from tenliner.games.board import Action
+from tenliner.games.flat.cells import Marks, draw_board
+from tenliner.games.flat.spectrum_screen import SpectrumScreen
+from tenliner.games.game import Game
+from tenliner.games.grid import Position
+from tenliner.games.options import Setup
+from tenliner.games.presets import levels
+from tenliner.games.rules import Rules
+from tenliner.games.storage.folder import Record
+from tenliner.games.ui.arcade import Arcade
+from tenliner.games.ui.canvas import Area, Spot
+from tenliner.games.ui.game_screen import GameScreen
+from tenliner.games.ui.menu import Command, Menu, Menus, draw_menu_bar
+from tenliner.games.ui.page import PLAIN, Key, Page
+from tenliner.games.ui.screen import APPLE, LEFT, MIDDLE, RIGHT, Event
+
+_ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+MOST_SECONDS_SHOWN = 999
+
+
+class FlatGame(SpectrumScreen, GameScreen):
+    """With a `setup` it starts at once; without, it takes up the last unfinished game if there is one."""
+
+    rules: Rules
+    desktop: int
+    menu_bar: Spot
+
+    def __init__(self, arcade: Arcade, window: Window, setup: Setup | None) -> None:
+        self.window = window
+        window.set_title(self.rules.title)
+        super().__init__(arcade, setup or arcade.preferences.settings.setup(self.rules.name))
+        self.cheats = Marks()
+        self._buttons: set[int] = set()
+        # What releasing a button will do.
+        self._pending: Action | None = None
+        if setup:
+            self.start(setup)
+        elif any(map(self.resume, arcade.saves.listed(self.rules.name))):
+            self.message = ("Your unfinished game",)
+            self.pause()
+        else:
+            self.greet()
+
+    @property
+    def chosen(self) -> Setup:
+        """The next game."""
+        return self.arcade.preferences.settings.setup(self.rules.name)
+
+    @property
+    def board_area(self) -> Area:
+        raise NotImplementedError
+
+    @property
+    def pointer_action(self) -> Action:
+        return Action.UNCOVER
+
+    def menus(self) -> Menus:
+        raise NotImplementedError
+
+    def draw_frame(self, page: Page) -> None:
+        raise NotImplementedError
+
+    def greet(self) -> None:
+        """Runs at a start that has no game to go on with."""
+
+    def take_up(self, game: Game, view: Record) -> None:
+        super().take_up(game, view)
+        self.cheats = Marks()
+        self.arcade.preferences.change(game.setup)
+        cursor = view.get("cursor")
+        self.cursor = next((each for each in game.board.grid.positions() if list(each) == cursor), self.cursor)
+
+    def view_record(self) -> Record:
+        return {"cursor": self.cursor}
+
+    def choose(self, **changes: bool) -> None:
+        """An option waits for the next game, unless this one has not begun."""
+        setup = replace(self.chosen, **changes)  # type: ignore[arg-type]
+        if self.game.is_under_way:
+            self.arcade.preferences.change(setup)
+            self.message = ("That holds from the next game",)
+        else:
+            self.restart(setup)
+
+    def level_commands(self) -> list[Command]:
+        def command(number: int, title: str, size: Position, mines: int) -> Command:
+            setup = replace(self.chosen, size=size, mines=mines)
+            return Command(title, str(number), lambda: self.restart(setup), setup == self.chosen)
+
+        return [command(n, it.title, it.size, it.mines) for n, it in enumerate(levels(self.rules.name).values(), 1)]
+
+    def no_guess_command(self) -> Command:
+        return Command("No guessing", "N", lambda: self.choose(no_guess=not self.chosen.no_guess), self.chosen.no_guess)
+
+    def game_commands(self) -> list[Command | None]:
+        return [
+            Command("Hint", "I", self.ask_for_hint),
+            Command("Undo", "Z", self.undo),
+            Command("Replay", "V", self.toggle_replay),
+            Command("Pause", "P", self.pause),
+            None,
+            Command("Best times", "B", self.show_best_times),
+            Command("Sound", "S", self.arcade.toggle_sound, self.arcade.preferences.settings.sound),
+            Command("Quit", "Q", self.quit),
+        ]
+
+    def tick(self) -> object:
+        return super().tick(), self.is_flash_swapped
+
+    def draw(self, page: Page) -> None:
+        page.fill(Area(0, 0, COLUMNS, ROWS), self.desktop)
+        self.draw_frame(page)
+        draw_menu_bar(page, *self.menu_bar, self.menus(), self.open)
+        page.edge(self.board_area)
+        has_cursor = self.replay or not (self.game.is_over or self.dialog)
+        marks = replace(self.cheats, cursor=self.cursor if has_cursor else None, hint=self.hint)
+        draw_board(
+            page,
+            *self.board_area[:2],
+            self.board,
+            replace(marks, pressed=self._pressed_cells(), is_hidden=self.is_paused),
+        )
+        for y, line in enumerate(("Replay: any key stops it",) if self.replay else self.message, ROWS - 3):
+            page.write_centred(y, COLUMNS, line, self.desktop)
+        third = (" Replay ", self.toggle_replay) if self.game.is_over else (" Pause  ", self.pause)
+        first = (" New  ", self.restart) if self.game.is_over else (" Hint ", self.ask_for_hint)
+        x = 1
+        for label, act in (first, (" Undo ", self.undo), third, (" Times ", self.show_best_times)):
+            x = page.button(x, ROWS - 1, label, act, PLAIN)
+
+    def key(self, key: Key) -> None:
+        commands = {command.key.lower(): command.act for menu in self.menus().values() for command in menu if command}
+        commands |= {"f1": self.show_help, "f2": self.restart, "f10": self.open_menu}
+        actions = dict.fromkeys(("u", "space", "return"), self.pointer_action)
+        actions |= {"m": Action.MARK, "a": Action.UNCOVER_NEIGHBOURS}
+        if key.is_repeat and (key.name not in _ARROWS or self.game.is_over):
+            return
+        if self.replay:
+            self.toggle_replay()
+        elif key.name in commands:
+            commands[key.name]()
+        elif self.game.is_over:
+            self.key_after_the_end()
+        elif key.name in _ARROWS:
+            target = tuple(along + step for along, step in zip(self.cursor, _ARROWS[key.name], strict=True))
+            self.cursor = target if self.board.grid.contains(target) else self.cursor
+            self.flash_start = time.monotonic()
+        elif key.name in actions:
+            self.play(Action.UNCOVER_NEIGHBOURS if key.with_apple else actions[key.name], self.cursor)
+
+    def key_after_the_end(self) -> None:
+        """A key with no meaning of its own has been pressed on a finished game."""
+
+    def open_menu(self) -> None:
+        self.open(Menu(*self.menu_bar, self.menus()))
+
+    def use_mouse(self, event: Event) -> None:
+        position = self._under_the_mouse()
+        if event.type == pygame.MOUSEBUTTONDOWN and self.replay:
+            self.toggle_replay()
+        elif event.type == pygame.MOUSEBUTTONDOWN:
+            self._buttons.add(event.button)
+            if MIDDLE in self._buttons or {LEFT, RIGHT} <= self._buttons or pygame.key.get_mods() & APPLE:
+                self._pending = Action.UNCOVER_NEIGHBOURS
+            elif event.button == LEFT:
+                self._pending = self.pointer_action
+            elif position:
+                self.play(Action.MARK, position)
+        elif event.type == pygame.MOUSEBUTTONUP:
+            self._buttons.discard(event.button)
+            action, self._pending = self._pending, None
+            if action and position:
+                self.play(action, position)
+
+    def let_go(self) -> None:
+        self._buttons, self._pending = set(), None
+
+    def pixel_of(self, position: Position) -> tuple[int, int]:
+        return self.pixel_at((self.board_area.x + position[0], self.board_area.y + position[1]))
+
+    def _under_the_mouse(self) -> Position | None:
+        area, spot = self.board_area, self.spot_at(self.mouse) if self.mouse else None
+        return (spot[0] - area.x, spot[1] - area.y) if spot and area.holds(spot) else None
+
+    def _pressed_cells(self) -> frozenset[Position]:
+        if not (position := self._under_the_mouse()) or not self._pending or self.game.is_over:
+            return frozenset()
+        around = self.board.grid.neighbours(position) if self._pending is Action.UNCOVER_NEIGHBOURS else []
+        return frozenset([position, *around])

@@ -1,0 +1,88 @@
+"""The screen that offers every game, native and BASIC."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from emulator_shim.screen import COLUMNS, ROWS
+from emulator_shim.window import Window
+from tenliner.games.art import picture
+from tenliner.games.flat.spectrum_screen import SpectrumScreen
+from tenliner.games.rules import RULES
+from tenliner.games.ui.canvas import BLACK, CYAN, GREEN, RED, WHITE, YELLOW, Area, colours, glyph
+from tenliner.games.ui.dialog import Dialog
+from tenliner.games.ui.page import PLAIN, Key, Page
+
+_TEXT = colours(WHITE, BLACK, is_bright=False)
+# Each game's picture, colour and line.
+_BILLING = {
+    "minesweeper": ("smiling", YELLOW, "The desktop classic"),
+    "minefield": ("flag_pointer", RED, "Any size, sharp tools"),
+    "3d": ("cube", CYAN, "Up to a million blocks"),
+}
+
+
+@dataclass(frozen=True)
+class Choice:
+    game: str
+    is_basic: bool
+
+
+_CHOICES = [Choice(game, is_basic) for game in RULES for is_basic in (False, True)]
+
+
+class Launcher(SpectrumScreen):
+    def __init__(self, window: Window, last: Choice | None = None) -> None:
+        self.window = window
+        window.set_title("tenliner")
+        super().__init__()
+        self.offer = _Offer()
+        self.offer.focus = _CHOICES.index(last) if last else 0
+        self.open(self.offer)
+
+    def draw(self, page: Page) -> None:
+        page.fill(Area(0, 0, COLUMNS, ROWS), _TEXT)
+
+    def dialogs_changed(self) -> None:
+        self.is_open &= self.offer.is_open
+
+
+class _Offer(Dialog):
+    choice: Choice | None = None
+
+    def draw(self, page: Page) -> None:
+        _enlarged(page, 1, 0, b"".join(map(glyph, "tenliner")), 2, colours(WHITE, BLACK))
+        stripes = (BLACK, RED, YELLOW, GREEN, CYAN, BLACK)
+        for y in range(2):
+            page.put(26 - y, y, picture("slope") * 5, list(map(colours, stripes[1:], stripes)))
+        for row, (game, (icon, colour, line)) in enumerate(_BILLING.items()):
+            y = 4 + 6 * row
+            is_solid = icon == "smiling"
+            _enlarged(page, 1, y, picture(icon), 4, colours(BLACK, colour) if is_solid else colours(colour, BLACK))
+            page.write(7, y, RULES[game].title, colours(colour if colour != RED else GREEN, BLACK))
+            page.write(7, y + 1, line, _TEXT)
+            x = page.button(7, y + 3, f" {row + 1} Play ", partial(self._choose, Choice(game, False)), PLAIN)
+            page.button(x, y + 3, f" {row + 4} Ten-liner ", partial(self._choose, Choice(game, True)))
+        page.write(1, ROWS - 2, "A ten-liner is ten lines", _TEXT)
+        page.write(1, ROWS - 1, "of Sinclair BASIC.", _TEXT)
+        page.button(COLUMNS - 7, ROWS - 1, " Quit ", self.close)
+
+    def key(self, key: Key) -> bool:
+        numbered = dict(zip("142536", _CHOICES, strict=True))
+        if key.name in numbered:
+            self._choose(numbered[key.name])
+        elif key.name in ("q", "escape"):
+            self.close()
+        return not self.is_open
+
+    def _choose(self, choice: Choice) -> None:
+        self.choice = choice
+        self.close()
+
+
+def _enlarged(page: Page, x: int, y: int, pictures: bytes, scale: int, attribute: int) -> None:
+    bits = np.unpackbits(np.frombuffer(pictures, np.uint8)).reshape(-1, 8, 8)
+    lines = np.packbits(np.hstack(list(bits)).repeat(scale, 0).repeat(scale, 1), axis=1)
+    for row in range(scale):
+        page.put(x, y + row, lines[8 * row : 8 * row + 8].T.tobytes(), attribute)

@@ -1,0 +1,181 @@
+"""Minefield, in the look of the Apple IIgs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from emulator_shim.host import pygame
+from emulator_shim.screen import COLUMNS, HEIGHT, PALETTE
+from tenliner.basic.errors import TenlinerError
+from tenliner.games.art import picture
+from tenliner.games.board import Action, Status
+from tenliner.games.flat.flat_game import MOST_SECONDS_SHOWN, FlatGame
+from tenliner.games.options import Setup
+from tenliner.games.presets import LARGEST, SMALLEST, most_mines
+from tenliner.games.rules import MINEFIELD
+from tenliner.games.storage.scores import level_title
+from tenliner.games.ui.canvas import BLACK, BLUE, GREEN, RED, WHITE, Area, colours
+from tenliner.games.ui.dialog import Dialog, Question
+from tenliner.games.ui.fields import NumberField
+from tenliner.games.ui.menu import Command, Menus
+from tenliner.games.ui.page import ACCENT, PLAIN, WARNING, Control, Key, Page
+
+_TOP = 4
+_NARROWEST_WINDOW = 16
+_OUTCOMES = {Status.WON: ("Cleared!", colours(BLACK, GREEN)), Status.LOST: ("Boom!", colours(WHITE, RED))}
+
+
+class Minefield(FlatGame):
+    rules = MINEFIELD
+    border = BLUE
+    desktop = colours(WHITE, BLUE, is_bright=False)
+    menu_bar = (0, 0)
+    help_lines = (
+        "A number counts the mines",
+        "around it. Uncover the rest.",
+        "Apple is Cmd, Ctrl or Alt.",
+        "",
+        "Arrows |Move",
+        "U      |Use the pointer (click)",
+        "Tab F  |Arrow or flag pointer",
+        "M      |Flag, ?, plain (right)",
+        "A      |Uncover around a number",
+        "       |(Apple-click, both or",
+        "       |middle). It does NOT",
+        "       |count your flags first!",
+        "Esc P  |Pause",
+        "G  1-4 |New game, difficulty",
+        "V  F10 |Replay, menus",
+        "",
+        "With these it sets no record:",
+        "I  Z   |Hint, undo",
+    )
+    _has_flag_pointer = False
+
+    @property
+    def board_area(self) -> Area:
+        width, height = self.game.setup.size
+        return Area((COLUMNS - width) // 2, _TOP + (LARGEST[MINEFIELD.name][1] - height) // 2, width, height)
+
+    @property
+    def pointer_action(self) -> Action:
+        return Action.MARK if self._has_flag_pointer else Action.UNCOVER
+
+    def menus(self) -> Menus:
+        chosen = self.chosen
+        return {
+            "Game": [
+                Command("New game", "G", self.restart),
+                Command("Flag pointer", "F", self._toggle_pointer, self._has_flag_pointer),
+                None,
+                *self.game_commands(),
+            ],
+            "Difficulty": [
+                *self.level_commands(),
+                Command(
+                    "Custom size...",
+                    "4",
+                    lambda: self.open(_CustomSize(chosen, self.restart)),
+                    level_title(chosen) == "Custom",
+                ),
+                None,
+                Command("Safe Corners", "C", self._toggle_safe_corners, chosen.safe_corners),
+                self.no_guess_command(),
+            ],
+            "Help": [Command("How to play", "H", self.show_help)],
+        }
+
+    def key(self, key: Key) -> None:
+        super().key(replace(key, name={"tab": "f", "escape": "p"}.get(key.name, key.name)))
+
+    def leave(self) -> None:
+        super().leave()
+        if self._has_flag_pointer:
+            self._toggle_pointer()
+
+    def draw_frame(self, page: Page) -> None:
+        page.fill(Area(0, 0, COLUMNS), PLAIN)
+        board = self.board_area
+        margin = max(1, (_NARROWEST_WINDOW - board.width + 1) // 2) if board.width < COLUMNS - 1 else 0
+        has_room = board.height <= LARGEST[MINEFIELD.name][1] - 4
+        above = 4 if has_room else 2
+        margin_below = int(board.height < LARGEST[MINEFIELD.name][1])
+        window = Area(board.x - margin, board.y - above, board.width + 2 * margin, board.height + above + margin_below)
+        page.origin, width = window[:2], window.width
+        page.fill(Area(0, 0, width, window.height), PLAIN)
+        title, attribute = _OUTCOMES.get(self.board.status, (level_title(self.game.setup), colours(WHITE, BLACK)))
+        page.put(0, 0, picture("stripes") * width, attribute)
+        page.write_centred(0, width, f" {title} ", attribute)
+        y = above // 2
+        page.put(1, y, picture("flag_pointer"), WARNING)
+        page.write(2, y, f"{self.board.flags_left}", PLAIN)
+        seconds = str(min(int(self.seconds), MOST_SECONDS_SHOWN * 10 + 9))
+        page.write(width - 2 - len(seconds), y, seconds, PLAIN)
+        page.put(width - 2, y, picture("clock"), ACCENT)
+        switch = Control(Area(width // 2 - 1, y, 2), self._toggle_pointer, "Pointer")
+        chosen, other = colours(WHITE, BLACK), page.add(switch)
+        attributes = [other, chosen] if self._has_flag_pointer else [chosen, other]
+        page.put(switch.area.x, y, picture("pointer") + picture("flag_pointer"), attributes)
+        page.origin = (0, 0)
+
+    def _toggle_safe_corners(self) -> None:
+        try:
+            self.choose(safe_corners=not self.chosen.safe_corners)
+        except TenlinerError as error:
+            self.open(Question("Safe Corners", f"{str(error)[0].upper()}{str(error)[1:]}.", {"OK": bool}))
+
+    def _toggle_pointer(self) -> None:
+        self._has_flag_pointer = not self._has_flag_pointer
+        scale = self.window.area().height // HEIGHT
+        try:
+            pygame.mouse.set_cursor(_flag_cursor(scale) if self._has_flag_pointer else pygame.Cursor())
+        except pygame.error:
+            # Where the pointer cannot be changed, the switch beside the counters still shows it.
+            return
+
+
+def _flag_cursor(scale: int) -> pygame.Cursor:
+    shape = np.unpackbits(np.frombuffer(picture("flag_pointer"), np.uint8)).reshape(8, 8)
+    flag = pygame.mask.Mask((8 * scale + 2,) * 2)
+    for y, x in np.argwhere(shape).tolist():
+        flag.draw(pygame.mask.Mask((scale, scale), fill=True), (1 + x * scale, 1 + y * scale))
+    surface = flag.to_surface(setcolor=PALETTE[RED + 8], unsetcolor=(0, 0, 0, 0))
+    pygame.draw.lines(surface, PALETTE[BLACK], True, flag.outline())
+    return pygame.Cursor((4 * scale, 4 * scale), surface)
+
+
+class _CustomSize(Dialog):
+    title = "Custom Size"
+    width, height = 20, 9
+
+    def __init__(self, setup: Setup, start: Callable[[Setup], None]) -> None:
+        super().__init__()
+        self._setup, self._start = setup, start
+        widths, heights = zip(SMALLEST[setup.game], LARGEST[setup.game], strict=True)
+        self._width = NumberField("Width", setup.size[0], 3, lambda: widths)
+        self._height = NumberField("Height", setup.size[1], 3, lambda: heights)
+        self._mines = NumberField(
+            "Mines", setup.mines, 3, lambda: (1, most_mines(setup.game, self._size, setup.safe_corners))
+        )
+
+    @property
+    def _size(self) -> tuple[int, int]:
+        return self._width.value or self._setup.size[0], self._height.value or self._setup.size[1]
+
+    @property
+    def _complaint(self) -> str:
+        if most_mines(self._setup.game, self._size, self._setup.safe_corners) < 1:
+            return "No room for a mine"
+        return self._width.complaint or self._height.complaint or self._mines.complaint
+
+    def draw_body(self, page: Page) -> None:
+        for row, field in enumerate((self._width, self._height, self._mines)):
+            field.draw(page, 1, 2 * row, self._accept)
+        page.write_centred(6, self.width, self._complaint, WARNING)
+        self.draw_buttons(page, {"Play": self._accept, "Cancel": self.close})
+
+    def _accept(self) -> None:
+        if not self._complaint and self._mines.value:
+            self.close()
+            self._start(replace(self._setup, size=self._size, mines=self._mines.value))

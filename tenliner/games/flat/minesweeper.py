@@ -1,0 +1,145 @@
+"""Minesweeper, in the look of Windows 3.1."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from tenliner.games.art import picture
+from tenliner.games.board import Status
+from tenliner.games.flat.flat_game import MOST_SECONDS_SHOWN, FlatGame
+from tenliner.games.presets import MINESWEEPER_LEVELS, MINESWEEPER_SIZE, most_mines
+from tenliner.games.rules import MINESWEEPER
+from tenliner.games.ui.canvas import BLACK, CYAN, RED, YELLOW, Area, colours
+from tenliner.games.ui.dialog import Dialog
+from tenliner.games.ui.fields import NumberField
+from tenliner.games.ui.menu import Command, Menus
+from tenliner.games.ui.page import ACCENT, BUTTON, PLAIN, TITLE, WARNING, Control, Key, Page
+
+_WINDOW = Area(8, 1, MINESWEEPER_SIZE[0] + 2, MINESWEEPER_SIZE[1] + 6)
+_COUNTER = colours(RED, BLACK)
+_FACES = {Status.PLAYING: "smiling", Status.WON: "sunglasses", Status.LOST: "dead"}
+_MOST_MINES = most_mines(MINESWEEPER.name, MINESWEEPER_SIZE)
+# A key that was meant for the game must not wipe its end off the screen.
+_TIME_TO_LOOK = 0.7
+
+
+class Minesweeper(FlatGame):
+    rules = MINESWEEPER
+    desktop = colours(BLACK, CYAN, is_bright=False)
+    menu_bar = (_WINDOW.x, _WINDOW.y + 1)
+    help_lines = (
+        "A number counts the mines",
+        "around it. Uncover all the",
+        "rest, or flag just the mines.",
+        "",
+        "Arrows |Move",
+        "U      |Uncover (left button)",
+        "M      |Flag (right button)",
+        "A      |Uncover around a fully",
+        "       |flagged number (both",
+        "       |buttons or the middle)",
+        "G      |New game (or the face)",
+        "N      |Boards without guesses",
+        "P  B   |Pause, best times",
+        "V  Esc |Replay, menu",
+        "",
+        "With these it sets no record:",
+        "I  Z   |Hint, undo",
+        "T  R   |Show mines, numbers",
+    )
+
+    @property
+    def board_area(self) -> Area:
+        return Area(_WINDOW.x + 1, _WINDOW.y + 5, *MINESWEEPER_SIZE)
+
+    def menus(self) -> Menus:
+        return {
+            "Game": [
+                Command("New game...", "G", self.greet),
+                *self.level_commands(),
+                self.no_guess_command(),
+                None,
+                *self.game_commands(),
+            ],
+            "Help": [
+                Command("How to play", "H", self.show_help),
+                None,
+                Command("Show mines", "T", lambda: self._cheat("shows_mines"), self.cheats.shows_mines),
+                Command("Show numbers", "R", lambda: self._cheat("shows_numbers"), self.cheats.shows_numbers),
+            ],
+        }
+
+    def greet(self) -> None:
+        chosen = self.chosen
+
+        def start(mines: int, no_guess: bool) -> None:
+            self.restart(replace(chosen, mines=mines, no_guess=no_guess))
+
+        self.open(_MinesQuestion(chosen.mines, chosen.no_guess, start))
+
+    def key(self, key: Key) -> None:
+        super().key(replace(key, name="f10") if key.name == "escape" else key)
+
+    def key_after_the_end(self) -> None:
+        if time.monotonic() - self.ended_at > _TIME_TO_LOOK:
+            self.restart()
+
+    def draw(self, page: Page) -> None:
+        super().draw(page)
+        x, y = self.menu_bar
+        for initial in (1, len(" Game  ")):
+            page.underline(Area(x + initial, y))
+        page.outline(_WINDOW)
+
+    def draw_frame(self, page: Page) -> None:
+        page.origin, width = _WINDOW[:2], _WINDOW.width
+        page.fill(Area(0, 0, width, _WINDOW.height), PLAIN)
+        page.write(0, 0, self.rules.title.center(width), TITLE)
+        page.put(0, 0, picture("close_box"), page.add(Control(Area(0, 0), self.quit, "Close"), BUTTON))
+        maximise = Control(Area(width - 1, 0), self.toggle_full_screen, "Maximise")
+        page.put(width - 1, 0, picture("maximise_box"), page.add(maximise, BUTTON))
+        page.write(1, 3, f"{self.board.flags_left:03}", _COUNTER)
+        page.write(width - 4, 3, f"{min(int(self.seconds), MOST_SECONDS_SHOWN):03}", _COUNTER)
+        face = page.add(Control(Area(width // 2 - 1, 2, 3, 3), self.restart, "Face"), colours(BLACK, YELLOW))
+        page.put(width // 2, 3, picture(_FACES[self.board.status]), face)
+        page.origin = (0, 0)
+
+    def _cheat(self, what: str) -> None:
+        if self.game.is_over:
+            self.key_after_the_end()
+        elif not self.board.mines.any():
+            self.message = ("The mines are laid when", "the first cell is uncovered")
+        else:
+            self.cheats = replace(self.cheats, **{what: not getattr(self.cheats, what)})  # type: ignore[arg-type]
+            self.game.was_helped, self.message = True, ("Cheat: this game sets no record",)
+
+
+class _MinesQuestion(Dialog):
+    title = "How many mines?"
+    width, height = 20, 13
+
+    def __init__(self, mines: int, no_guess: bool, start: Callable[[int, bool], None]) -> None:
+        super().__init__()
+        self._mines = NumberField("Mines", mines, 3, lambda: (1, _MOST_MINES))
+        self._no_guess, self._start = no_guess, start
+        self._is_asking_again = False
+
+    def draw_body(self, page: Page) -> None:
+        self._mines.draw(page, 1, 0, self._accept)
+        hint = f"Only 1 to {_MOST_MINES}" if self._is_asking_again else f"1 to {_MOST_MINES}"
+        page.write(self.width - 1 - len(hint), 2, hint, WARNING if self._is_asking_again else ACCENT)
+        for row, level in enumerate(MINESWEEPER_LEVELS.values()):
+            label = f" {level.mines} {level.title:14}"
+            page.button(1, 4 + 2 * row, label, partial(self._accept, level.mines))
+        page.check_box(1, 10, "No guessing", self._no_guess, self._toggle)
+        self.draw_buttons(page, {"Play": self._accept, "Cancel": self.close})
+
+    def _toggle(self) -> None:
+        self._no_guess = not self._no_guess
+
+    def _accept(self, suggested: int | None = None) -> None:
+        if mines := suggested or self._mines.value:
+            self.close()
+            self._start(mines, self._no_guess)
+        self._is_asking_again, self.focus = True, 0

@@ -1,0 +1,90 @@
+"""One game from first click to last: a board, its clock, and the moves made."""
+
+import os
+from dataclasses import dataclass
+
+from tenliner.games.board import Action, Board, Change, Move, Status
+from tenliner.games.clock import Clock
+from tenliner.games.engine import INTERPRETED, Engine
+from tenliner.games.flood import QUESTIONED
+from tenliner.games.grid import Bytes
+from tenliner.games.layout import lay_mines
+from tenliner.games.options import Setup
+from tenliner.games.rules import RULES
+
+
+@dataclass(frozen=True)
+class Turn:
+    move: Move
+    seconds: float
+    change: Change
+
+
+class Game:
+    def __init__(self, setup: Setup, seed: int, engine: Engine = INTERPRETED) -> None:
+        self.setup, self.seed = setup, seed
+        # Names the game's files, so that no game overwrites another's.
+        self.identity = os.urandom(6).hex()
+        self.board = Board(RULES[setup.game], setup.size, setup.mines, engine)
+        self.clock = Clock()
+        self.turns: list[Turn] = []
+        # A hint, an undo or a cheat keeps a game off the leaderboard.
+        self.was_helped = False
+        if not self.board.safe_left:
+            self.board.lay(self.board.grid.filled(1))
+
+    @property
+    def is_over(self) -> bool:
+        return self.board.status is not Status.PLAYING
+
+    @property
+    def is_under_way(self) -> bool:
+        return bool(self.turns or self.board.uncovered) and not self.is_over
+
+    def restore(self, states: Bytes, mines: Bytes) -> None:
+        """Takes up an unfinished game. If it has no cell uncovered, the mines are to come with that move."""
+        self.board.restore(states)
+        if self.board.uncovered:
+            self.board.lay(mines)
+
+    def needs_mines_for(self, move: Move) -> bool:
+        is_first = move.action is Action.UNCOVER and not self.board.uncovered and not self.is_over
+        return is_first and self.board.state(move.position) <= QUESTIONED
+
+    def play(self, move: Move, mines: Bytes | None = None) -> Change | None:
+        """The first cell uncovered lays the mines; a caller that cannot wait for that brings them along."""
+        if self.needs_mines_for(move):
+            engine = self.board.engine
+            self.board.lay(lay_mines(self.setup, move.position, self.seed, engine) if mines is None else mines)
+        if change := self.board.play(move):
+            self.clock.run(not self.is_over)
+            self.turns.append(Turn(move, self.clock.seconds, change))
+        return change
+
+    def undo(self) -> Move | None:
+        if not self.turns:
+            return None
+        turn = self.turns.pop()
+        self.board.take_back(turn.change)
+        self.was_helped = True
+        if not self.board.uncovered and self.board.safe_left:
+            self.board.lay(self.board.grid.filled(0))
+        self.clock.run(self.is_under_way)
+        return turn.move
+
+    def states_before(self, turns: list[Turn]) -> Bytes:
+        """The board as it was before its latest turns."""
+        states = self.board.states.copy()
+        for turn in reversed(turns):
+            states[turn.change.cells] = turn.change.before
+        return states
+
+    def summary(self) -> tuple[str, str]:
+        """How a finished game went, in two short lines."""
+        seconds = self.clock.seconds
+        total = self.board.fewest_clicks()
+        done = total - self.board.fewest_clicks(from_here=True)
+        outcome = "Won in" if self.board.status is Status.WON else "Lost after"
+        share = f"{done} of " * (done < total)
+        rate = f", {done / seconds:.2f} a second" if seconds >= 0.05 else ""
+        return f"{outcome} {seconds:.1f} s" + ", with help" * self.was_helped, f"3BV {share}{total}{rate}"

@@ -1,0 +1,1 @@
+"""What the games keep between runs: best times, settings and unfinished games."""

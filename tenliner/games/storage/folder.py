@@ -1,0 +1,128 @@
+"""Versioned JSON files in the user's data folder. No trouble with them ever stops a game."""
+
+import itertools
+import json
+import math
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tenliner.basic.errors import FileError, TenlinerError, printable
+from tenliner.games.options import Setup
+from tenliner.workbench.files import read_file, write_file
+
+VERSION = 1
+Record = dict[str, Any]
+_Value = TypeVar("_Value")
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, zlib.error, TenlinerError)
+
+
+def data_path() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("TENLINER_DATA") or platformdirs.user_data_path("tenliner", appauthor=False))
+
+
+class DataFolder:
+    """Each trouble is told once in full, and joins `notices` in a few words for the game to show."""
+
+    def __init__(self, tell: Callable[[str], None], path: Path | None = None) -> None:
+        self.path = path or data_path()
+        self.notices: list[str] = []
+        self._tell = tell
+        self._told: set[str] = set()
+        # Files that could not be used and are still in their place.
+        self._untouchable: set[str] = set()
+
+    def names(self, subfolder: str, prefix: str = "") -> list[str]:
+        """The latest first."""
+        times = {}
+        with suppress(OSError):
+            for file in (self.path / subfolder).glob(f"{prefix}*.json"):
+                with suppress(OSError):
+                    times[f"{subfolder}/{file.name}"] = file.stat().st_mtime_ns
+        return sorted(times, key=times.__getitem__, reverse=True)
+
+    def read(self, name: str, parse: Callable[[Record], _Value]) -> _Value | None:
+        file = self.path / name
+        try:
+            data = read_file(str(file))
+        except FileError as error:
+            if os.path.exists(file):
+                self._leave(name, str(error))
+            return None
+        try:
+            record = json.loads(data)
+            version = field(record, "version", int)
+            if version <= VERSION:
+                return parse(record)
+            self._leave(name, f"{printable(str(file))}: warning: a newer tenliner wrote it (version {version})")
+        except _DAMAGE:
+            self._set_aside(name)
+        return None
+
+    def write(self, name: str, record: Record) -> bool:
+        if name in self._untouchable:
+            return False
+        file = self.path / name
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            write_file(str(file), json.dumps({"version": VERSION, **record}).encode() + b"\n")
+        except FileError as error:
+            reason = error if os.path.isdir(file.parent) else f"{printable(str(file.parent))}: error: cannot make it"
+            self._report(f"{reason}; play goes on without it", "The data folder cannot be written: nothing is kept.")
+            return False
+        return True
+
+    def remove(self, name: str) -> None:
+        if name not in self._untouchable:
+            with suppress(OSError):
+                (self.path / name).unlink()
+
+    def _set_aside(self, name: str) -> None:
+        file = self.path / name
+        aside = next(path for count in itertools.count(1) if not os.path.lexists(path := f"{file}.damaged-{count}"))
+        damaged = f"{printable(str(file))}: warning: it is damaged"
+        try:
+            file.rename(aside)
+        except OSError:
+            self._leave(name, f"{damaged}, and cannot be moved")
+        else:
+            self._report(f"{damaged}; it is kept as {os.path.basename(aside)}", "A damaged file has been set aside.")
+
+    def _leave(self, name: str, reason: str) -> None:
+        self._untouchable.add(name)
+        self._report(f"{reason}; it is left as it is", "A stored file cannot be used; it is left as it is.")
+
+    def _report(self, message: str, notice: str) -> None:
+        if message not in self._told:
+            self._tell(message)
+        if notice not in self._told:
+            self.notices.append(notice)
+        self._told |= {message, notice}
+
+
+def checked(value: Any, kind: type[_Value]) -> _Value:
+    if kind is float and type(value) is int:
+        value = float(value)
+    if type(value) is not kind or (isinstance(value, float) and not math.isfinite(value)):
+        raise TypeError(f"not a {kind.__name__}")
+    return value
+
+
+def field(record: Record, name: str, kind: type[_Value]) -> _Value:
+    return checked(record[name], kind)
+
+
+def setup_from(record: Record) -> Setup:
+    return Setup(
+        field(record, "game", str),
+        tuple(checked(side, int) for side in record["size"]),
+        field(record, "mines", int),
+        field(record, "safe_corners", bool),
+        field(record, "no_guess", bool),
+    )

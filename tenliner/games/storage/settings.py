@@ -1,0 +1,51 @@
+"""What the player chose last time."""
+
+from dataclasses import asdict, dataclass, field, fields, replace
+from typing import Any
+
+from tenliner.games.options import GameOptions, Setup, resolve
+from tenliner.games.storage.folder import DataFolder, Record, checked, setup_from
+from tenliner.games.storage.scores import plain_name
+
+_FILE = "settings.json"
+
+
+@dataclass(frozen=True)
+class Settings:
+    name: str = "PLAYER"
+    sound: bool = True
+    setups: dict[str, Setup] = field(default_factory=dict)
+    # The rest are for the 3D game.
+    scheme: str = "Classic"
+    hides_spent_numbers: bool = True
+    hides_finished_flags: bool = False
+    subtracts_flags: bool = False
+
+    def setup(self, game: str) -> Setup:
+        return self.setups.get(game) or replace(resolve(game, GameOptions()), no_guess=game == "3d")
+
+
+class Preferences:
+    def __init__(self, folder: DataFolder) -> None:
+        self._folder = folder
+        self.settings = self._stored() or Settings()
+
+    def change(self, *setups: Setup, **changes: Any) -> None:
+        """Keeps whatever else another open game has stored in the meantime."""
+
+        def changed(settings: Settings) -> Settings:
+            return replace(settings, setups=settings.setups | {setup.game: setup for setup in setups}, **changes)
+
+        if changed(self.settings) != self.settings:
+            self.settings = changed(self.settings)
+            self._folder.write(_FILE, asdict(changed(self._stored() or self.settings)))
+
+    def _stored(self) -> Settings | None:
+        return self._folder.read(_FILE, _settings_from)
+
+
+def _settings_from(record: Record) -> Settings:
+    plain = {each.name: each.default for each in fields(Settings) if each.name != "setups"}
+    values: Record = {name: checked(record.get(name, usual), type(usual)) for name, usual in plain.items()}
+    setups = {setup.game: setup for setup in map(setup_from, record["setups"].values())}
+    return replace(Settings(setups=setups, **values), name=plain_name(values["name"]))

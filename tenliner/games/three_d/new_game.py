@@ -1,0 +1,139 @@
+"""The dialog that sets up a 3D game, or resumes one."""
+
+from collections.abc import Callable
+from functools import partial
+
+from tenliner.games import presets
+from tenliner.games.layout import why_guesses_are_forced
+from tenliner.games.options import Setup
+from tenliner.games.presets import Size, size_text
+from tenliner.games.storage.saves import Listed, Saves
+from tenliner.games.storage.scores import level_title, table_title
+from tenliner.games.ui.dialog import Dialog
+from tenliner.games.ui.fields import NumberField
+from tenliner.games.ui.page import ACCENT, BUTTON, BUTTON_ON, PLAIN, WARNING, Page
+
+_SAVES_SHOWN = 3
+
+
+def clock_text(seconds: float) -> str:
+    minutes, seconds = divmod(int(seconds), 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def warning_for(setup: Setup) -> str:
+    if why_guesses_are_forced(setup):
+        return "Every board of this size and mines needs guesses."
+    if presets.forces_guesses(setup.size) and not setup.no_guess:
+        return "A side of 2, 5, 8, 11... often forces guesses."
+    return ""
+
+
+class NewGame(Dialog):
+    title = "New game"
+    width = 54
+
+    def __init__(
+        self, setup: Setup, saves: Saves, start: Callable[[Setup], None], resume: Callable[[Listed], object]
+    ) -> None:
+        super().__init__()
+        self._saves, self._start, self._resume = saves, start, resume
+        self._listed = saves.listed(setup.game)
+        self._doomed: Listed | None = None
+        limits = zip(presets.SMALLEST[setup.game], presets.LARGEST[setup.game], strict=True)
+        self._sides = [
+            NumberField(label, side, 3, partial(tuple[int, int], span))
+            for label, side, span in zip(("Width", "Height", "Depth"), setup.size, limits, strict=True)
+        ]
+        self._size, self._no_guess = setup.size, setup.no_guess
+        self._mines = NumberField("Mines", setup.mines, 6, lambda: (1, presets.most_mines("3d", self._size)))
+        # The mines follow the size for as long as they are those of a level.
+        self._level = level_title(setup).lower()
+
+    @property
+    def _complaint(self) -> str:
+        return next(filter(None, (field.complaint for field in (*self._sides, self._mines))), "")
+
+    @property
+    def _setup(self) -> Setup:
+        return Setup("3d", self._size, self._mines.value or 1, no_guess=self._no_guess)
+
+    def draw(self, page: Page) -> None:
+        self._follow_fields()
+        self.height = 19 + (min(len(self._listed), _SAVES_SHOWN) + 2 if self._listed else 0)
+        super().draw(page)
+
+    def draw_body(self, page: Page) -> None:
+        top = self._draw_saves(page)
+        for row, field in enumerate(self._sides):
+            field.draw(page, 1, top + 1 + 2 * row, self._accept)
+        x = 1
+        for name, level in presets.levels("3d", self._size).items():
+            x = page.button(
+                x,
+                top + 9,
+                f" {level.title} ",
+                partial(self._choose_level, name),
+                BUTTON_ON if name == self._level else BUTTON,
+            )
+        self._mines.draw(page, 1, top + 11, self._accept)
+        page.check_box(1, top + 13, "No guessing", self._no_guess, self._toggle_guessing)
+        page.write(26, top, "Recommended sizes", ACCENT)
+        for row, (size, note) in enumerate(presets.RECOMMENDED_3D.items()):
+            label = f" {size_text(size):9} {note:16}"
+            page.button(
+                26,
+                top + 2 + 2 * row,
+                label,
+                partial(self._choose_size, size),
+                BUTTON_ON if size == self._size else BUTTON,
+            )
+        page.write_centred(top + 16, self.width, self._complaint or warning_for(self._setup), WARNING)
+        self.draw_buttons(page, {"Play": self._accept, "Cancel": self.close})
+
+    def _draw_saves(self, page: Page) -> int:
+        """Returns the first row below them."""
+        if not self._listed:
+            return 0
+        page.write(1, 0, "Unfinished games", ACCENT)
+        for y, save in enumerate(self._listed[:_SAVES_SHOWN], 1):
+            x = page.button(1, y, " Resume ", self.closing(partial(self._resume, save)))
+            page.write(
+                x, y, f"{table_title(save.setup).removesuffix(', no guessing')}, {clock_text(save.seconds)}", PLAIN
+            )
+            page.button(self.width - 7, y, "Sure? " if save == self._doomed else "Delete", partial(self._delete, save))
+        return min(len(self._listed), _SAVES_SHOWN) + 2
+
+    def _follow_fields(self) -> None:
+        levels = presets.levels("3d", self._size)
+        if self._level in levels and levels[self._level].mines != self._mines.value:
+            self._level = "custom"
+        size = tuple(field.value or side for field, side in zip(self._sides, self._size, strict=True))
+        if size != self._size:
+            self._size = size
+            self._choose_level(self._level)
+
+    def _choose_level(self, name: str) -> None:
+        self._level = name
+        if level := presets.levels("3d", self._size).get(name):
+            self._mines.set(level.mines)
+
+    def _choose_size(self, size: Size) -> None:
+        for field, side in zip(self._sides, size, strict=True):
+            field.set(side)
+        self._size = size
+        self._choose_level(self._level if self._level in presets.PERCENT_3D else presets.DEFAULT_LEVEL["3d"])
+
+    def _toggle_guessing(self) -> None:
+        self._no_guess = not self._no_guess
+
+    def _delete(self, save: Listed) -> None:
+        if save == self._doomed:
+            self._saves.discard(save)
+            self._listed.remove(save)
+        self._doomed = save
+
+    def _accept(self) -> None:
+        if not self._complaint:
+            self.close()
+            self._start(self._setup)

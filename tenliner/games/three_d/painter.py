@@ -1,0 +1,118 @@
+"""Keeps a picture of a scene up to date with as little work as it can."""
+
+import itertools
+import os
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+
+from emulator_shim.host import pygame
+from tenliner.games.three_d.rays import EMPTY
+from tenliner.games.three_d.scene import Pixel, Scene
+from tenliner.games.three_d.schemes import channels
+from tenliner.games.three_d.view import Box
+
+# While things move, the picture is made coarser until its rays take no longer than this.
+_QUICK_SECONDS = 0.009
+_COARSEST = 3
+_THREADS = min(8, os.cpu_count() or 1)
+# More shares than threads, so that a thread that is held up does not hold up the frame.
+_SHARES = 2 * _THREADS
+# Pairs of corners, which are numbered by a bit for each axis.
+_EDGES = [(a, b) for a, b in itertools.combinations(range(8), 2) if (a ^ b).bit_count() == 1]
+
+
+class _Sheet:
+    """Pixels that both the ray caster and pygame can reach."""
+
+    def __init__(self, size: Pixel) -> None:
+        self.pixels = np.zeros(size[::-1], np.uint32)
+        self.surface = pygame.image.frombuffer(self.pixels.data, size, "RGBX")
+
+
+class Painter:
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(_THREADS)
+        self._sheets: dict[int, _Sheet] = {}
+        self._picture = pygame.Surface((0, 0))
+        self._scene: Scene | None = None
+        self._seconds_per_pixel = 0.0
+        # How many pixels of the picture, each way, share a ray.
+        self.coarseness = 1
+
+    def picture(self, scene: Scene, is_moving: bool) -> pygame.Surface:
+        if self._picture.get_size() != scene.size:
+            self._picture, self._sheets = pygame.Surface(scene.size).convert(), {}
+        is_good_enough = is_moving or self.coarseness == 1
+        if scene == self._scene and is_good_enough:
+            return self._picture
+        if self.coarseness == 1 and (area := self._changed_area(scene)) is not None:
+            self._picture.blit(self._paint(scene, area), area, area)
+        else:
+            full_cost = self._seconds_per_pixel * scene.size[0] * scene.size[1]
+            self.coarseness = min(_COARSEST, int((full_cost / _QUICK_SECONDS) ** 0.5) + 1) if is_moving else 1
+            small, start = scene.shrunk(self.coarseness), time.perf_counter()
+            surface = self._paint(small, pygame.Rect((0, 0), small.size))
+            cost = (time.perf_counter() - start) / (small.size[0] * small.size[1])
+            # An average, so that the coarseness does not flicker.
+            self._seconds_per_pixel += (cost - self._seconds_per_pixel) * (0.2 if is_moving else 1)
+            pygame.transform.scale(surface.convert(self._picture), scene.size, self._picture)
+        self._scene = scene
+        return self._picture
+
+    def close(self) -> None:
+        self._threads.shutdown()
+
+    def _changed_area(self, scene: Scene) -> pygame.Rect | None:
+        """Where the picture differs, if only some cells and the hovering have changed."""
+        old = self._scene
+        if (
+            not old
+            or old.contents.box != scene.contents.box
+            or replace(old, contents=scene.contents, hovered=scene.hovered) != scene
+        ):
+            return None
+        boxes = [Box.around(cell, 1) for cell in (old.hovered, scene.hovered) if cell]
+        if old.contents is not scene.contents:
+            before, after = (np.minimum(each.contents.part_looks, EMPTY) for each in (old, scene))
+            differs = scene.contents.part.inside(before != after)
+            if differs.any():
+                spans = [np.flatnonzero(differs.any(axis=others)) for others in ((0, 1), (0, 2), (1, 2))]
+                # A block also shades the faces beside it.
+                low, high = (
+                    np.add(scene.contents.box.low, [span[end] + more for span in spans])
+                    for end, more in ((0, -1), (-1, 2))
+                )
+                boxes.append(Box(tuple(low), tuple(high)))
+        whole = pygame.Rect((0, 0), scene.size)
+        areas = []
+        for box in boxes:
+            pixels, depths = scene.corners(box)
+            if depths.min() < 0.1:
+                return whole
+            areas.append(pygame.Rect(*pixels.min(axis=0), *np.ptp(pixels, axis=0)).inflate(6, 6))
+        return areas[0].unionall(areas).clip(whole) if areas else pygame.Rect(0, 0, 0, 0)
+
+    def _paint(self, scene: Scene, area: pygame.Rect) -> pygame.Surface:
+        sheet = self._sheets[self.coarseness] = self._sheets.get(self.coarseness) or _Sheet(scene.size)
+        _draw_backdrop(scene, sheet)
+        shot = scene.shot()
+        shares = [(area.left, area.top + share, area.right, area.bottom) for share in range(_SHARES)]
+        list(self._threads.map(lambda share: scene.paint(sheet.pixels, shot, share, _SHARES), shares))
+        return sheet.surface
+
+
+def _draw_backdrop(scene: Scene, sheet: _Sheet) -> None:
+    """The sky, and the outline of the whole grid, which shows where a slice or a focus box is."""
+    sky, ground = (np.array(channels(colour)) for colour in (scene.scheme.sky, scene.scheme.ground))
+    sheet.pixels[:] = (
+        np.linspace(sky, ground, scene.size[1]).astype(np.uint32) @ np.array((1, 1 << 8, 1 << 16), np.uint32)
+    )[:, None]
+    faint = ((sky + ground + channels(scene.scheme.block)) // 3).tolist()
+    for box in {Box((0, 0, 0), scene.camera.size), scene.contents.box}:
+        pixels, depths = scene.corners(box)
+        for a, b in _EDGES:
+            if min(depths[a], depths[b]) > 1 and (line := sheet.surface.get_rect().clipline(*pixels[a], *pixels[b])):
+                pygame.draw.line(sheet.surface, faint, *line)

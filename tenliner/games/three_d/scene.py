@@ -1,0 +1,127 @@
+"""All that one picture of the grid depends on, and the geometry that follows from it."""
+
+import itertools
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tenliner.games.compiled import compile_with_callers, compiled
+from tenliner.games.grid import Bytes, Grid, Position
+from tenliner.games.three_d import rays
+from tenliner.games.three_d.camera import FOCAL_LENGTH, Camera, Vector
+from tenliner.games.three_d.looks import cut_out
+from tenliner.games.three_d.schemes import Scheme, palette
+from tenliner.games.three_d.sprites import sprites
+from tenliner.games.three_d.view import Box
+
+Pixel = tuple[int, int]
+Pixels = NDArray[np.uint32]
+
+# The way that light travels, in the picture's right, down and forward.
+_LIGHT = np.array((0.5, 0.68, 0.54))
+_NOWHERE = (-9, -9, -9)
+_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+
+compile_with_callers(*rays.HELPERS, fastmath=True, forceinline=True)
+
+
+class Contents:
+    """The cells to be drawn: those of `looks` that are within the box."""
+
+    def __init__(self, grid: Grid, looks: Bytes, box: Box) -> None:
+        self.grid, self.looks, self.box = grid, looks, box
+        self.part, self.part_looks = Grid(box.size), cut_out(grid, looks, box)
+
+    def look(self, position: Position) -> int:
+        return int(self.looks[self.grid.cell(position)]) & ~rays.HINTED
+
+
+@dataclass(frozen=True)
+class Scene:
+    contents: Contents
+    camera: Camera
+    scheme: Scheme
+    size: Pixel
+    # How far the exploded view and the blast of a mine have got, each from 0 to 1.
+    spread: float = 0.0
+    blast: float = 0.0
+    blast_centre: Position = (0, 0, 0)
+    hovered: Position | None = None
+
+    @property
+    def focal_length(self) -> float:
+        # The blocks shrink within their cells as the grid grows in the picture, which is to move apart.
+        return FOCAL_LENGTH * min(self.size) * (1 + 0.1 * self.spread)
+
+    @property
+    def half_block(self) -> float:
+        return 0.5 - 0.28 * self.spread
+
+    @property
+    def disc_radius(self) -> float:
+        return 0.32 - 0.09 * self.spread
+
+    def project(self, points: Vector) -> tuple[Vector, Vector]:
+        """The pixel of each point, and its depth."""
+        seen = (points - self.camera.eye) @ self.camera.axes.T
+        depths = seen[..., 2]
+        return seen[..., :2] / np.maximum(depths, 1e-3)[..., None] * self.focal_length + np.array(self.size) / 2, depths
+
+    def corners(self, box: Box) -> tuple[Vector, Vector]:
+        return self.project(box.low + _CORNERS * np.array(box.size, float))
+
+    def pixel_of(self, position: Position) -> Pixel:
+        x, y = self.project(np.add(position, 0.5))[0]
+        return int(x), int(y)
+
+    def pick(self, pixel: Pixel) -> Position | None:
+        """What is drawn at a pixel, found by painting that pixel."""
+        if not (0 <= pixel[0] < self.size[0] and 0 <= pixel[1] < self.size[1]):
+            return None
+        shot = self.shot()
+        shot = shot._replace(centre_x=shot.centre_x - pixel[0], centre_y=shot.centre_y - pixel[1])
+        cell = self.paint(np.zeros((1, 1), np.uint32), shot, (0, 0, 1, 1))
+        return None if cell < 0 else tuple(np.add(self.contents.part.position(cell), self.contents.box.low).tolist())
+
+    def shows(self, position: Position) -> bool:
+        return self.pick(self.pixel_of(position)) == position
+
+    def shrunk(self, factor: int) -> "Scene":
+        return replace(self, size=(-(-self.size[0] // factor), -(-self.size[1] // factor)))
+
+    def paint(self, pixels: Pixels, shot: rays.Shot, area: tuple[int, int, int, int], row_step: int = 1) -> int:
+        looks, shape = self.contents.part_looks, self.contents.part.shape[::-1]
+        paint = compiled(rays.paint, fastmath=True)
+        return int(paint(pixels, looks, shape, palette(self.scheme), sprites(), shot, area, row_step))
+
+    def shot(self) -> rays.Shot:
+        box, camera = self.contents.box, self.camera
+        origin, axes, depths = np.subtract(box.low, 1), camera.axes, self.corners(box)[1]
+        fog_start = max(float(depths.min()), camera.cut)
+        diagonal = math.hypot(*camera.size)
+        return rays.Shot(
+            _triple(camera.eye - origin),
+            _triple(axes[0]),
+            _triple(axes[1]),
+            _triple(axes[2]),
+            light=_triple(_LIGHT @ axes),
+            centre_x=self.size[0] / 2,
+            centre_y=self.size[1] / 2,
+            pixel=1 / self.focal_length,
+            cut=camera.cut,
+            fog_start=fog_start,
+            fog_rate=1 / max(6.0, min(float(depths.max()) - fog_start, 3 * camera.distance)),
+            half_block=self.half_block,
+            disc_radius=self.disc_radius,
+            hovered=_triple(np.add(self.hovered or _NOWHERE, 0.5) - origin),
+            hovers_number=bool(self.hovered and self.contents.look(self.hovered) < rays.FLAG),
+            blast=_triple(np.add(self.blast_centre, 0.5) - origin),
+            blast_radius=1.3 * diagonal * self.blast,
+            blast_front=0.3 * diagonal,
+        )
+
+
+def _triple(vector: Vector) -> rays.Triple:
+    return float(vector[0]), float(vector[1]), float(vector[2])

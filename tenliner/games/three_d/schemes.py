@@ -1,0 +1,76 @@
+"""The colour schemes."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tenliner.games.three_d import rays
+
+_NUMBERS = (0xB0B8C8, 0xFFFFFF, 0x6CF06C, 0xFF8A80, 0xFFE040, 0xF090FF, 0x50E8F0, 0xFFB050)
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """Colours are 0xRRGGBB. The first of `numbers` is for 0, and the rest go round."""
+
+    sky: int
+    ground: int
+    block: int
+    flag: int = 0xF82828
+    emblem: int = 0xFFFFFF
+    neighbour: int = 0xFFE860
+    hint_safe: int = 0x40FF60
+    hint_proof: int = 0xFFE860
+    mine: int = 0x282830
+    numbers: tuple[int, ...] = _NUMBERS
+
+
+SCHEMES = {
+    "Classic": Scheme(0x1C40A0, 0x3468CC, 0xD0D0D0),
+    "Night": Scheme(0x05060C, 0x1A1E34, 0x7C8CB0, mine=0x9098A8),
+    "Desert": Scheme(0x4A2440, 0xA85C44, 0xF0D8A8, flag=0xD01838, neighbour=0x60E8FF),
+    "Daylight": Scheme(0xA8CCEC, 0xF0F4F8, 0x98A8B8),
+    # Okabe and Ito's colours, which differ in lightness too; no meaning rests on red against green.
+    "Colour-safe": Scheme(
+        0x101820,
+        0x28384C,
+        0xB4B4B4,
+        flag=0xD55E00,
+        neighbour=0xF0E442,
+        hint_safe=0x2C9CFF,
+        hint_proof=0x56B4E9,
+        mine=0x9098A8,
+        numbers=(0xA0A0A0, 0xFFFFFF, 0x56B4E9, 0xE69F00, 0xF0E442, 0xCC79A7),
+    ),
+}
+
+
+def scheme_called(name: str) -> Scheme:
+    return SCHEMES.get(name, SCHEMES["Classic"])
+
+
+def channels(colour: int) -> tuple[int, int, int]:
+    return colour >> 16, colour >> 8 & 255, colour & 255
+
+
+@cache
+def palette(scheme: Scheme) -> NDArray[np.float64]:
+    zero, *others = scheme.numbers
+    rows = {number: others[(number - 1) % len(others)] if number else zero for number in range(rays.TOO_MANY_FLAGS)}
+    rows |= dict.fromkeys((rays.FLAG, rays.WRONG_FLAG, rays.FLAGGED_MINE, rays.TOO_MANY_FLAGS), scheme.flag)
+    rows |= {
+        rays.BLOCK: scheme.block,
+        rays.MINE: scheme.mine,
+        rays.HIT_MINE: 0xFFD020,
+        rays.DISC: 0x0C0E18,
+        rays.EMBLEM: scheme.emblem,
+        rays.FOG: scheme.sky,
+        rays.HOVERED: 0xFFFFFF,
+        rays.NEIGHBOUR: scheme.neighbour,
+        rays.HINT_SAFE: scheme.hint_safe,
+        rays.HINT_PROOF: scheme.hint_proof,
+        rays.FIRE: 0xFFA020,
+    }
+    return np.array([channels(rows[row]) for row in range(len(rows))], np.float64)

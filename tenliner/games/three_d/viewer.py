@@ -1,0 +1,129 @@
+"""Where the player is looking from and at what, and the glides from one view to the next."""
+
+import itertools
+import math
+import time
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from typing import Any
+
+from tenliner.games.grid import Grid, Position
+from tenliner.games.presets import Size
+from tenliner.games.storage.folder import Record, checked, field
+from tenliner.games.three_d.camera import Camera, distance_to_see
+from tenliner.games.three_d.view import FOCUS_SIDES, THICKNESSES, Box, View
+
+_GLIDE_SECONDS = 0.4
+# The picture stays coarse for this long after the camera has moved, as more movement is likely.
+_SETTLING_SECONDS = 0.12
+_TURNS = sorted(
+    itertools.product((0.3 * step for step in range(-10, 11)), (0, 0.3, -0.3, 0.7, -0.7, -1.2)),
+    key=lambda turn: math.hypot(*turn),
+)
+
+
+class Viewer:
+    """`camera` and `view` are where it is going; `now` is where it has got to."""
+
+    def __init__(self, size: Size) -> None:
+        self.size = size
+        self.camera, self.view = Camera.whole_grid(size), View(tuple(side // 2 for side in size))
+        self._glide_from = self.camera, 0.0
+        self._glide_start = self._moved_at = -math.inf
+
+    @property
+    def box(self) -> Box:
+        return self.view.box(self.size)
+
+    @property
+    def is_moving(self) -> bool:
+        return time.monotonic() < max(self._glide_start + _GLIDE_SECONDS, self._moved_at + _SETTLING_SECONDS)
+
+    def now(self) -> tuple[Camera, float]:
+        """The camera, and how far apart the blocks are from 0 to 1."""
+        share, spread = (time.monotonic() - self._glide_start) / _GLIDE_SECONDS, float(self.view.is_exploded)
+        if share >= 1:
+            return self.camera, spread
+        eased, (camera, earlier) = share * share * (3 - 2 * share), self._glide_from
+        return camera.part_way_to(self.camera, eased), earlier + (spread - earlier) * eased
+
+    def move(self, camera: Camera) -> None:
+        self.camera, self._moved_at = camera, time.monotonic()
+
+    def stop(self) -> None:
+        self._moved_at = -math.inf
+
+    def change(self, **changes: Any) -> None:
+        """Changes the view. The camera follows a focus box."""
+        old, view, camera = self.view, replace(self.view, **changes), self.camera
+        if view.focus_side != old.focus_side:
+            camera = replace(camera, distance=distance_to_see((view.focus_side,) * 3) if view.focus_side else math.inf)
+        if view.focus_side != old.focus_side or (view.focus_side and view.centre != old.centre):
+            camera = replace(camera, target=replace(view, slice_axis=None).box(self.size).centre)
+        self._glide(camera, view)
+
+    def slice_along(self, axis: int | None, through: Position) -> None:
+        """Turns to the layers if they would be seen edge on."""
+        self.change(slice_axis=axis, centre=self.view.centre if self.view.focus_side else through)
+        if axis is not None and abs(self.camera.axes[2][axis]) < 0.7:
+            yaw, pitch = ((-1.2, 0.3), (self.camera.yaw, 1.0), (-0.35, 0.3))[axis]
+            self._glide(replace(self.camera, yaw=yaw, pitch=pitch), self.view)
+
+    def step_layer(self, step: int, axis: int | None = None) -> None:
+        """Moves the slice, or else the focus box along `axis`."""
+        axis = self.view.slice_axis if axis is None else axis
+        if axis is None:
+            self.slice_along(2, self.view.centre)
+            return
+        centre = list(self.view.centre)
+        centre[axis] = min(max(centre[axis] + step, 0), self.size[axis] - 1)
+        self.change(centre=tuple(centre))
+
+    def show_whole_grid(self) -> None:
+        self._glide(Camera.whole_grid(self.size), replace(self.view, slice_axis=None, focus_side=None))
+
+    def bring_into_sight(self, position: Position, rate: Callable[[Camera, View], float]) -> None:
+        """Finds a sight that rates 1, or the best there is. It tries other angles, then a focus box, then one layer."""
+        focused = replace(self.view, centre=position, slice_axis=None, focus_side=5)
+        close = replace(self.camera, target=focused.box(self.size).centre, distance=distance_to_see((5, 5, 5)))
+        views = (focused, replace(focused, is_exploded=True), replace(focused, slice_axis=2, thickness=1))
+        best = 0.0, self.camera, self.view
+        for camera, view in ((self.camera, self.view), *((close, view) for view in views)):
+            for turned in (camera.orbited(*turn) for turn in _TURNS):
+                if best[0] < 1 and (rating := rate(turned, view)) > best[0]:
+                    best = rating, turned, view
+        self._glide(*best[1:])
+
+    def record(self) -> Record:
+        return {
+            "camera": {name: value for name, value in asdict(self.camera).items() if name != "size"},
+            **asdict(self.view),
+        }
+
+    def restore(self, record: Record) -> None:
+        """A record that makes no sense costs only the view, not the game."""
+        try:
+            stored = record["camera"]
+            target = tuple(checked(along, float) for along in stored["target"])
+            camera = Camera(self.size, target, *(field(stored, name, float) for name in ("yaw", "pitch", "distance")))
+            centre = tuple(checked(along, int) for along in record["centre"])
+            Grid(self.size).cell(centre)
+            axis, thickness, side = (
+                allowed[allowed.index(record[name])]
+                for name, allowed in (
+                    ("slice_axis", (None, 0, 1, 2)),
+                    ("thickness", THICKNESSES),
+                    ("focus_side", (None, *FOCUS_SIDES)),
+                )
+            )
+            self.camera, self.view = (
+                camera,
+                View(centre, field(record, "is_exploded", bool), axis, thickness or 1, side),
+            )
+        except (LookupError, TypeError, ValueError, OverflowError):
+            return
+
+    def _glide(self, camera: Camera, view: View) -> None:
+        if camera != self.camera or view.is_exploded != self.view.is_exploded:
+            self._glide_from, self._glide_start = self.now(), time.monotonic()
+        self.camera, self.view = camera, view

@@ -1,0 +1,48 @@
+"""What all the games of one run share: the stored files, the speaker and the seed."""
+
+import secrets
+from collections.abc import Callable
+from functools import cache
+
+from emulator_shim import beeper
+from emulator_shim.speaker import Speaker
+from tenliner.games import art
+from tenliner.games.storage.folder import DataFolder
+from tenliner.games.storage.saves import Saves
+from tenliner.games.storage.scores import Leaderboard
+from tenliner.games.storage.settings import Preferences
+
+
+class Arcade:
+    def __init__(self, tell: Callable[[str], None], seed: int | None = None) -> None:
+        self.tell, self.seed = tell, seed
+        self.folder = DataFolder(tell)
+        self.preferences = Preferences(self.folder)
+        self.leaderboard, self.saves = Leaderboard(self.folder), Saves(self.folder)
+        self._speaker: Speaker | None = None
+
+    def new_seed(self, is_used_up: bool) -> int:
+        """A given seed serves the first game that is played, and the next number the next game."""
+        if self.seed is None:
+            return secrets.randbits(48)
+        self.seed += is_used_up
+        return self.seed
+
+    def sound(self, tune: str) -> None:
+        if self.preferences.settings.sound:
+            # Opening a sound device can be slow, so it does not hold up the window.
+            self._speaker = self._speaker or Speaker()
+            self._speaker.play(_samples(tune))
+
+    def toggle_sound(self) -> None:
+        self.preferences.change(sound=not self.preferences.settings.sound)
+
+    def close(self) -> None:
+        if self._speaker:
+            self._speaker.close()
+            self._speaker = None
+
+
+@cache
+def _samples(tune: str) -> beeper.Samples:
+    return beeper.tune(art.tune(tune))

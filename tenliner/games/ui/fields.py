@@ -1,0 +1,73 @@
+"""A number that can be typed, stepped with buttons or the arrow keys, or turned with the wheel."""
+
+import time
+from collections.abc import Callable
+
+from tenliner.games.ui.canvas import BLACK, CYAN, Area, colours
+from tenliner.games.ui.page import PLAIN, Control, Key, Page
+
+_FIELD = colours(BLACK, CYAN, is_bright=False)
+# Steps closer together than this come from a held button or key, and grow.
+_HELD = 0.09
+
+
+class NumberField:
+    """`limits` are asked afresh each time, since one field's may depend on another."""
+
+    def __init__(self, label: str, value: int, digits: int, limits: Callable[[], tuple[int, int]]) -> None:
+        self.label, self.text, self._digits, self._limits = label, str(value), digits, limits
+        self._is_selected = True
+        self._last_step, self._streak = 0.0, 0
+
+    @property
+    def value(self) -> int | None:
+        least, most = self._limits()
+        return int(self.text) if self.text.isdecimal() and least <= int(self.text) <= most else None
+
+    @property
+    def complaint(self) -> str:
+        return "" if self.value is not None else "{}: {} to {}".format(self.label, *self._limits())
+
+    def set(self, value: int) -> None:
+        self.text, self._is_selected = str(value), True
+
+    def draw(self, page: Page, x: int, y: int, accept: Callable[[], object]) -> None:
+        """Enter in the field calls `accept`."""
+
+        def type_key(key: Key) -> bool:
+            if key.name == "return":
+                self._is_selected = True
+                accept()
+            return key.name == "return" or self._type(key)
+
+        page.write(x, y, self.label, PLAIN)
+        page.stepper(x + 7, y, " - ", lambda: self._step(-1))
+        area = Area(x + 10, y, self._digits + 2)
+        self._is_selected |= page.focus != len(page.focusable())
+        control = Control(area, self._select, self.label, type_key=type_key, turn_wheel=self._step)
+        page.write(area.x, y, f" {self.text:>{self._digits}} ", page.add(control, _FIELD))
+        page.stepper(area.x + area.width, y, " + ", lambda: self._step(1))
+
+    def _select(self) -> None:
+        self._is_selected = True
+
+    def _type(self, key: Key) -> bool:
+        if key.name in ("left", "right"):
+            self._step(1 if key.name == "right" else -1)
+        elif key.name == "backspace":
+            self.text, self._is_selected = self.text[:-1], False
+        elif len(key.text) == 1 and " " < key.text <= "~":
+            # Anything may be typed, so that 2.5 is refused and not taken for 25.
+            typed = key.text if self._is_selected else self.text + key.text
+            self.text, self._is_selected = typed if len(typed) <= self._digits else "?" + typed[2:], False
+        else:
+            return False
+        return True
+
+    def _step(self, direction: int) -> None:
+        now, (least, most) = time.monotonic(), self._limits()
+        self._streak = self._streak + 1 if now - self._last_step < _HELD else 0
+        self._last_step = now
+        value = int(self.text) if self.text.isdecimal() else least
+        stride = max(1, value // 25) if self._streak > 12 else 1
+        self.set(max(least, min(most, value + direction * stride)))

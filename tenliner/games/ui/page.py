@@ -1,0 +1,87 @@
+"""A canvas that remembers the controls drawn on it. It is drawn afresh whenever anything changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from tenliner.games.art import picture
+from tenliner.games.ui.canvas import BLACK, BLUE, CYAN, GREEN, RED, WHITE, YELLOW, Area, Canvas, Spot, colours
+
+PLAIN = colours(BLACK, WHITE)
+ACCENT = colours(BLUE, WHITE)
+WARNING = colours(RED, WHITE)
+TITLE = colours(WHITE, BLUE)
+BUTTON = colours(BLACK, WHITE, is_bright=False)
+BUTTON_ON = colours(BLACK, GREEN)
+FOCUSED = colours(BLACK, YELLOW)
+_HOVERED = colours(BLACK, CYAN)
+_PRESSED = colours(WHITE, BLACK)
+
+
+@dataclass(frozen=True)
+class Key:
+    # As pygame names it: "a", "left", "return".
+    name: str
+    text: str = ""
+    with_apple: bool = False
+    with_shift: bool = False
+    is_repeat: bool = False
+
+
+@dataclass(frozen=True)
+class Control:
+    area: Area
+    act: Callable[[], object]
+    # Its name, and what it does in more words.
+    label: str = ""
+    tip: str = ""
+    takes_focus: bool = True
+    acts_on_press: bool = False
+    repeats: bool = False
+    # A field takes keys and the wheel. It returns whether it had a use for the key.
+    type_key: Callable[[Key], bool] | None = None
+    turn_wheel: Callable[[int], object] | None = None
+
+
+class Page(Canvas):
+    def __init__(self, columns: int, rows: int, cell_height: int) -> None:
+        super().__init__(columns, rows, cell_height)
+        self.controls: list[Control] = []
+        self.pointer: Spot | None = None
+        self.pressed: Area | None = None
+        # Which of the controls that take the focus has it.
+        self.focus: int | None = None
+
+    def add(self, control: Control, attribute: int = BUTTON) -> int:
+        """Returns the attribute that the control is to be drawn in."""
+        area = self.placed(control.area)
+        has_focus = control.takes_focus and self.focus == len(self.focusable())
+        self.controls.append(replace(control, area=area))
+        is_hovered = self.pointer is not None and area.holds(self.pointer)
+        if is_hovered and self.pressed == area:
+            return _PRESSED
+        return FOCUSED if has_focus else _HOVERED if is_hovered and attribute != BUTTON_ON else attribute
+
+    def button(
+        self, x: int, y: int, label: str, act: Callable[[], object], attribute: int = BUTTON, tip: str = ""
+    ) -> int:
+        """Returns the column where the next one can go."""
+        self.write(x, y, label, self.add(Control(Area(x, y, len(label)), act, label.strip(), tip), attribute))
+        return x + len(label) + 1
+
+    def check_box(
+        self, x: int, y: int, label: str, is_on: bool, act: Callable[[], object], attribute: int = PLAIN, tip: str = ""
+    ) -> None:
+        attribute = self.add(Control(Area(x, y, len(label) + 2), act, label, tip), attribute)
+        self.put(x, y, picture("ticked_box" if is_on else "empty_box"), attribute)
+        self.write(x + 1, y, f" {label}", attribute)
+
+    def stepper(self, x: int, y: int, label: str, act: Callable[[], object], tip: str = "") -> None:
+        """A button that acts again and again while it is held."""
+        control = Control(Area(x, y, len(label)), act, label.strip(), tip, False, acts_on_press=True, repeats=True)
+        self.write(x, y, label, self.add(control))
+
+    def focusable(self) -> list[Control]:
+        return [control for control in self.controls if control.takes_focus]
+
+    def control_at(self, spot: Spot | None) -> Control | None:
+        return next((each for each in reversed(self.controls) if spot and each.area.holds(spot)), None)

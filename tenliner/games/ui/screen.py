@@ -1,0 +1,236 @@
+"""The event loop, and the passing of keys and clicks to dialogs and controls."""
+
+import time
+
+from emulator_shim.host import pygame
+from tenliner.games.ui.canvas import Area, Spot
+from tenliner.games.ui.dialog import Dialog
+from tenliner.games.ui.menu import Menu
+from tenliner.games.ui.page import Control, Key, Page
+
+LEFT, MIDDLE, RIGHT = pygame.BUTTON_LEFT, pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT
+APPLE = pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
+FRAME_SECONDS = 1 / 120
+_REPEAT_DELAY, _REPEAT_INTERVAL = 0.3, 0.05
+_MODIFIERS = ("shift", "ctrl", "alt", "meta", "gui", "super", "lock")
+_FOCUS_KEYS = ("tab", "left", "right", "up", "down")
+
+Event = pygame.event.Event
+
+
+class Screen:
+    """What fills a window. A subclass draws it, shows it, and takes the input that no dialog or control wants."""
+
+    def __init__(self) -> None:
+        self.is_open = True
+        # As against leaving for the launcher.
+        self.window_was_closed = False
+        self.dialogs: list[Dialog] = []
+        self.page = self.blank_page()
+        self.mouse: tuple[int, int] | None = None
+        self._pressed: Control | None = None
+        self._next_repeat = 0.0
+        self._keys_down: set[int] = set()
+        self._moment: object = object()
+        pygame.key.set_repeat(round(1000 * _REPEAT_DELAY), round(1000 * _REPEAT_INTERVAL))
+
+    def run(self) -> None:
+        try:
+            while self.is_open:
+                start = time.monotonic()
+                self.step()
+                time.sleep(max(0, start + FRAME_SECONDS - time.monotonic()))
+        finally:
+            self.leave()
+
+    def step(self) -> None:
+        """One turn of the loop: all the input that is waiting, and then a frame if anything has changed."""
+        events = pygame.event.get()
+        for event in events:
+            self._handle(event)
+            self._settle()
+            # The next event must find the controls that this one has brought up.
+            if event is not events[-1] and event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+                self._draw()
+        has_repeated = self._repeat()
+        dialog = self.dialog
+        moment = dialog and dialog.tick()
+        self._settle()
+        moment = (moment, self.dialog, self.tick())
+        if events or has_repeated or moment != self._moment:
+            self._moment = moment
+            self._draw()
+            self.show()
+
+    @property
+    def dialog(self) -> Dialog | None:
+        return next((dialog for dialog in reversed(self.dialogs) if dialog.is_open), None)
+
+    def open(self, dialog: Dialog) -> None:
+        self.dialogs.append(dialog)
+        self.let_go()
+
+    def quit(self) -> None:
+        self.is_open = False
+
+    def leave(self) -> None:
+        """Runs last, however the loop has ended."""
+        for dialog in reversed(self.dialogs):
+            if dialog.is_open:
+                dialog.close()
+        pygame.key.set_repeat()
+
+    def blank_page(self) -> Page:
+        raise NotImplementedError
+
+    def spot_at(self, pixel: tuple[int, int]) -> Spot:
+        raise NotImplementedError
+
+    def pixel_at(self, spot: Spot) -> tuple[int, int]:
+        """The middle of a character cell."""
+        raise NotImplementedError
+
+    def draw(self, page: Page) -> None:
+        raise NotImplementedError
+
+    def show(self) -> None:
+        raise NotImplementedError
+
+    def toggle_full_screen(self) -> None:
+        raise NotImplementedError
+
+    def forget_picture(self) -> None:
+        """The window has been covered or resized."""
+
+    def tick(self) -> object:
+        """Runs with every turn of the loop. The screen is drawn again when the result changes."""
+        return None
+
+    def key(self, key: Key) -> None:
+        """A key that no dialog has taken."""
+
+    def use_mouse(self, event: Event) -> None:
+        """A movement, a button or the wheel, that no dialog or control has taken."""
+
+    def let_go(self) -> None:
+        """Whatever the mouse buttons had begun is off."""
+
+    def dialogs_changed(self) -> None:
+        """Runs after anything that may have opened or closed a dialog."""
+
+    def _settle(self) -> None:
+        self.dialogs = [dialog for dialog in self.dialogs if dialog.is_open]
+        self.dialogs_changed()
+
+    def _draw(self) -> None:
+        page, dialog = self.blank_page(), self.dialog
+        pointer = self.spot_at(self.mouse) if self.mouse else None
+        page.pointer, page.pressed = None if dialog else pointer, self._pressed.area if self._pressed else None
+        self.draw(page)
+        if dialog:
+            page.controls.clear()
+            # In a menu the pointer moves the focus, so only the focus is shown.
+            page.origin, page.focus, page.pointer = (0, 0), dialog.focus, None if isinstance(dialog, Menu) else pointer
+            dialog.draw(page)
+        self.page = page
+
+    def _handle(self, event: Event) -> None:
+        if event.type == pygame.QUIT:
+            self.is_open, self.window_was_closed = False, True
+        elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
+            self.forget_picture()
+        elif event.type == pygame.WINDOWFOCUSLOST:
+            self._pressed = None
+            self._keys_down.clear()
+            self.let_go()
+        elif event.type == pygame.WINDOWLEAVE:
+            self.mouse = None
+        elif event.type == pygame.KEYUP:
+            self._keys_down.discard(event.key)
+        elif event.type == pygame.KEYDOWN:
+            self._key_down(event)
+        elif event.type == pygame.MOUSEWHEEL:
+            self._wheel(event)
+        elif event.type == pygame.MOUSEMOTION or (
+            event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and event.button in (LEFT, MIDDLE, RIGHT)
+        ):
+            self.mouse = event.pos
+            self._point(event, self.spot_at(event.pos))
+
+    def _key_down(self, event: Event) -> None:
+        name, text = pygame.key.name(event.key), getattr(event, "unicode", "")
+        # Digits need Shift on some keyboards, and the keypad's keys have names of their own.
+        name = text if text and text in "0123456789+-" else "return" if name == "enter" else name
+        modifiers = getattr(event, "mod", 0)
+        key = Key(
+            name, text, bool(modifiers & APPLE), bool(modifiers & pygame.KMOD_SHIFT), event.key in self._keys_down
+        )
+        self._keys_down.add(event.key)
+        if name == "f11" and not key.is_repeat:
+            self.toggle_full_screen()
+        elif name.endswith(_MODIFIERS) or (name == "tab" and key.with_apple):
+            return
+        elif not (dialog := self.dialog):
+            self.key(key)
+        elif (not key.is_repeat or name in (*_FOCUS_KEYS, "backspace")) and not dialog.key(key):
+            self._key_to_controls(dialog, key)
+
+    def _key_to_controls(self, dialog: Dialog, key: Key) -> None:
+        if not (controls := self.page.focusable()):
+            return
+        index = dialog.focus % len(controls)
+        control = controls[index]
+        if control.type_key and control.type_key(key):
+            return
+        if key.name in ("return", "space"):
+            control.act()
+        elif key.name in ("up", "down"):
+            dialog.focus = _in_the_next_row(
+                [each.area for each in controls], index, 1 if key.name == "down" else -1, self.page.rows
+            )
+        elif key.name in _FOCUS_KEYS:
+            dialog.focus = (index + (-1 if key.name == "left" or key.with_shift else 1)) % len(controls)
+
+    def _wheel(self, event: Event) -> None:
+        control = self.page.control_at(self.spot_at(self.mouse) if self.mouse else None)
+        if control and control.turn_wheel:
+            control.turn_wheel(event.y)
+        elif not self.dialog:
+            self.use_mouse(event)
+
+    def _point(self, event: Event, spot: Spot) -> None:
+        control, dialog = self.page.control_at(spot), self.dialog
+        is_press = event.type == pygame.MOUSEBUTTONDOWN and event.button == LEFT
+        is_release = event.type == pygame.MOUSEBUTTONUP and event.button == LEFT
+        is_in_menu = isinstance(dialog, Menu)
+        if dialog and control and control.takes_focus and (is_press or is_in_menu):
+            dialog.focus = self.page.focusable().index(control)
+        if is_press and control:
+            self._pressed, self._next_repeat = control, time.monotonic() + _REPEAT_DELAY
+            if control.acts_on_press:
+                control.act()
+        elif is_release and self._pressed:
+            pressed, self._pressed = self._pressed, None
+            # A menu's item may also be reached by dragging from its title.
+            if control and not control.acts_on_press and (control.area == pressed.area or is_in_menu):
+                control.act()
+        elif dialog and event.type == pygame.MOUSEBUTTONDOWN and not control:
+            dialog.click_elsewhere(dialog.area.holds(spot))
+        elif not dialog and not (control and event.type == pygame.MOUSEBUTTONDOWN):
+            self.use_mouse(event)
+
+    def _repeat(self) -> bool:
+        if not (self._pressed and self._pressed.repeats and time.monotonic() >= self._next_repeat):
+            return False
+        self._next_repeat = time.monotonic() + _REPEAT_INTERVAL
+        self._pressed.act()
+        return True
+
+
+def _in_the_next_row(areas: list[Area], index: int, direction: int, rows: int) -> int:
+    """Past the last row comes the first."""
+    here = areas[index]
+    return min(
+        range(len(areas)),
+        key=lambda each: (((areas[each].y - here.y) * direction - 1) % rows, abs(areas[each].x - here.x)),
+    )

@@ -1,0 +1,85 @@
+"""The dialogs of the leaderboard."""
+
+import string
+from collections.abc import Callable
+from functools import partial
+
+from tenliner.games.options import Setup
+from tenliner.games.storage.scores import NAME_LENGTH, PLACES, Leaderboard, plain_name, table_of, table_title
+from tenliner.games.ui.canvas import Area
+from tenliner.games.ui.dialog import Dialog
+from tenliner.games.ui.page import ACCENT, BUTTON, FOCUSED, PLAIN, Control, Key, Page
+
+
+class BestTimes(Dialog):
+    """Opens at the table of `setup`, with the score of the game called `own` picked out."""
+
+    title = "Best Times"
+
+    def __init__(self, leaderboard: Leaderboard, setup: Setup, own: str, columns: int) -> None:
+        super().__init__()
+        self._tables = leaderboard.tables(setup.game)
+        self._tables.setdefault(table_of(setup), [])
+        self._index, self._own = list(self._tables).index(table_of(setup)), own
+        self.width, self.height = min(40, columns - 2), PLACES + 4
+
+    def draw_body(self, page: Page) -> None:
+        setup, scores = list(self._tables.items())[self._index]
+        page.write_centred(0, self.width, table_title(setup), ACCENT)
+        for place in range(PLACES):
+            page.write(0, place + 2, f"{place + 1:2}", ACCENT)
+        for y, score in enumerate(scores, 2):
+            name = f"{score.name:{NAME_LENGTH}}"
+            time = f"{score.seconds:.{int(score.seconds < 9999 or self.width > 30)}f}"
+            date = score.date.isoformat() if self.width > 30 else f" {score.date:%d %b%y}".replace(" ", "")
+            row = f" {name}{time:>{self.width - 5 - len(name) - len(date)}} {date} "
+            page.write(2, y, row, FOCUSED if score.identity == self._own else PLAIN)
+        self.draw_buttons(page, {"OK": self.close})
+        if len(self._tables) > 1:
+            page.stepper(0, self.height - 1, " < ", lambda: self._turn(-1))
+            page.stepper(self.width - 3, self.height - 1, " > ", lambda: self._turn(1))
+
+    def key(self, key: Key) -> bool:
+        self._turn({"left": -1, "right": 1}.get(key.name, 0))
+        return super().key(key)
+
+    def _turn(self, pages: int) -> None:
+        self._index = (self._index + pages) % len(self._tables)
+
+
+class NameEntry(Dialog):
+    """The letters can be clicked, for a player who has only the mouse."""
+
+    width, height = 27, 12
+
+    def __init__(self, place: int, summary: tuple[str, str], name: str, finish: Callable[[str], object]) -> None:
+        super().__init__()
+        self.title = "The best time!" if place == 1 else f"Number {place} of the best times"
+        self._summary, self._first_name, self._finish = summary, name, finish
+        self._typed: str | None = None
+
+    def close(self) -> None:
+        super().close()
+        self._finish((self._typed or "").strip() or self._first_name)
+
+    def draw_body(self, page: Page) -> None:
+        for y, line in enumerate(self._summary):
+            page.write_centred(y, self.width, line[: self.width], ACCENT)
+        page.write(4, 3, "Name", PLAIN)
+        name = self._first_name if self._typed is None else self._typed + "_"
+        page.write(10, 3, f" {name:{NAME_LENGTH + 1}}", BUTTON)
+        for index, letter in enumerate(string.ascii_uppercase + "<"):
+            area = Area(index % 9 * 3, 5 + index // 9 * 2, 3)
+            control = Control(area, partial(self._type, letter.replace("<", "\b")), letter, takes_focus=False)
+            page.write(area.x, area.y, f" {letter} ", page.add(control, PLAIN))
+        self.draw_buttons(page, {"OK": self.close})
+
+    def key(self, key: Key) -> bool:
+        if key.name == "backspace" or plain_name(key.text):
+            self._type("\b" if key.name == "backspace" else key.text)
+            return True
+        return super().key(key)
+
+    def _type(self, letter: str) -> None:
+        typed = self._typed or ""
+        self._typed = typed[:-1] if letter == "\b" else plain_name(typed + letter)

@@ -1,0 +1,64 @@
+"""Long work on a thread of its own, so that the window can show progress and cancel it."""
+
+import threading
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from tenliner.games.layout import Progress
+from tenliner.games.ui.canvas import BLACK, BLUE, Area, colours
+from tenliner.games.ui.dialog import Act, Dialog
+from tenliner.games.ui.page import BUTTON, PLAIN, Page
+
+_Result = TypeVar("_Result")
+
+
+class _CancelledError(Exception):
+    pass
+
+
+class Work(Dialog, Generic[_Result]):
+    """`job` must change nothing, since it runs on for a moment after it is cancelled."""
+
+    width, height = 26, 5
+
+    def __init__(
+        self, title: str, job: Callable[[Progress], _Result], finish: Callable[[_Result], object], cancel: Act = bool
+    ) -> None:
+        super().__init__()
+        self.title, self._finish, self._cancel = title, finish, cancel
+        self._fraction = 0.0
+        self._outcome: list[_Result | Exception] = []
+        self._thread = threading.Thread(target=self._run, args=(job,))
+        self._thread.start()
+
+    def wait(self, seconds: float) -> None:
+        self._thread.join(seconds)
+
+    def tick(self) -> object:
+        if self._outcome and self.is_open:
+            self.is_open = False
+            if isinstance(outcome := self._outcome[0], Exception):
+                raise outcome
+            self._finish(outcome)
+        return round(self._fraction, 2)
+
+    def close(self) -> None:
+        self.is_open = False
+        self._cancel()
+
+    def draw_body(self, page: Page) -> None:
+        page.write_centred(0, self.width, f"{self._fraction:.0%}", PLAIN)
+        page.fill(Area(0, 2, self.width), BUTTON)
+        page.fill(Area(0, 2, round(self._fraction * self.width)), colours(BLACK, BLUE))
+        self.draw_buttons(page, {"Cancel": self.close})
+
+    def _run(self, job: Callable[[Progress], _Result]) -> None:
+        try:
+            self._outcome.append(job(self._report))
+        except Exception as error:
+            self._outcome.append(error)
+
+    def _report(self, fraction: float) -> None:
+        self._fraction = fraction
+        if not self.is_open:
+            raise _CancelledError

@@ -1,0 +1,107 @@
+"""The 3D game in a real 960x720 window. A frame is one whole turn of the game's loop, from event to screen."""
+
+import resource
+import statistics
+import time
+from functools import partial
+
+import numpy as np
+
+from tenliner.games.board import Action, Move
+from tenliner.games.compiled import COMPILED
+from tenliner.games.flood import COVERED, FLAGGED, OPEN
+from tenliner.games.game import Game
+from tenliner.games.layout import lay_mines
+from tenliner.games.options import GameOptions, Setup, resolve
+from tenliner.games.presets import Size, size_text
+from tenliner.games.three_d.screen import ThreeD
+from tenliner.games.ui.arcade import Arcade
+from tenliner.games.ui.hands import Hands
+from tenliner.games.ui.screen import RIGHT
+from tools.benchmarks.games import idle_share, milliseconds, own_screen_and_data, report_start
+
+_CORNER = (0, 0, 0)
+_DRAGS, _FRAMES = 5, 25
+
+
+def _cleared(setup: Setup, share: float) -> Game:
+    """A game with this share of the grid, in a slanting wedge, cleared and flagged; and one block always left."""
+    game = Game(setup, 1, COMPILED)
+    board, grid = game.board, game.board.grid
+    mines, states = lay_mines(setup, _CORNER, 1), board.states.copy()
+    z, y, x = np.indices(setup.size[::-1])
+    wedge = z + y - x
+    is_done = wedge < np.quantile(wedge, share)
+    grid.inside(states)[is_done] = np.where(grid.inside(mines), FLAGGED, OPEN)[is_done]
+    game.restore(states, mines)
+    return game
+
+
+def _drag(screen: ThreeD, hands: Hands, name: str, game: Game, is_exploded: bool = False, zoom: float = 0) -> None:
+    screen.take_up(game, {})
+    screen.viewer.change(is_exploded=is_exploded)
+    screen.viewer.move(screen.viewer.camera.zoomed(zoom))
+    hands.wait(0.5)
+    frames, sharp, coarseness = [], [], []
+    for _ in range(_DRAGS):
+        hands.press((200, 300), RIGHT)
+        for frame in range(1, _FRAMES + 1):
+            frames.append(milliseconds(partial(hands.move, (200 + 8 * frame, 300))))
+            coarseness.append(screen.painter.coarseness)
+        sharp.append(milliseconds(partial(hands.release, (200 + 8 * _FRAMES, 300), RIGHT)))
+        assert screen.painter.coarseness == 1
+    # A drag that is sharp all along has no frame to add at its end.
+    sharp_time = statistics.median(sharp if statistics.mode(coarseness) > 1 else frames)
+    rate = 1000 / statistics.mean(frames)
+    print(f"  {name:28} {rate:4.0f} frames a second at 1/{statistics.mode(coarseness)}, sharp in {sharp_time:4.0f} ms")
+
+
+def _moves_and_saves(screen: ThreeD, hands: Hands, setup: Setup) -> None:
+    lone_mine, first = Setup("3d", setup.size, 1), Move(Action.UNCOVER, _CORNER)
+    flood = [milliseconds(partial(Game(lone_mine, seed, COMPILED).play, first)) for seed in range(9)]
+    print(f"  first click, laying one mine and flooding the rest: {statistics.median(flood):.1f} ms")
+    no_guess = Setup("3d", setup.size, setup.mines, no_guess=True)
+    boards = [milliseconds(partial(lay_mines, no_guess, _CORNER, seed, COMPILED)) for seed in range(9)]
+    print(f"  no-guess board at normal: mean {statistics.mean(boards):.1f} ms, worst {max(boards):.1f} ms")
+    screen.take_up(game := _cleared(setup, 0.5), {})
+    print(f"  hint, with its frame: {milliseconds(partial(hands.keys, 'i')):.0f} ms")
+    board = game.board
+    for cell in np.flatnonzero((board.states == COVERED) & (board.mines == 0) & (board.numbers != 0))[:-1:2][:3000]:
+        game.play(Move(Action.UNCOVER, board.grid.position(cell)))
+    saves = screen.arcade.saves
+    saving = statistics.median(milliseconds(screen.save) for _ in range(5))
+    listed = saves.listed("3d")[0]
+    loading = statistics.median(milliseconds(partial(saves.load, listed, COMPILED)) for _ in range(5))
+    kilobytes = (screen.arcade.folder.path / listed.file).stat().st_size / 1000
+    print(f"  half cleared, {len(game.turns)} moves: save {saving:.0f} ms, load {loading:.0f} ms, {kilobytes:.0f} KB")
+
+
+def _measure(screen: ThreeD, hands: Hands, size: Size) -> None:
+    setup = resolve("3d", GameOptions(size=size))
+    sparse = Setup("3d", size, max(1, setup.mines // 100))
+    print(f"{size_text(size)}, {setup.mines} mines")
+    _drag(screen, hands, "fresh", Game(setup, 1, COMPILED))
+    _drag(screen, hands, "exploded", Game(setup, 1, COMPILED), is_exploded=True)
+    _drag(screen, hands, "half cleared", _cleared(setup, 0.5))
+    _drag(screen, hands, "half cleared, exploded", _cleared(setup, 0.5), is_exploded=True)
+    _drag(screen, hands, "nearly empty", _cleared(setup, 0.99))
+    _drag(screen, hands, "nearly empty, zoomed", _cleared(setup, 0.99), zoom=0.3)
+    _drag(screen, hands, f"the same with {sparse.mines} mines", _cleared(sparse, 0.99), zoom=0.3)
+    _moves_and_saves(screen, hands, setup)
+
+
+def main() -> None:
+    with own_screen_and_data():
+        report_start("3d", "--size", "10x10x10")
+        screen = ThreeD(Arcade(print), resolve("3d", GameOptions()))
+        hands = Hands(screen)
+        for size in ((10, 10, 10), (100, 100, 100)):
+            _measure(screen, hands, size)
+        time.sleep(0.5)
+        hands.move((300, 300))
+        print(f"a still picture, with the clock running: {idle_share(screen):.1%} of a core")
+        print(f"most memory in all this: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+if __name__ == "__main__":
+    main()
