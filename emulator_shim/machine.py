@@ -10,8 +10,6 @@ from emulator_shim.keyboard import Keyboard
 from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, Processor
 from emulator_shim.rom import REPORT_CODES, report_message, rom
 
-_LETTER_MODE_FLAG = 0x08
-_NEW_KEY_FLAG = 0x20
 _SPEAKER_BIT = 0x10
 _LOAD = b'\xef""'
 _CLS = b"\xfb"
@@ -91,7 +89,7 @@ class Machine:
         end = start + len(keyed) + 2
         self.memory[start:end] = keyed + b"\r\x80"
         processor.set_word(at.K_CUR, start)
-        self.memory[at.FLAGS] |= _LETTER_MODE_FLAG
+        self.memory[at.FLAGS] |= at.LETTER_MODE_FLAG
         for variable in (at.WORKSP, at.STKBOT, at.STKEND):
             processor.set_word(variable, end)
         self._registers[SP] = processor.word(at.ERR_SP) + 2
@@ -130,7 +128,7 @@ class Machine:
                 self.reports.append(Report(number, line if line < 0x8000 else 0, self.memory[at.SUBPPC]))
         self._frame_start = end
         self.frame += 1
-        self.keyboard.end_frame(bool(self.memory[at.FLAGS] & _NEW_KEY_FLAG))
+        self.keyboard.end_frame(bool(self.memory[at.FLAGS] & at.NEW_KEY_FLAG))
 
     def read(self, port: int) -> int:
         if port & 1:

@@ -39,7 +39,7 @@ class Processor:
         self.registers: list[int] = self._simulator.registers
         self._set_registers(registers)
         self._ports = ports
-        self._traps: dict[int, tuple[Callable[[], None], bytes]] = {}
+        self._traps: dict[int, tuple[Callable[[], None], bytes, int]] = {}
         self._stepping_over = -1
 
     def word(self, address: int) -> int:
@@ -58,13 +58,13 @@ class Processor:
         self.registers[PC] = self.word(self.registers[SP])
         self.registers[SP] = self.registers[SP] + 2 & 0xFFFF
 
-    def trap(self, address: int, handler: Callable[[], None]) -> None:
+    def trap(self, address: int, handler: Callable[[], None], covers: int = 1) -> None:
         """Calls `handler`, at no cost in Spectrum time, before the instruction at `address`. It may move PC.
 
         The simulator calls back only for ports, so any other instruction is overwritten with a two-byte OUT:
-        nothing may jump to the second byte, and PEEK sees the change.
+        nothing may jump to the second byte, and PEEK sees the change. `covers` is 2 if that byte is another instruction.
         """
-        self._traps[address] = handler, bytes(self.memory[address : address + 2])
+        self._traps[address] = handler, bytes(self.memory[address : address + 2]), covers
         self._arm(address)
 
     def run(self, until: int, stop: int | None = None) -> None:
@@ -74,12 +74,12 @@ class Processor:
         except _Trapped as trapped:
             self._set_registers(trapped.args[0])
             address = self.registers[PC]
-            handler, original = self._traps[address]
+            handler, original, covers = self._traps[address]
             handler()
             if self.registers[PC] == address:
                 self.memory[address : address + 2] = original
                 self._stepping_over = address
-                self._simulator.trace(None, None, 1, 0, True, None, None, None, None, None)
+                self._simulator.trace(None, None, covers, 0, covers == 1, None, None, None, None, None)
                 self._stepping_over = -1
                 self._arm(address)
 

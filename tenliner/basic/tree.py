@@ -35,13 +35,24 @@ class Node:
     at: int = field(default=0, compare=False, repr=False)
     is_string: bool = field(init=False, compare=False, repr=False)
 
+    # The packer looks trees up all the time, so each is hashed only once.
+    _hash: int = field(init=False, compare=False, repr=False, default=0)
+
+    def __hash__(self) -> int:
+        if not self._hash:
+            object.__setattr__(self, "_hash", hash((self.kind, self.args, self.name, self.data)))
+        return self._hash
+
     def __post_init__(self) -> None:
         inherits = self.kind in ("+", "AND")
         is_string = self.args[0].is_string if inherits else self.kind in _STRING_KINDS or self.name.endswith("$")
         object.__setattr__(self, "is_string", is_string)
 
     def with_args(self, *args: "Node") -> "Node":
-        return Node(self.kind, args, self.name, self.data, self.at)
+        return self if args == self.args else Node(self.kind, args, self.name, self.data, self.at)
+
+    def named(self, name: str) -> "Node":
+        return Node(self.kind, self.args, name, self.data, self.at)
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the order in which they are written."""

@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from tenliner.basic.errors import Fault, Place
 from tenliner.basic.program import Program
 from tenliner.basic.spelling import spell
+
+if TYPE_CHECKING:
+    from tenliner.packer.source.reading import Source
 
 
 class Locator(Protocol):
@@ -26,6 +29,8 @@ class Opened:
     warnings: tuple[Fault, ...] = ()
     # The tape's other blocks, from the one after the program round to the one before it.
     other_blocks: tuple[bytes, ...] = ()
+    # For the source language, of which `program` is one rendering.
+    source: "Source | None" = None
 
     def place_of(self, number: int | None, offset: int | None = None) -> Place:
         """Where to point for a stored byte of a line: in the text if there is one, else in a listing."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from emulator_shim.addresses import LAST_K
 from emulator_shim.key_script import KeyScript
 from emulator_shim.machine import Machine, Report
-from tenliner.basic.errors import Fault, TenlinerError
+from tenliner.basic.errors import Fault, Place, TenlinerError
 from tenliner.basic.program import Program
 from tenliner.basic.scanner import scan, statement_spans
 from tenliner.basic.spelling import plain_text
@@ -75,11 +75,23 @@ class Run:
                 break
 
 
+def statement_span(program: Program, line: int, statement: int) -> tuple[bytes, int] | None:
+    """A statement's bytes, and where in its line they start."""
+    body = next((each.body for each in program.lines if each.number == line), b"")
+    spans = statement_spans(body)
+    if not body or not 1 <= statement <= len(spans):
+        return None
+    start, end = spans[statement - 1]
+    return body[start:end], start
+
+
+def statement_place(opened: Opened, line: int, statement: int) -> Place:
+    span = statement_span(opened.program, line, statement)
+    return opened.place_of(line, span[1]) if span else opened.place_of(None)
+
+
 def report_fault(opened: Opened, report: Report) -> Fault:
     """The report, pointing at the statement that it is about."""
-    body = next((line.body for line in opened.program.lines if line.number == report.line), b"")
-    spans = statement_spans(body)
-    if not body or not 1 <= report.statement <= len(spans):
-        return Fault(opened.place_of(None), str(report))
-    start, end = spans[report.statement - 1]
-    return Fault(opened.place_of(report.line, start), f"{report} in {plain_text(body[start:end])[:200]}")
+    span = statement_span(opened.program, report.line, report.statement)
+    message = f"{report} in {plain_text(span[0])[:200]}" if span else str(report)
+    return Fault(statement_place(opened, report.line, report.statement), message)

@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import click
+
+from tenliner.cli.options import (
+    CATEGORY,
+    FILE,
+    count_option,
+    define_option,
+    dialect_option,
+    keys_option,
+    program_option,
+    seconds_option,
+)
+from tenliner.cli.output import (
+    autostart_option,
+    name_option,
+    no_autostart_option,
+    output_option,
+    with_autostart,
+    write_program,
+)
+from tenliner.cli.packing import category_for, keep_option, show_lengths
+from tenliner.cli.terminal import tell, warn
+from tenliner.contest.categories import Category
+from tenliner.contest.counting import Rule
+from tenliner.packer.layout.widths import Budget
+from tenliner.packer.packing import Options
+from tenliner.packer.shortening import PASSES
+from tenliner.workbench.opening import open_file
+from tenliner.workbench.sources import pack_opened
+
+
+@click.command("pack")
+@click.argument("source", metavar="SRC", type=FILE)
+@click.option("--category", type=CATEGORY, help="The category to fit; the source's ABOUT category by default.")
+@output_option
+@define_option
+@count_option
+@click.option("--verify", is_flag=True, help="Run the program before and after on the ROM, and compare.")
+@keys_option
+@seconds_option
+@keep_option
+@click.option("--without", multiple=True, type=click.Choice(PASSES), help="Switch this pass off.")
+@click.option("--smallest", is_flag=True, help="Save all that can be saved, even at the cost of speed.")
+@name_option
+@autostart_option
+@no_autostart_option
+@program_option
+@dialect_option
+def command(
+    source: str,
+    category: Category | None,
+    output: str | None,
+    defines: dict[str, str],
+    count: Rule,
+    verify: bool,
+    keys: str,
+    seconds: float | None,
+    keep: tuple[str, ...],
+    without: tuple[str, ...],
+    smallest: bool,
+    name: bytes | None,
+    autostart: int | None,
+    no_autostart: bool,
+    program: int | None,
+    dialect: str | None,
+) -> None:
+    """Pack readable source, or any BASIC, into ten lines.
+
+    \b
+    Example:
+      tenliner pack game.ten --category PUR-120 -o game.tap --verify
+    """
+    opened = open_file(source, program, dialect=dialect, defines=defines)
+    warn(opened.warnings)
+    limit = category_for(opened, category).limit
+    if autostart is not None and opened.source:
+        raise click.UsageError("the source language has no line numbers for --autostart")
+    opened = replace(opened, program=with_autostart(opened.program, autostart, False))
+    result, packed = pack_opened(opened, Options(Budget(limit, count), keep, without, smallest))
+    show_lengths(result.program, limit, count)
+    tell("saved by " + (", ".join(f"{name} {saved}" for name, saved in packed.saved.items()) or "no pass"))
+    if verify:
+        from tenliner.workbench import verifying
+
+        found = verifying.verify(opened, result, keys, seconds or verifying.DEFAULT_SECONDS)
+        extent = "to the end" if found.has_ended else "as far as they ran"
+        tell(f"verified: before and after, the same {found.events} things happen on the ROM, {extent}")
+    write_program(with_autostart(result.program, None, no_autostart), source, output, name)

@@ -1,0 +1,1 @@
+"""Readable source, or any plain BASIC, to ten lines that do the same."""

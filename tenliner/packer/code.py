@@ -1,0 +1,160 @@
+"""A program without lines: a row of statements, marks and jumps. Every pass takes one and gives one.
+
+Besides BASIC's own statements there are three kinds. `mark` is a place with a name, which `label` nodes refer to.
+`unless` jumps to its label when its condition is 0. `END` ends the program as running off the last line does.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from tenliner.basic.errors import Fault, Place, ProgramError
+from tenliner.basic.tree import Node
+
+START = ".start"
+JUMPS = ("GO TO", "GO SUB", "RUN")
+_NEVER_GO_ON = frozenset(("GO TO", "RETURN", "RUN", "STOP", "NEW", "END"))
+
+
+@dataclass(frozen=True)
+class Statement:
+    node: Node
+    place: Place
+    hot: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.node.kind
+
+    @property
+    def falls_through(self) -> bool:
+        return self.node.kind not in _NEVER_GO_ON
+
+    @property
+    def target(self) -> str | None:
+        """The mark that this statement jumps to or calls, unless that is computed."""
+        node = self.node
+        is_direct = node.kind == "unless" or (node.kind in JUMPS and node.args[0].kind == "label")
+        return node.args[-1].name if is_direct else None
+
+    def aimed_at(self, name: str) -> "Statement":
+        return self.becoming(self.node.with_args(*self.node.args[:-1], label(name)))
+
+    def becoming(self, node: Node) -> "Statement":
+        return self if node is self.node else Statement(node, self.place, self.hot)
+
+
+@dataclass(frozen=True)
+class Code:
+    """DATA and DEF FN work wherever they are, so they are kept apart until the layout finds room for them."""
+
+    statements: tuple[Statement, ...]
+    # One DATA statement for each item, among marks for RESTORE.
+    data: tuple[Statement, ...] = ()
+    functions: tuple[Statement, ...] = ()
+    # Variables and functions that text may name while the program runs, by their keys (see effects.py).
+    kept: frozenset[str] = frozenset()
+    # For computed jumps: the marks that must start lines with just these numbers.
+    pinned: Mapping[str, int] = field(default_factory=dict)
+    start: str = START
+    saved_variables: bytes = b""
+
+    def everything(self) -> Iterator[Statement]:
+        yield from (*self.statements, *self.data, *self.functions)
+
+    def with_statements(self, statements: Iterable[Statement]) -> "Code":
+        return replace(self, statements=tuple(statements))
+
+    def map(self, change: Callable[[Node], Node]) -> "Code":
+        """The code with `change` applied to each statement's tree as a whole."""
+
+        def changed(statements: Sequence[Statement]) -> tuple[Statement, ...]:
+            return tuple([each.becoming(change(each.node)) for each in statements])
+
+        return replace(
+            self, statements=changed(self.statements), data=changed(self.data), functions=changed(self.functions)
+        )
+
+    def rewrite(self, change: Callable[[Node], Node]) -> "Code":
+        """The code with `change` applied to every node."""
+        return self.map(lambda node: node.rewrite(change))
+
+    def addressed(self) -> set[str]:
+        """The marks whose line numbers are used as numbers, so that any computed jump may reach them."""
+        users = (each.node for each in self.everything() if each.target is None and each.kind != "RESTORE")
+        conditions = (each.node.args[0] for each in self.statements if each.kind == "unless")
+        labels = {node.name for user in (*users, *conditions) for node in user.walk() if node.kind == "label"}
+        return labels | set(self.pinned)
+
+    def references(self) -> Counter[str]:
+        """How often each mark among the statements is needed."""
+        return Counter([self.start, *self.addressed(), *filter(None, (each.target for each in self.statements))])
+
+    def fresh_names(self, stem: str) -> Iterator[str]:
+        """Names for new marks and variables. No program can spell them."""
+        names = {node.name.rstrip("$") for each in self.everything() for node in each.node.walk()}
+        return (name for index in range(1 << 30) if (name := f".{stem}{index}") not in names)
+
+
+def gather(statements: Iterable[Statement]) -> Code:
+    """The code for statements as they were written, with DATA and DEF FN among them."""
+    running: list[Statement] = []
+    data: list[Statement] = []
+    functions: dict[str, Statement] = {}
+    for each in statements:
+        if each.kind == "DATA":
+            data += [each.becoming(Node("DATA", (item,))) for item in each.node.args]
+        elif each.kind == "DEF FN":
+            functions.setdefault(each.node.name, each.becoming(_with_own_parameters(each.node)))
+        elif each.kind in ("RUN", "RESTORE") and not each.node.args:
+            running.append(each.becoming(jump(START, each.kind)))
+        else:
+            running.append(each)
+            data += [each] * (each.kind == "mark")
+    return Code(tuple(running), tuple(data), tuple(functions.values()))
+
+
+def _with_own_parameters(function: Node) -> Node:
+    return localised(function, f"fn {function.name.rstrip('$')}", {each.name for each in function.args[:-1]})
+
+
+def localised(node: Node, owner: str, names: set[str]) -> Node:
+    """The tree with these variables renamed as their owner's."""
+
+    def rename(part: Node) -> Node:
+        is_variable = part.kind == "variable" or (part.kind == "element" and part.is_string)
+        return part.named(f"{owner}.{part.name}") if is_variable and part.name in names else part
+
+    return node.rewrite(rename)
+
+
+def refusal(place: Place, message: str, hint: str = "") -> ProgramError:
+    return ProgramError([Fault(place, message, hint)])
+
+
+def mark(name: str) -> Node:
+    return Node("mark", name=name)
+
+
+def label(name: str) -> Node:
+    return Node("label", name=name)
+
+
+def jump(name: str, kind: str = "GO TO") -> Node:
+    return Node(kind, (label(name),))
+
+
+def unless(condition: Node, name: str) -> Node:
+    return Node("unless", (condition, label(name)))
+
+
+def variable(name: str) -> Node:
+    return Node("variable", name=name)
+
+
+def string(data: bytes) -> Node:
+    return Node("string", data=data)
+
+
+def make(kind: str, *args: Node) -> Node:
+    return Node(kind, args)

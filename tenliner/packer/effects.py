@@ -1,0 +1,153 @@
+"""What statements read and write.
+
+A key names one variable: `a`, `a$` (simple or dimensioned), `a(` for a numeric array, `FN a` for a function.
+"""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from tenliner.basic.tree import COMPARISONS, Node
+from tenliner.packer.code import Code
+from tenliner.packer.printing import is_assignable
+
+# These give another value each time, or change something.
+_CHANGING = frozenset(("RND", "INKEY$", "IN", "PEEK", "USR", "ATTR", "POINT", "SCREEN$", "VAL", "VAL$"))
+_CANNOT_FAIL = frozenset(
+    (*COMPARISONS, "number", "string", "label", "PI", "+", "-", "*", "negate", "AND", "OR", "NOT", "ABS", "SGN", "INT")
+) | {"LEN", "CODE"}
+_UNTIDY = b"untidy"
+_NAMED = ("variable", "element", "array", "FN", "DEF FN")
+
+
+def key_of(node: Node) -> str | None:
+    if node.kind not in _NAMED:
+        return None
+    if node.kind.endswith("FN"):
+        return "FN " + node.name
+    return node.name if node.kind == "variable" or node.is_string else node.name + "("
+
+
+@lru_cache(maxsize=1 << 14)
+def keys_in(node: Node) -> tuple[str, ...]:
+    """Once for each time that a name is written."""
+    own = key_of(node)
+    return (*([own] if own else []), *(key for arg in node.args for key in keys_in(arg)))
+
+
+@lru_cache(maxsize=1 << 14)
+def kinds_in(node: Node) -> frozenset[str]:
+    return frozenset([node.kind]).union(*map(kinds_in, node.args))
+
+
+@lru_cache(maxsize=1 << 14)
+def is_untidy(node: Node) -> bool:
+    """SCREEN$, and STR$ of a fraction, leave an extra value on the ROM's stack, in place of what was there before.
+
+    Whether that spoils a result depends on the order of operands, so such a tree must keep its shape.
+    """
+    return (
+        node.kind in ("SCREEN$", "STR$")
+        or (node.kind == "FN" and node.data == _UNTIDY)
+        or any(map(is_untidy, node.args))
+    )
+
+
+def mark_untidy_calls(code: Code) -> Code:
+    """Lets `is_untidy` know of functions that are."""
+    names: set[str] = set()
+
+    def marked(node: Node) -> Node:
+        return Node("FN", node.args, node.name, _UNTIDY) if node.kind == "FN" and node.name in names else node
+
+    while names != (names := {each.node.name for each in code.functions if is_untidy(each.node)}):
+        code = code.rewrite(marked)
+    return code
+
+
+def targets(node: Node) -> Iterator[Node]:
+    """The variables, elements and slices that a statement assigns to."""
+    if node.kind in ("LET", "FOR", "NEXT", "DIM"):
+        yield node.args[0]
+    elif node.kind == "READ":
+        yield from node.args
+    elif node.kind == "INPUT":
+        yield from filter(is_assignable, (item.args[0] if item.kind == "LINE" else item for item in node.args))
+    elif node.kind == "LOAD":
+        yield from (part for part in node.walk() if part.kind == "array")
+
+
+def target_key(target: Node) -> str:
+    return keys_in(target)[0]
+
+
+def loop_key(name: str) -> str:
+    """The limit, step and place that FOR leaves with its variable. LET does not disturb them."""
+    return name + " loop"
+
+
+class Effects:
+    def __init__(self, code: Code) -> None:
+        self._code = code
+        self._functions = {key_of(each.node): each.node for each in code.functions}
+        self.dimensioned = {
+            target_key(target)
+            for each in code.statements
+            if each.kind in ("DIM", "LOAD")
+            for target in targets(each.node)
+        }
+        self._read_by_data = {key for each in code.data for key in self._reads(each.node)}
+        # What is read out of sight of the statement that reads it.
+        self.shared = self._read_by_data.union(code.kept, *(keys_in(each.node) for each in code.functions))
+
+    def writes(self, node: Node) -> set[str]:
+        return set(map(target_key, targets(node)))
+
+    def replaces(self, node: Node) -> set[str]:
+        """What it writes whole, so that nothing of the old value is left."""
+        if node.kind == "DIM":
+            return self.writes(node)
+        whole = {target.name for target in targets(node) if target.kind == "variable"} - self.dimensioned
+        return whole | {loop_key(node.args[0].name)} if node.kind == "FOR" else whole
+
+    def reads(self, node: Node) -> set[str]:
+        if node.kind == "NEXT":
+            return {node.args[0].name, loop_key(node.args[0].name)}
+        replaced = self.replaces(node)
+        if node.kind in ("LET", "FOR", "DIM") and replaced:
+            return set().union(*map(self._reads, (*node.args[0].args, *node.args[1:])))
+        if node.kind in ("READ", "INPUT"):
+            items = (item.args[0] if item.kind == "LINE" else item for item in node.args)
+            keys = set().union(
+                *(self._reads(item) for item in items if item.kind != "variable" or item.name not in replaced)
+            )
+            return keys | (self._read_by_data if node.kind == "READ" else self._code.kept)
+        return self._reads(node) | (self._code.kept if node.kind == "SAVE" else set())
+
+    def kinds(self, node: Node) -> frozenset[str]:
+        """The kinds of node that evaluating this one may meet, in the functions that it calls too."""
+        return frozenset().union(*map(kinds_in, self._with_functions(node)))
+
+    def is_pure(self, node: Node) -> bool:
+        """Whether only variables decide its value. It may still stop the program with a report."""
+        return not self.kinds(node) & _CHANGING
+
+    def _reads(self, node: Node) -> set[str]:
+        keys = set(keys_in(node))
+        for function in self._with_functions(node)[1:]:
+            keys |= set(keys_in(function)) - {parameter.name for parameter in function.args[:-1]}
+        return keys | self._code.kept if self.kinds(node) & {"VAL", "VAL$"} else keys
+
+    def _with_functions(self, node: Node) -> list[Node]:
+        nodes = [node]
+        for each in nodes:
+            if "FN" in kinds_in(each):
+                called = (self._functions[key] for key in dict.fromkeys(keys_in(each)) if key in self._functions)
+                nodes += [function for function in called if function not in nodes]
+        return nodes
+
+
+def is_harmless(node: Node, assigned: frozenset[str]) -> bool:
+    """Whether evaluating it once more or once less shows in nothing, short of a number past 1e38."""
+    if node.kind == "variable":
+        return node.name in assigned
+    return node.kind in _CANNOT_FAIL and all(is_harmless(arg, assigned) for arg in node.args)

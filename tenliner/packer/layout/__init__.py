@@ -1,0 +1,1 @@
+"""Chooses the form of each jump, and where lines break."""

@@ -1,0 +1,71 @@
+"""DEF FN and DATA, which work wherever they are and so fill the ends of lines."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from tenliner.packer.code import Code, Statement, make
+from tenliner.packer.layout.widths import Widths
+
+_USUAL_GAP = 12
+
+
+class Filled(NamedTuple):
+    """A bit for each function that has its place, and how many items of DATA have theirs."""
+
+    functions: int = 0
+    items: int = 0
+
+
+class Filler:
+    def __init__(self, code: Code, widths: Widths) -> None:
+        self._functions = code.functions
+        self._items: list[Statement] = []
+        # RESTORE goes to the first DATA in a line, so an item that it means must be that.
+        self.marks: dict[str, int] = {}
+        for each in code.data:
+            if each.kind == "mark":
+                self.marks[each.node.name] = len(self._items)
+            else:
+                self._items.append(each)
+        self._function_widths = [widths.of(each.node) for each in self._functions]
+        self._keyword = widths.of(make("DATA")) - 1
+        self._item_widths = [widths.of(each.node) - self._keyword for each in self._items]
+        self.fill, self.left, self.bulky = cache(self._fill), cache(self._left), cache(self._bulky)
+
+    def statements(self, before: Filled, after: Filled) -> Iterator[Statement]:
+        yield from (each for i, each in enumerate(self._functions) if (before.functions ^ after.functions) >> i & 1)
+        if items := self._items[before.items : after.items]:
+            yield items[0].becoming(make("DATA", *(each.node.args[0] for each in items)))
+
+    def _fill(self, filled: Filled, room: int) -> list[Filled]:
+        """What a gap can take, with functions first and with DATA first."""
+        functions, rest = self._take_functions(filled.functions, room)
+        items, other_rest = self._take_items(filled.items, room)
+        first = Filled(functions, self._take_items(filled.items, rest)[0])
+        second = Filled(self._take_functions(filled.functions, other_rest)[0], items)
+        return [each for each in dict.fromkeys((first, second)) if each != filled]
+
+    def _take_functions(self, placed: int, room: int) -> tuple[int, int]:
+        for index, width in enumerate(self._function_widths):
+            if not placed >> index & 1 and width <= room:
+                placed, room = placed | 1 << index, room - width
+        return placed, room
+
+    def _take_items(self, placed: int, room: int) -> tuple[int, int]:
+        stop = min((index for index in self.marks.values() if index > placed), default=len(self._items))
+        count, rest = placed, room - self._keyword
+        while count < stop and self._item_widths[count] <= rest:
+            count, rest = count + 1, rest - self._item_widths[count]
+        return count, rest if count > placed else room
+
+    def _bulky(self, filled: Filled) -> list[int]:
+        """The widths of what is left that would not fit in the usual gap at a line's end."""
+        widths = [width for index, width in enumerate(self._function_widths) if not filled.functions >> index & 1]
+        widths.append(self._keyword + max(self._item_widths[filled.items :], default=0))
+        widths += [self._keyword + width for width in self._item_widths[filled.items :][:1]]
+        return sorted({width for width in widths if width > _USUAL_GAP})[-3:]
+
+    def _left(self, filled: Filled) -> int:
+        functions = sum(width for i, width in enumerate(self._function_widths) if not filled.functions >> i & 1)
+        return functions + sum(self._item_widths[filled.items :])

@@ -1,0 +1,190 @@
+"""Searches for a plan that fits: the order of the code, which marks start lines, and which subroutines are guests."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from tenliner.contest.counting import line_length
+from tenliner.packer.code import Code, jump
+from tenliner.packer.flow import Flow
+from tenliner.packer.layout.assembly import assemble
+from tenliner.packer.layout.breaks import Breaker, Breaks
+from tenliner.packer.layout.filler import Filler
+from tenliner.packer.layout.forms import Forms, choose_forms
+from tenliner.packer.layout.order import runs_of
+from tenliner.packer.layout.widths import Budget, Widths
+from tenliner.packer.passes.dead_code import without_idle_marks
+from tenliner.packer.passes.inlining import closed_routine
+from tenliner.packer.printing import statement_size
+from tenliner.packer.ranges import Ranges
+from tenliner.packer.texts import Texts
+from tenliner.packer.writing import Written
+
+# POKE can jump only while the high byte of the line number stays 0.
+_HIGHEST_POKED_LINE = 255
+_PROMOTIONS_FOR_SPEED = 2
+_TRIES_AT_SPELLING = 6
+
+
+@dataclass(frozen=True)
+class _Plan:
+    order: tuple[int, ...]
+    guests: tuple[int, ...] = ()
+    promoted: frozenset[str] = frozenset()
+    demoted: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class _Trial:
+    plan: _Plan
+    forms: Forms
+    guests: list[range]
+    filler: Filler
+    breaker: Breaker
+    breaks: Breaks
+
+
+def _thoroughly(trial: _Trial) -> _Trial:
+    return replace(trial, breaks=min(trial.breaks, trial.breaker.best(), key=lambda breaks: breaks.score))
+
+
+class Search:
+    """`left_over` is, after a failure, how many characters the best plan had no room for."""
+
+    def __init__(self, code: Code, budget: Budget) -> None:
+        self._code, self._budget, self._widths = code, budget, Widths(budget)
+        self._runs = runs_of(code)
+        self._texts = Texts(code, Ranges(Flow(code)))
+        pinned = sorted(code.pinned.values())
+        first = pinned[-1] + 1 if pinned else budget.first_line
+        self._numbers = [*pinned, *range(first, first + budget.lines)][: budget.lines]
+        self._forms = cache(self._choose_forms)
+        self._possible_guests = self._find_possible_guests()
+        self.left_over = 0
+
+    def run(self, trials: int) -> Written | None:
+        """Tries about this many plans."""
+        plan = _Plan(
+            tuple(sorted(range(len(self._runs)), key=lambda i: (i > 0, not any(s.hot for s in self._runs[i]))))
+        )
+        for _ in range(_TRIES_AT_SPELLING):
+            trial = self._climb(self._try(self._with_few_enough_starts(plan)), trials)
+            if 0 < trial.breaks.left_over < self._budget.limit:
+                trial = _thoroughly(trial)
+            plan, self.left_over = trial.plan, trial.breaks.left_over
+            if self.left_over:
+                return None
+            trial = self._polished(trial)
+            assembled = assemble(
+                self._code, trial.forms.pieces, trial.guests, trial.filler, trial.breaks, self._numbers
+            )
+            lengths = [line_length(line, self._budget.rule) for line in assembled.written.program.lines]
+            self.left_over = sum(max(0, length - self._budget.limit) for length in lengths)
+            if not self.left_over:
+                return assembled.written
+            self._widths.learn(assembled.spellings)
+        return None
+
+    def _find_possible_guests(self) -> list[int]:
+        code = self._code.with_statements(each for run in self._runs for each in run)
+        flow, called = Flow(code), {each.target for each in code.statements if each.kind == "GO SUB"}
+        sizes = {}
+        for index, run in enumerate(self._runs):
+            name, size = run[0].node.name, sum(statement_size(each.node) for each in run)
+            is_short = index > 0 and name in called and size < self._budget.limit - 15
+            if is_short and closed_routine(flow, flow.marks[name]) == flow.marks[name] + len(run) - 1:
+                sizes[index] = size
+        return sorted(sizes, key=lambda index: sizes[index])
+
+    def _choose_forms(self, plan: _Plan) -> Forms:
+        statements = [each for index in (*plan.order, *plan.guests) for each in self._runs[index]]
+        following = [*statements[1:], statements[0]]
+        statements = [
+            a
+            for a, b in zip(statements, following, strict=True)
+            if b.kind != "mark"
+            or a.node != jump(b.node.name)
+            or b is statements[0]
+            or any(b is self._runs[i][0] for i in plan.guests)
+        ]
+        code = without_idle_marks(self._code.with_statements(statements))
+        forms = choose_forms(code, self._texts, plan.promoted, plan.demoted)
+        last = forms.pieces[-1]
+        if last.text.kind == "END" and len(forms.pieces) > 1 and forms.pieces[-2].role not in ("start", "spot", "loop"):
+            last.text = replace(last.text, kind="empty")
+        return forms
+
+    def _try(self, plan: _Plan) -> _Trial:
+        forms = self._forms(plan)
+        pieces, guests = forms.pieces, []
+        heads = [self._runs[index][0].node for index in plan.guests]
+        if tops := [i for i, piece in enumerate(pieces) if piece.statement.node in heads]:
+            tops += [i for i in range(tops[0], len(pieces)) if pieces[i].role == "start" and i not in tops]
+            guests = [range(top, end) for top, end in zip(sorted(tops), [*sorted(tops)[1:], len(pieces)], strict=True)]
+        filler = Filler(self._code, self._widths)
+        breaker = Breaker(pieces, guests, filler, self._widths, [self._budget.room(number) for number in self._numbers])
+        breaker.only_at_starts = bool(self._code.pinned)
+        breaks = breaker.fit()
+        if any(pieces[guest[-1]].statement.falls_through for guest in guests):
+            breaks = Breaks((), 1 << 20, (1 << 20, 0))
+        return _Trial(plan, forms, guests, filler, breaker, breaks)
+
+    def _may_poke(self) -> bool:
+        return self._numbers[-1] <= _HIGHEST_POKED_LINE and not self._code.pinned
+
+    def _with_few_enough_starts(self, plan: _Plan) -> _Plan:
+        while self._may_poke():
+            forms = self._forms(plan)
+            excess = sum(piece.role == "start" for piece in forms.pieces) - self._budget.lines
+            choices = sorted(forms.demotable.keys() - plan.demoted, key=lambda name: (forms.demotable[name], name))
+            if excess <= 0 or not choices:
+                break
+            plan = replace(plan, demoted=plan.demoted | set(choices[:excess]))
+        return plan
+
+    def _climb(self, best: _Trial, trials: int) -> _Trial:
+        seen = {best.plan}
+        while best.breaks.left_over:
+            start = best
+            for plan in self._neighbours(best):
+                if plan not in seen and len(seen) < trials:
+                    seen.add(plan)
+                    trial = self._try(plan)
+                    if trial.breaks.score < best.breaks.score:
+                        best = trial
+                        break
+            if best is start:
+                break
+        return best
+
+    def _neighbours(self, trial: _Trial) -> Iterator[_Plan]:
+        plan, forms = trial.plan, trial.forms
+        hosts = [i for i in self._possible_guests if i in plan.order and self._runs[i][0].node.name not in plan.demoted]
+        for chosen in (hosts, *([index] for index in hosts)):
+            yield replace(plan, order=tuple(i for i in plan.order if i not in chosen), guests=(*plan.guests, *chosen))
+        guest_names = {self._runs[index][0].node.name for index in plan.guests}
+        demotable = sorted(forms.demotable.keys() - guest_names, key=lambda name: (forms.demotable[name], name))
+        if self._may_poke():
+            yield from (replace(plan, demoted=plan.demoted ^ {name}) for name in demotable if name not in plan.promoted)
+            unpoked = [name for name in demotable if name not in plan.demoted | plan.promoted]
+            yield from (
+                replace(plan, demoted=plan.demoted | set(unpoked[:count])) for count in range(2, len(unpoked) + 1)
+            )
+        yield from (
+            replace(plan, promoted=plan.promoted ^ {name}) for name in (*forms.promotable, *sorted(plan.promoted))
+        )
+        for index in plan.guests:
+            others = tuple(other for other in plan.guests if other != index)
+            yield replace(plan, order=(*plan.order, index), guests=others)
+            yield from (replace(plan, guests=(*others[:at], index, *others[at:])) for at in range(len(plan.guests)))
+        for index in plan.order[1:]:
+            others = tuple(other for other in plan.order if other != index)
+            yield from (replace(plan, order=(*others[:at], index, *others[at:])) for at in range(1, len(plan.order)))
+
+    def _polished(self, trial: _Trial) -> _Trial:
+        best, wishes = _thoroughly(trial), trial.forms.promotable
+        for name in sorted(wishes, key=lambda name: -wishes[name])[:_PROMOTIONS_FOR_SPEED]:
+            other = self._try(replace(best.plan, promoted=best.plan.promoted | {name}))
+            if not other.breaks.left_over:
+                best = min(best, _thoroughly(other), key=lambda trial: trial.breaks.score)
+        return best

@@ -1,0 +1,90 @@
+"""Plain BASIC as code without lines."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from tenliner.basic.errors import LineError, Place
+from tenliner.basic.keywords import TOKENS
+from tenliner.basic.program import Line, Program
+from tenliner.basic.syntax import parse_line
+from tenliner.basic.tree import Node
+from tenliner.packer.code import JUMPS, START, Code, Statement, gather, jump, label, mark, refusal, unless
+from tenliner.packer.constants import exact_value, value
+
+Locate = Callable[[int | None, int | None], Place]
+BEYOND = ".beyond"
+
+_SEARCHED_FOR = re.compile(b"[:%c] *[%c%c%c]" % tuple(TOKENS[word] for word in ("THEN", "NEXT", "DATA", "DEF FN")))
+_NEED_THE_LISTING = ("CONTINUE", "LIST", "LLIST", "MERGE")
+# System variables that hold line numbers or point into the program and its variables.
+_TELLING_ADDRESSES = frozenset((*range(23618, 23624), *range(23627, 23631), *range(23635, 23643), 23645, 23646))
+_PROGRAM_ADDRESS = 23755
+_LAST_LINE_OF_A_JUMP = 0x7FFF
+
+
+def line_mark(number: int) -> str:
+    return f".line{number}"
+
+
+def lift(program: Program, locate: Locate) -> Code:
+    """Computed jumps are left as they are, for computed.py."""
+    numbers = [line.number for line in program.lines]
+    if not numbers or numbers != sorted(set(numbers)) or program.tail:
+        raise refusal(locate(None, None), "cannot pack a program that is empty, damaged or has its lines out of order")
+
+    def landing(number: float) -> str:
+        index = bisect_left(numbers, int(number + 0.5))
+        return line_mark(numbers[index]) if index < len(numbers) else BEYOND
+
+    def with_labels(node: Node) -> Node:
+        if node.kind in (*JUMPS, "RESTORE", "LINE") and node.args and not node.args[0].is_string:
+            number = exact_value(node.args[0])
+            if number is not None and 0 <= number <= _LAST_LINE_OF_A_JUMP:
+                return node.with_args(label(landing(number)))
+        return node
+
+    first, last = locate(numbers[0], None), locate(numbers[-1], None)
+    statements = [Statement(mark(START), first)]
+    for line in program.lines:
+        statements += [each.becoming(each.node.rewrite(with_labels)) for each in _statements(line, locate)]
+    code = gather([*statements, Statement(mark(BEYOND), last), Statement(Node("END"), last)])
+    _refuse_looking_at_itself(code, len(program.to_bytes()))
+    if landing(program.autostart or 0) != line_mark(numbers[0]):
+        entry = (Statement(mark(".entry"), first), Statement(jump(landing(program.autostart or 0)), first))
+        code = replace(code, statements=entry + code.statements, start=".entry")
+    return replace(code, saved_variables=program.variables)
+
+
+def _statements(line: Line, locate: Locate) -> Iterator[Statement]:
+    try:
+        nodes = parse_line(line.body)
+    except LineError as error:
+        raise refusal(locate(line.number, error.offset), f"cannot pack line {line.number}: {error.message}") from None
+    start = locate(line.number, 0)
+    yield Statement(mark(line_mark(line.number)), start)
+    for node in nodes:
+        place = locate(line.number, node.at)
+        if node.kind in _NEED_THE_LISTING:
+            raise refusal(place, f"cannot pack: what {node.kind} does depends on the lines as they stand")
+        if node.kind == "REM" and _SEARCHED_FOR.search(node.data):
+            raise refusal(place, "cannot pack: the ROM finds a NEXT, DATA or DEF FN in this REM", "move it out")
+        if node.kind != "REM":
+            yield Statement(unless(node.args[0], f".after{line.number}") if node.kind == "IF" else node, place)
+    yield Statement(mark(f".after{line.number}"), start)
+
+
+def _refuse_looking_at_itself(code: Code, size: int) -> None:
+    def is_telling(number: float | None) -> bool:
+        return number is not None and (number in _TELLING_ADDRESSES or 0 <= number - _PROGRAM_ADDRESS <= size)
+
+    nodes = [(node, each.place) for each in code.everything() for node in each.node.walk()]
+    accesses = [(exact_value(node.args[0]), place) for node, place in nodes if node.kind in ("PEEK", "POKE")]
+    suspects = [place for address, place in accesses if is_telling(address)]
+    if any(address is None for address, _ in accesses):
+        suspects += [place for node, place in nodes if is_telling(value(node))]
+    if suspects:
+        raise refusal(
+            suspects[0], "cannot pack: this address leads into the program or its variables, which would move"
+        )

@@ -1,0 +1,107 @@
+"""Packs code into ten lines, giving up speed only as far as it must."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from tenliner.basic.errors import Fault, Place, ProgramError
+from tenliner.basic.program import Program
+from tenliner.packer.code import Code
+from tenliner.packer.computed import is_computed, pin_lines, spell_out_jumps
+from tenliner.packer.effects import mark_untidy_calls
+from tenliner.packer.keeping import keep_names, open_val_strings
+from tenliner.packer.layout.order import hot_first
+from tenliner.packer.layout.search import Search
+from tenliner.packer.layout.widths import Budget
+from tenliner.packer.lifting import Locate, lift
+from tenliner.packer.passes.dead_code import without_idle_marks
+from tenliner.packer.printing import statement_size
+from tenliner.packer.shortening import Shortener, long_name_excess, size_of
+from tenliner.packer.writing import SourceLine
+
+_SHORT_SEARCH, _LONG_SEARCH = 8, 120
+# A layout can win back some characters by making IFs of guards, though not this many.
+_HOPELESS = 1.2
+_COSTLIEST_LINES = 5
+
+
+@dataclass(frozen=True)
+class Options:
+    budget: Budget
+    # Names that the player may type, and passes that are switched off.
+    keep: Collection[str] = ()
+    without: Collection[str] = ()
+    # Use every saving, even if the program would fit without those that slow it.
+    smallest: bool = False
+
+
+@dataclass(frozen=True)
+class Packed:
+    program: Program
+    origins: Mapping[int, SourceLine]
+    # Characters, by the name of the pass.
+    saved: Mapping[str, int]
+
+
+class DoesNotFit(ProgramError):
+    def __init__(self, code: Code, left_over: int, budget: Budget) -> None:
+        self.left_over = left_over
+        costs: Counter[Place] = Counter()
+        for each in code.everything():
+            costs[each.place.at(0)] += statement_size(each.node)
+        room = f"{budget.lines} lines of {budget.limit}"
+        message = f"the program does not fit {room}: there is no room for {left_over} characters"
+        notes = [
+            Fault(place.at(len(place.text) - len(place.text.lstrip()) + 1), f"this line costs {cost}", severity="note")
+            for place, cost in costs.most_common(_COSTLIEST_LINES)
+        ]
+        super().__init__([Fault(Place(code.statements[0].place.file), message), *notes])
+
+
+def pack_program(program: Program, locate: Locate, options: Options) -> Packed:
+    """Packs plain BASIC. `locate` gives the place of a byte in a line."""
+    code = keep_names(mark_untidy_calls(open_val_strings(lift(program, locate))), options.keep)
+    numbers = [line.number for line in program.lines]
+    if not any(map(is_computed, code.statements)):
+        return _pack([code], options)
+    return _pack(
+        [spell_out_jumps(code, numbers), *([pin_lines(code, numbers)] if len(numbers) <= options.budget.lines else [])],
+        options,
+    )
+
+
+def pack_source(code: Code, options: Options) -> Packed:
+    return _pack([keep_names(mark_untidy_calls(code), options.keep)], options)
+
+
+def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
+    failures = []
+    for original in alternatives:
+        for code, saved, trials in _candidates(without_idle_marks(original), options):
+            capacity = options.budget.limit * options.budget.lines
+            is_hopeless = size_of(code) > capacity * _HOPELESS
+            if is_hopeless and trials < _LONG_SEARCH:
+                continue
+            search = Search(code, options.budget)
+            if written := search.run(1 if is_hopeless else trials):
+                saved["names"] = long_name_excess(original)
+                return Packed(written.program, written.origins, {name: count for name, count in saved.items() if count})
+            failures.append((search.left_over, code))
+    left_over, code = min(failures, key=lambda failure: failure[0])
+    raise DoesNotFit(code, left_over, options.budget)
+
+
+def _candidates(code: Code, options: Options) -> Iterator[tuple[Code, Counter[str], int]]:
+    """From the fastest to the shortest, each with how many plans it is worth."""
+    shortener = Shortener(options.without)
+    quick = shortener.freely(code)
+    if not options.smallest:
+        step = Shortener(options.without, shortener.saved)
+        finished = step.lastly(quick)
+        if reordered := hot_first(finished):
+            yield reordered, step.saved, 1
+        yield finished, step.saved, _SHORT_SEARCH
+    has_hot_code = any(each.hot for each in quick.statements)
+    for even_if_hot in (False, True) if has_hot_code else (False,):
+        step = Shortener(options.without, shortener.saved)
+        yield step.lastly(step.at_a_price(quick, even_if_hot)), step.saved, _LONG_SEARCH

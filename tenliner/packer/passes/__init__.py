@@ -1,0 +1,1 @@
+"""Each module is one way of making code shorter without changing what it does."""

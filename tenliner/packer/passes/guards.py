@@ -1,0 +1,60 @@
+"""Turns a FOR that only stands in for IF, or for a label, back into one, whose form the layout can choose anew."""
+
+from collections import defaultdict
+
+from tenliner.basic.tree import Node
+from tenliner.packer.code import Code, jump, mark, unless
+from tenliner.packer.conditions import opposite
+from tenliner.packer.constants import ONE, ZERO, value
+from tenliner.packer.effects import Effects, is_untidy, keys_in
+from tenliner.packer.flow import Flow
+from tenliner.packer.ranges import Ranges
+
+_MONTHS_OF_TURNS = 9e8
+
+
+def lift_guards(code: Code) -> Code:
+    flow, shared, names = Flow(code), Effects(code).shared, code.fresh_names("skip")
+    ranges = Ranges(flow)
+    places = defaultdict(list)
+    for index, node in enumerate(flow.nodes):
+        for key in keys_in(node):
+            places[key].append(index)
+    statements = list(code.statements)
+    for first, last in sorted(flow.skips.items()):
+        name = flow.nodes[first].args[0].name
+        condition = _condition(flow.nodes[first], ranges)
+        if (
+            condition
+            and name not in shared
+            and places[name] == [first, last]
+            and not flow.entered_from_outside(first, last)
+        ):
+            statements[first] = statements[first].becoming(unless(condition, end := next(names)))
+            statements[last] = statements[last].becoming(mark(end))
+    for name, (first, *nexts) in places.items():
+        if (
+            name not in shared
+            and _is_endless(flow.nodes[first], name)
+            and all(flow.loops.get(i) == [first] for i in nexts)
+        ):
+            if all(name in flow.assigned[index] and flow.nodes[index].args[0].name == name for index in nexts):
+                statements[first] = statements[first].becoming(mark(top := next(names)))
+                for index in nexts:
+                    statements[index] = statements[index].becoming(jump(top))
+    return code.with_statements(statements)
+
+
+def _is_endless(loop: Node, name: str) -> bool:
+    if loop.kind != "FOR" or len(loop.args) > 3 or loop.args[0].name != name:
+        return False
+    first, limit = value(loop.args[1]), value(loop.args[2])
+    return first is not None and limit is not None and limit - first >= _MONTHS_OF_TURNS
+
+
+def _condition(loop: Node, ranges: Ranges) -> Node | None:
+    if len(loop.args) == 3 and loop.args[1] == ONE and not is_untidy(loop) and ranges.of(loop.args[2]).is_boolean:
+        return loop.args[2]
+    if len(loop.args) == 3 and loop.args[2] == ZERO and ranges.of(loop.args[1]).low >= 0:
+        return opposite(loop.args[1])
+    return None

@@ -1,0 +1,209 @@
+"""Reads a whole source: resolves its constants, calls and labels, and gives its code."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError, TenlinerError
+from tenliner.basic.tree import Node
+from tenliner.packer.code import START, Code, Statement, gather, jump, make, mark, variable
+from tenliner.packer.computed import spell_out_restores
+from tenliner.packer.effects import keys_in, kinds_in, targets
+from tenliner.packer.flow import Flow
+from tenliner.packer.passes.folding import folded
+from tenliner.packer.source.blocks import Subroutine
+from tenliner.packer.source.graphics import Graphics
+from tenliner.packer.source.lexer import lex
+from tenliner.packer.source.rows import ReadText, Rows
+from tenliner.packer.source.statements import StatementReader, expressions
+
+FORMAT_VERSION = 1
+_VERSION = re.compile(r"\s*#tenliner\s+(\d+)\s*$")
+_MOST_STATEMENTS = 20000
+_LARGEST_CONSTANT = 5000
+_DEEPEST_TREE = 250
+_NOT_CONSTANT = frozenset(("variable", "element", "FN", "RND", "INKEY$", "PEEK", "IN", "ATTR", "POINT", "SCREEN$"))
+
+
+@dataclass(frozen=True)
+class Source:
+    code: Code
+    facts: Mapping[str, str]
+    # By file and line.
+    comments: Mapping[tuple[str, int], str]
+    constants: Mapping[str, Node]
+    pictures: Mapping[str, bytes]
+    # The source itself and all that it includes.
+    files: tuple[str, ...]
+
+
+def read_source(text: str, file: str, read_text: ReadText, defines: Mapping[str, str] | None = None) -> Source:
+    """`defines` override constants, each with the text of an expression. Raises ProgramError."""
+    rows = Rows(read_text)
+    rows.read(text, file)
+    reading = _Reading(rows, defines or {}, ())
+    source = reading.source()
+    flow = Flow(source.code)
+    reached = [flow.nodes[index] for index in flow.reach(flow.entries) if index < flow.end]
+    reached += [each.node for each in (*source.code.data, *source.code.functions)]
+    printed = {
+        byte
+        for tree in reached
+        if ".udg" not in keys_in(tree)
+        for node in tree.walk()
+        if node.kind == "string"
+        for byte in node.data
+    }
+    unused = tuple(name for name, code in reading.graphics.codes.items() if code not in printed)
+    return _Reading(rows, defines or {}, unused).source() if unused else source
+
+
+class _Reading:
+    def __init__(self, rows: Rows, defines: Mapping[str, str], unused_pictures: tuple[str, ...]) -> None:
+        self._rows, self._defines = rows, {name.lower(): text for name, text in defines.items()}
+        self.graphics = Graphics(rows.pictures, (row.code for row in rows.rows), unused_pictures)
+        self._reader = StatementReader(self.graphics)
+        self._subroutines = self._reader.blocks.subroutines
+        self._constants: dict[str, Node] = {}
+        self._faults = list(rows.faults)
+
+    def source(self) -> Source:
+        self._read_rows()
+        self._define_constants()
+        main = self._reader.blocks.main
+        first = main[0].place if main else Place(self._rows.files[0])
+        written = [*main, Statement(Node("END"), main[-1].place if main else first)]
+        written += [each for subroutine in self._subroutines.values() for each in subroutine.statements]
+        self._check_depth(written)
+        statements = [lowered for each in written for lowered in self._resolved(each)]
+        self._check_labels(statements)
+        self._check_recursion()
+        self._stop_at_faults()
+        opening = [Statement(node, first) for node in (mark(START), *self.graphics.loader())]
+        code = spell_out_restores(gather([*opening, *statements]))
+        rows = self._rows
+        return Source(code, self._reader.facts, rows.comments, self._constants, rows.pictures, tuple(rows.files))
+
+    def _read_rows(self) -> None:
+        for index, row in enumerate(self._rows.rows):
+            try:
+                if not (version := _VERSION.match(row.code)):
+                    self._reader.read(row)
+                elif version[1] != str(FORMAT_VERSION):
+                    raise LineError(
+                        version.start(1), f"this source is in format {version[1]}", "a newer tenliner reads it"
+                    )
+                if index > _MOST_STATEMENTS:
+                    self._faults += [Fault(row.place, f"a source has at most {_MOST_STATEMENTS} lines of code")]
+            except LineError as error:
+                self._faults.append(Fault(row.place.at(error.offset + 1), error.message, error.hint))
+            if len(self._faults) > MAX_FAULTS or index > _MOST_STATEMENTS:
+                self._stop_at_faults()
+        self._faults += self._reader.blocks.unclosed()
+        self._stop_at_faults()
+
+    def _stop_at_faults(self) -> None:
+        if self._faults:
+            raise ProgramError(self._faults)
+
+    def _check_depth(self, statements: list[Statement]) -> None:
+        for node, place in (*((each.node, each.place) for each in statements), *self._reader.constants.values()):
+            level, depth = [node], 0
+            while level := [arg for part in level for arg in part.args]:
+                depth += 1
+            if depth > _DEEPEST_TREE:
+                self._faults.append(Fault(place, f"this expression nests more than {_DEEPEST_TREE} deep"))
+        self._stop_at_faults()
+
+    def _define_constants(self) -> None:
+        self._check_depth([])
+        written = self._reader.constants
+        for name in (name for name in self._defines if name not in written and name + "$" not in written):
+            raise TenlinerError(f"-D {name}: the source has no such CONST; it has {', '.join(written) or 'none'}")
+        for name, (node, place) in written.items():
+            text = self._defines.get(name, None if name[:-1] in written else self._defines.get(name.rstrip("$")))
+            node = (node if text is None else self._defined(name, text)).rewrite(self._substituted).rewrite(folded)
+            if kinds_in(node) & _NOT_CONSTANT:
+                culprit = next(part for part in node.walk() if part.kind in _NOT_CONSTANT)
+                self._faults.append(Fault(place, f"{culprit.name or culprit.kind} is not a constant defined above"))
+            elif sum(1 + len(part.data) for part in node.walk()) > _LARGEST_CONSTANT * 8:
+                self._faults.append(Fault(place, "this constant is too long for a Spectrum"))
+            else:
+                self._constants[name] = node
+
+    def _defined(self, name: str, text: str) -> Node:
+        if name.endswith("$") and not text.startswith('"'):
+            text = '"' + text.replace('"', '""') + '"'
+        try:
+            found = expressions(lex(text, self.graphics), len(text))
+        except LineError as error:
+            raise TenlinerError(f"-D {name}: {error.message}") from None
+        if len(found) > 1 or found[0].is_string != name.endswith("$"):
+            raise TenlinerError(f"-D {name}: the value must be one {'string' if name.endswith('$') else 'number'}")
+        return found[0]
+
+    def _substituted(self, node: Node) -> Node:
+        if node.kind == "element" and node.is_string and node.name in self._constants and len(node.args) == 1:
+            return make("slice", self._constants[node.name], node.args[0])
+        return self._constants.get(node.name, node) if node.kind == "variable" else node
+
+    def _resolved(self, statement: Statement) -> Iterator[Statement]:
+        node = statement.node
+        assigned = [keys_in(target)[0] for target in targets(node) if node.kind != "INPUT"]
+        parameters = {each.name for each in node.args[:-1]} if node.kind == "DEF FN" else set()
+        for name in (name for name in (*assigned, *parameters) if name in self._constants):
+            self._faults.append(Fault(statement.place, f"{name} is a CONST, so it cannot be given a value"))
+        node = node.rewrite(self._substituted)
+        if node.kind != "call":
+            yield statement.becoming(node)
+        elif not (called := self._subroutines.get(node.name)):
+            from difflib import get_close_matches
+
+            close = get_close_matches(node.name, self._subroutines, 1)
+            self._faults.append(
+                Fault(statement.place, f"there is no SUB {node.name}", f"did you mean {close[0]}?" if close else "")
+            )
+        elif [arg.is_string for arg in node.args] != [name.endswith("$") for name in called.parameters]:
+            self._faults.append(
+                Fault(statement.place, f"this call does not match SUB {called.name}({', '.join(called.parameters)})")
+            )
+        else:
+            for name, argument in zip(called.parameters, node.args, strict=True):
+                yield statement.becoming(make("LET", variable(f"{called.name}.{name}"), argument))
+            yield statement.becoming(jump(f"sub {called.name}", "GO SUB"))
+
+    def _check_labels(self, statements: list[Statement]) -> None:
+        marks: dict[str, Place] = {START: Place("")}
+        for each in (each for each in statements if each.kind == "mark"):
+            if each.node.name in marks:
+                self._faults.append(
+                    Fault(each.place, f"{each.node.name} is already at line {marks[each.node.name].line}")
+                )
+            marks[each.node.name] = each.place
+        for each in statements:
+            for node in (node for node in each.node.walk() if node.kind == "label" and node.name not in marks):
+                message = (
+                    f"there is no label {node.name}" if node.name[0] == "@" else "this EXIT FOR has no NEXT after it"
+                )
+                self._faults.append(Fault(each.place.at(node.at + 1) if node.at else each.place, message))
+            if (
+                each.kind in ("GO TO", "GO SUB", "RUN", "RESTORE")
+                and each.node.args
+                and each.node.args[0].kind == "number"
+            ):
+                self._faults.append(Fault(each.place, "the source language has no line numbers", "use a @label"))
+
+    def _check_recursion(self) -> None:
+        cleared: set[str] = set()
+
+        def follow(subroutine: Subroutine, path: tuple[str, ...]) -> None:
+            for each in subroutine.statements if subroutine.name not in cleared else ():
+                if each.kind == "call" and each.node.name in path:
+                    circle = " calls ".join((*path[path.index(each.node.name) :], each.node.name))
+                    self._faults.append(Fault(each.place, f"recursion is not possible: {circle}"))
+                elif each.kind == "call" and each.node.name in self._subroutines:
+                    follow(self._subroutines[each.node.name], (*path, each.node.name))
+            cleared.add(subroutine.name)
+
+        for subroutine in self._subroutines.values():
+            follow(subroutine, (subroutine.name,))

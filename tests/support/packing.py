@@ -1,0 +1,39 @@
+import random
+
+from tenliner.contest.lint import judge
+from tenliner.packer.layout.widths import Budget
+from tenliner.packer.packing import DoesNotFit, Options
+from tenliner.workbench.opening import open_data
+from tenliner.workbench.sources import pack_opened
+from tenliner.workbench.verifying import verify
+from tests.support.random_programs import plain_program, structured_program
+
+
+def opened(text):
+    return open_data(text.encode(), "a.bas" if text.lstrip()[0].isdigit() else "a.ten")
+
+
+def packed(text, limit=80, rule="stored", **options):
+    """The packed program, which has been seen to fit and to act as the unpacked one does."""
+    before = opened(text)
+    after, _ = pack_opened(before, Options(Budget(limit, rule), **options))
+    lines = judge(after.program, None, rule).lines
+    assert len(lines) <= 10 and max(line.length for line in lines) <= limit
+    verify(before, after, seconds=4)
+    return after.program
+
+
+def random_text(seed):
+    return (structured_program if seed % 2 else plain_program)(random.Random(seed))
+
+
+def check_seed(seed):
+    """Packs into the tightest category that is likely to hold the program. False if none does."""
+    text = random_text(seed)
+    for limit in (80, 120, 256)[(len(text) > 1300) + (len(text) > 2000) :]:
+        try:
+            packed(text, limit, smallest=seed % 3 == 0)
+            return True
+        except DoesNotFit:
+            continue
+    return False
