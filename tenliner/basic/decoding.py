@@ -55,7 +55,8 @@ def decode_text(data: bytes, file: str) -> str:
 
 def looks_like_text(data: bytes) -> bool:
     sample = data[:_SAMPLE_SIZE].decode(_encoding(data) or "latin-1", "replace")
-    if len(data) <= _SAMPLE_SIZE and sample.strip("\0"):
+    if len(data) <= _SAMPLE_SIZE and "\0" not in sample[:16]:
+        # Some systems pad a text file to a whole number of sectors.
         sample = sample.rstrip("\0\x1a")
     sample = _SPECTRUM_CONTROL.sub("", sample)
     return "\0" not in sample and len(_CONTROL.findall(sample)) <= 8 + len(sample) // 50

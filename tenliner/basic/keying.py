@@ -1,11 +1,10 @@
 """Turns one line of text into the bytes that keying it in would give, and has them checked and stored."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tenliner.basic.charset import QUOTE
-from tenliner.basic.editor import insertions
+from tenliner.basic.editor import insertions, store
 from tenliner.basic.errors import LineError
 from tenliner.basic.escapes import ESCAPE, read_units, unit_bytes
 from tenliner.basic.keywords import SPELLINGS, TOKENS
@@ -30,6 +29,7 @@ _KEYWORD_IN_VAL = re.compile(
 )
 _MARKER = re.compile(r" *\{(UNCHECKED|RAW|NO ENTER)\}")
 _LONGEST_LINE = 0xFFFF
+_TOO_LONG = f"this line passes {MAX_PROGRAM_SIZE} bytes, all that a 48K Spectrum loads"
 _VAL = (bytes([TOKENS["VAL"]]), bytes([TOKENS["VAL$"]]))
 
 
@@ -45,7 +45,7 @@ class Keyed:
 
     def add(self, offset: int, data: bytes) -> None:
         if len(self.data) > _LONGEST_LINE:
-            raise LineError(offset, f"this line passes {MAX_PROGRAM_SIZE} bytes, all that a 48K Spectrum loads")
+            raise LineError(offset, _TOO_LONG)
         self.data += data
         self.offsets += [offset] * len(data)
 
@@ -96,35 +96,47 @@ def key_line(text: str, start: int, words: Words, extensions: bool = False) -> K
 
 
 def _first_accepted(text: str, start: int, words: Words, checked: bool, extensions: bool) -> Keyed:
-    refused: dict[bytes, tuple[Keyed, LineError]] = {}
+    readings: dict[bytes, Keyed] = {}
+    errors = []
     for reading in READINGS:
         keyed = _tokenise(text, start, words, reading)
-        data = bytes(keyed.data)
-        if data in refused:
-            continue
+        if readings.setdefault(data := bytes(keyed.data), keyed) is keyed:
+            try:
+                return _stored(keyed, data if checked else b"", text)
+            except LineError as error:
+                errors.append(error)
+    for keyed in readings.values() if extensions else ():
+        rest = _set_extensions_aside(keyed)
         try:
-            if checked:
-                parse_line(data)
-            return keyed.with_insertions(insertions(data))
+            if keyed.extensions:
+                return _stored(keyed, rest, text)
         except LineError as error:
-            offset = keyed.offsets[error.offset] if error.offset < len(data) else len(text.rstrip())
-            refused[data] = keyed, LineError(offset, error.message, error.hint)
-    for keyed, _ in refused.values() if extensions else ():
-        with suppress(LineError):
-            return _with_extensions(keyed)
-    raise max((error for _, error in refused.values()), key=lambda error: error.offset)
+            errors.append(error)
+    raise max(errors, key=lambda error: error.offset)
 
 
-def _with_extensions(keyed: Keyed) -> Keyed:
+def _stored(keyed: Keyed, to_check: bytes, text: str) -> Keyed:
+    try:
+        # Parsing a line that no tape could hold would only take long.
+        if len(keyed.data) > _LONGEST_LINE // 7 and len(store(bytes(keyed.data))) > _LONGEST_LINE:
+            raise LineError(0, _TOO_LONG)
+        parse_line(to_check)
+        return keyed.with_insertions(insertions(bytes(keyed.data)))
+    except LineError as error:
+        offset = keyed.offsets[error.offset] if error.offset < len(keyed.data) else len(text.rstrip())
+        raise LineError(offset, error.message, error.hint) from None
+
+
+def _set_extensions_aside(keyed: Keyed) -> bytes:
+    """Tokenises PLAY and SPECTRUM, notes what each statement needs, and gives what is left to check."""
     from tenliner.basic.extensions import find_extensions, spelt_128k_commands, without_extensions
 
     for start, end, token in reversed(spelt_128k_commands(bytes(keyed.data))):
         keyed.data[start:end] = [token]
         del keyed.offsets[start + 1 : end]
     data = bytes(keyed.data)
-    parse_line(without_extensions(data))
     keyed.extensions = [(keyed.offsets[each.start], each.machine) for each in find_extensions(data)]
-    return keyed.with_insertions(insertions(data))
+    return without_extensions(data)
 
 
 def _tokenise(text: str, start: int, words: Words, reading: Reading) -> Keyed:

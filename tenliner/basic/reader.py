@@ -1,7 +1,7 @@
 """Reads a whole listing in our own dialect: numbered lines, comments and directives."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError
@@ -24,7 +24,7 @@ __all__ = [
 
 FORMAT_VERSION = 1
 TOO_LARGE = f"the program passes {MAX_PROGRAM_SIZE} bytes, all that a 48K Spectrum loads"
-_DIRECTIVE = re.compile(r"\s*#(tenliner|program|autostart|order|variables|tail)(?:\s+|$)(.*)")
+_DIRECTIVE = re.compile(r"\s*+#(tenliner|program|autostart|order|variables|tail)(?:\s+|$)(.*)")
 # A tape holds no more, though a Spectrum loads less; `#order kept` asks for the bytes whatever they are.
 _MAX_BLOCK_SIZE = 0xFFFF - 2
 # No stored byte takes more than twelve characters to write.
@@ -58,7 +58,7 @@ class Listing:
 
 def read_listing(text: str, file: str = "<text>") -> Listing:
     """The program in a listing. It autostarts at its first line unless a directive says otherwise."""
-    return read_rows(split_rows(text, file))
+    return read_rows(list(split_rows(text, file)))
 
 
 def read_rows(rows: Sequence[Row]) -> Listing:
@@ -70,16 +70,27 @@ def _number(match: re.Match[str]) -> int:
     return int(match[1].lstrip("0")[:6] or 0)
 
 
+def _within_memory(rows: Sequence[Row]) -> Iterator[str]:
+    """The code, up to where the program is sure to be too large."""
+    size = 0
+    for row in rows:
+        if not row.is_comment:
+            size += len(row.text) - row.text.count(" ")
+            if size > MAX_CODE_SIZE:
+                return
+            yield row.text
+
+
 class _Reader:
     def __init__(self, rows: Sequence[Row]) -> None:
         self._warnings: list[Fault] = []
         self._keeps_order = any(row.text.split() == ["#order", "kept"] for row in rows if "#order" in row.text)
         self._rows = rows if self._keeps_order else self._without_replaced_lines(rows)
-        self._words = Words(assigned_names(row.text for row in self._rows if not row.is_comment))
+        self._words = Words(assigned_names(_within_memory(self._rows)))
         self._program = Program(())
         self._lines: list[Line] = []
         self._origins: dict[int, Origin] = {}
-        self._autostart_given = self._starts_at_next_line = False
+        self._autostart_given = self._starts_at_next_line = self._is_declared = False
         self._size = 0
 
     def read(self) -> Listing:
@@ -144,6 +155,7 @@ class _Reader:
 
     def _directive(self, name: str, value: str, at: int) -> None:
         if name == "tenliner":
+            self._is_declared = True
             if value.isdecimal() and value != str(FORMAT_VERSION):
                 raise LineError(at, f"this listing is in format {value}", "a newer tenliner reads it")
         elif name == "program":
@@ -161,6 +173,9 @@ class _Reader:
             try:
                 data = bytes.fromhex(value)
             except ValueError:
+                if not self._is_declared:
+                    # In a listing that does not say it is ours, "#variables used" is a comment.
+                    return
                 raise LineError(at, f"#{name} takes pairs of hexadecimal digits") from None
             self._size += len(data)
             if name == "tail":

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tenliner.basic.errors import Fault, LineError, Place
@@ -10,7 +10,12 @@ from tenliner.basic.keywords import ALIASES, FIRST_COMMAND, KEYWORDS, KEYWORDS_1
 
 _COMMANDS = [keyword for token, keyword in KEYWORDS.items() if token >= FIRST_COMMAND]
 COMMAND = "|".join([*_COMMANDS, *ALIASES, *KEYWORDS_128K.values()]).replace(" ", " *")
-NUMBERED = re.compile(r"\s*([0-9]+)")
+NUMBERED = re.compile(r"\s*+([0-9]++)")
+# Enough for every line number, each wrapped or continued a few times.
+MAX_ROWS = 0x10000
+# A row that starts with # may be the rest of a wrapped line, but not in a file that has this many.
+_COMMENTS_KEPT = 10_000
+_DIRECTIVE = re.compile(r"#(?:tenliner|program|autostart|order|variables|tail| *dialect)")
 
 # The start and end of some text, and what replaces it.
 Edit = tuple[int, int, str]
@@ -75,11 +80,14 @@ def split_lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
-def split_rows(text: str, file: str) -> list[Row]:
-    """The rows that are not blank. Of a run of bare `#` rows, which may be millions, only the first is kept."""
-    lines = split_lines(text)
-    return [
-        Row(line, file, index + 1)
-        for index, line in enumerate(lines)
-        if line and not line.isspace() and not (line == "#" and index and lines[index - 1] == "#")
-    ]
+def split_rows(text: str, file: str) -> Iterator[Row]:
+    """The rows that are not blank."""
+    comments = 0
+    for number, line in enumerate(split_lines(text), 1):
+        if not (start := line.lstrip()):
+            continue
+        if start[0] == "#":
+            comments += 1
+            if comments > _COMMENTS_KEPT and not _DIRECTIVE.match(start):
+                continue
+        yield Row(line, file, number)

@@ -2,20 +2,23 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
-from tenliner.basic.errors import MAX_FAULTS, FileError, ProgramError
+from tenliner.basic.errors import MAX_FAULTS, FileError, ProgramError, TenlinerError
 from tenliner.basic.reader import Listing, read_rows
-from tenliner.basic.rows import COMMAND, Row, split_rows
+from tenliner.basic.rows import COMMAND, MAX_ROWS, Row, split_rows
 
 # Without a backslash, a brace, a raw byte or a hexadecimal number, a line is the same in every dialect.
-_PLAIN = re.compile(rf"\s*#.*|[0-9]+\s*(?i:{COMMAND})(?!.*0[xX])[\t -\[\]-z|-~£©↑▀-▟]*")
+_PLAIN = re.compile(rf"\s*+#.*|[0-9]++\s*+(?i:{COMMAND})(?!.*0[xX])[\t -\[\]-z|-~£©↑▀-▟]*+")
 
 
 def read_text(text: str, file: str = "<text>", dialect: str | None = None) -> Listing:
     """Without `dialect` it is told from the text, with a warning where that is a guess."""
-    rows = split_rows(text, file)
-    if dialect != "llist" and _is_plain(rows):
-        listing = read_rows(rows)
+    remaining = split_rows(text, file)
+    rows = list(islice(remaining, MAX_ROWS + 1))
+    # Only a plain listing can be longer than that, by using its line numbers again.
+    if dialect != "llist" and _is_plain(rows) and _is_plain(rest := list(remaining)):
+        listing = read_rows(rows + rest)
     else:
         from tenliner.basic.dialects.translation import translate
 
@@ -33,13 +36,16 @@ def read_text(text: str, file: str = "<text>", dialect: str | None = None) -> Li
 
 def reads_another_way(text: str) -> bool:
     """Whether text in our own dialect has to say so, to be read back without a doubt."""
-    rows = split_rows(text, "")
+    rows = list(split_rows(text, ""))
     if _is_plain(rows):
         return not rows
-    from tenliner.basic.dialects.detection import detect
+    from tenliner.basic.dialects.translation import translate
 
-    dialect, doubts = detect(rows)
-    return dialect != "tenliner" or bool(doubts)
+    try:
+        translated, warnings = translate(rows, None)
+    except TenlinerError:
+        return True
+    return bool(warnings) or [row.text for row in translated] != [row.text for row in rows]
 
 
 def _is_plain(rows: list[Row]) -> bool:

@@ -13,6 +13,7 @@ HEADER_FLAG = 0x00
 DATA_FLAG = 0xFF
 _HEADER = struct.Struct("<B10sHHH")
 _NO_AUTOSTART = 0x8000
+_MOST_FAULTS = 1000
 HEADER_BLOCK_SIZE = _HEADER.size + 2
 PROGRAM, NUMBER_ARRAY, CHARACTER_ARRAY, CODE = range(4)
 
@@ -93,9 +94,16 @@ class TapeBuilder:
         self.blocks: list[bytes] = []
         self._damage: list[str] = []
         self._program_header: Header | None = None
+        self._faults = 0
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether so much is wrong that the rest of the file is not worth reading."""
+        return self._faults > _MOST_FAULTS
 
     def report(self, damage: str) -> None:
         """Notes damage to the block that comes next."""
+        self._faults += 1
         if len(self._damage) < MAX_FAULTS:
             self._damage.append(f"block {len(self.blocks) + 1} {damage}")
 

@@ -20,7 +20,7 @@ def looks_like_tap(data: bytes) -> bool:
 def read_tap(data: bytes) -> Tape:
     tape = TapeBuilder()
     position = 0
-    while position < len(data):
+    while position < len(data) and not tape.is_hopeless:
         size = int.from_bytes(data[position : position + 2], "little")
         if not size and (padding := _PADDING.match(data, position)):
             position = padding.end()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tenliner.tape.blocks import DATA_FLAG, HEADER_FLAG, Tape, TapeBuilder
 
 SIGNATURE = b"ZXTape!\x1a"
+MAX_SKIPPED_BLOCKS = 500_000
 _VERSION = bytes((1, 20))
 _STANDARD, _TURBO, _PURE_DATA = 0x10, 0x11, 0x14
 _PAUSE_MILLISECONDS = 1000
@@ -54,7 +55,8 @@ def read_tzx(data: bytes) -> Tape:
     position = len(SIGNATURE) + len(_VERSION)
     if data[len(SIGNATURE) : position - 1] != _VERSION[:1] or len(data) < position:
         return Tape((), ("it does not start as a TZX file of version 1 does",))
-    while position < len(data):
+    skipped = 0
+    while position < len(data) and not tape.is_hopeless:
         kind = data[position]
         fixed, count_size, item_size = _LAYOUTS.get(kind, _ANY_OTHER)
         start = position + 1 + fixed + count_size
@@ -65,6 +67,9 @@ def read_tzx(data: bytes) -> Tape:
             tape.add(block, size, kind == _STANDARD or (bool(block) and block[0] in (HEADER_FLAG, DATA_FLAG)))
         elif start + size > len(data):
             tape.report(f"is cut short: the file ends inside the TZX block 0x{kind:02X} at offset {position}")
+        elif (skipped := skipped + 1) > MAX_SKIPPED_BLOCKS:
+            tape.report(f"comes after more than {MAX_SKIPPED_BLOCKS} TZX blocks without data, the limit")
+            break
         position = start + size
     return tape.finish()
 

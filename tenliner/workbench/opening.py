@@ -1,6 +1,6 @@
 """Opens any file that holds a program, telling its kind by its content."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
 
@@ -41,18 +41,9 @@ def open_data(
         return _open_tape(content, file, program, allow_damage)
     if program not in (None, 1):
         raise FileError(file, f"there is no program {program}; only a tape holds more than one")
-    return _open_one(content, file, dialect, defines or {})
-
-
-def open_all(path: str, dialect: str | None = None, defines: Mapping[str, str] | None = None) -> Iterator[Opened]:
-    """Every program in a file, without the tape's other blocks. The first has the catalogue among its warnings."""
-    file = display_name(path)
-    content = _content(read_file(path), file)
-    if not isinstance(content, Tape):
-        yield _open_one(content, file, dialect, defines or {})
-        return
-    for number, index in enumerate(_positions(content, file, allow_damage=False), 1):
-        yield Opened(file, content.program_at(index), {}, _catalogue(content, file) if number == 1 else ())
+    if isinstance(content, Program):
+        return _open_snapshot(content, file)
+    return _open_text(content, file, dialect, defines or {})
 
 
 def _content(data: bytes, file: str) -> Tape | Program | str:
@@ -103,10 +94,6 @@ def _catalogue(tape: Tape, file: str) -> tuple[Fault, ...]:
     if len(entries) > _LONGEST_CATALOGUE:
         entries[-1] = f"and more, up to block {len(tape.blocks)}"
     return tuple(_note(file, entry) for entry in entries)
-
-
-def _open_one(content: Program | str, file: str, dialect: str | None, defines: Mapping[str, str]) -> Opened:
-    return _open_text(content, file, dialect, defines) if isinstance(content, str) else _open_snapshot(content, file)
 
 
 def _open_snapshot(program: Program, file: str) -> Opened:

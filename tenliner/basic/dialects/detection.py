@@ -17,8 +17,8 @@ _PLAIN_BACKSLASH = _ALL - BACKSLASH_DIALECTS
 # A hint only breaks a tie, and leaves a doubt. Layout tells less than an escape does.
 _HINT, _LAYOUT, _PROOF = 0, 1, 2
 
-_DECLARATION = re.compile(rf"\s*#(?:(tenliner) +[0-9]+|\s*dialect:? *({'|'.join(DIALECTS)}))\s*$", re.IGNORECASE)
-_SHARED_DIRECTIVE = re.compile(r"\s*#(?:program \S+|autostart(?: +[0-9]+)?)\s*$")
+_DECLARATION = re.compile(rf"\s*+#(?:(tenliner) +[0-9]+|\s*dialect:? *({'|'.join(DIALECTS)}))\s*$", re.IGNORECASE)
+_SHARED_DIRECTIVE = re.compile(r"\s*+#(?:program \S+|autostart(?: +[0-9]+)?)\s*$")
 _SIGN = re.compile(
     rf"{foreign.BACKSLASH_ESCAPE}|\{{\{{|{foreign.BRACE_ESCAPE}|{foreign.HEXADECIMAL}|[\x06\x08\x10-\x17\x80-\x9f]"
     r'|(?<=VAL ")[^"]{0,80}[\xa5-\xa8\xaa-\xc9]'
@@ -26,6 +26,8 @@ _SIGN = re.compile(
 _DEFINES_UDGS = re.compile(r'usr[ (]*"', re.IGNORECASE)
 _PATH = re.compile(r"(?<!\\)(?<!\\[ .':])[A-Za-z0-9:]\\[A-Za-z]{2}")
 _WORD = re.compile("[A-Za-z]{3}")
+_SHORT_ESCAPE = re.compile(r"\\..?")
+_CONVINCING = 4
 _MARKERS = ("{UNCHECKED}", "{RAW}", "{NO ENTER}")
 
 
@@ -59,13 +61,21 @@ def detect(rows: Sequence[Row], wrapped: bool = False) -> tuple[str, list[Fault]
         others = [name for name in DIALECTS if name in rivals and (name in sign.dialects) != (chosen in sign.dialects)]
         # zmakebas's reader takes BasinC's escapes too.
         others = [name for name in others if not {name, chosen} <= BACKSLASH_DIALECTS]
+        if sign.text.startswith("{") and sign.text != "{{" and not is_escape(sign.text):
+            # Ours is no other reading, as it would refuse these braces.
+            others = [name for name in others if name != "tenliner"]
         if sign.row and others:
             return chosen, [_doubt(sign.row, sign, chosen, others[0])]
     return chosen, []
 
 
 def _doubt(row: Row, sign: _Sign, chosen: str, other: str) -> Fault:
-    message = f"the dialect cannot be told for sure; {sign.text} is read as in {chosen}, but {other} reads it otherwise"
+    if sign.text.startswith("\\"):
+        is_taken = chosen in BACKSLASH_DIALECTS or (chosen == "txt2bas" and foreign.txt2bas_escape(sign.text))
+    else:
+        is_taken = chosen == "tenliner" if sign.text == "{{" else chosen in sign.dialects
+    reading = "an escape" if is_taken else "plain text"
+    message = f"{sign.text} is read as {reading}, as in the {chosen} dialect, but {other} would read it otherwise"
     hint = f"choose with --dialect {other} or --dialect {chosen}, or with a first line such as # dialect: {chosen}"
     return row.warning(sign.offset, message, hint)
 
@@ -77,6 +87,10 @@ def _weighed(signs: list[_Sign], column: int | None, printed: bool) -> list[_Sig
         return [
             sign._replace(dialects=_PLAIN_BACKSLASH, weight=_HINT) if sign.text[:1] == "\\" else sign for sign in signs
         ]
+    proofs = [sign.text for sign in signs if sign.weight == _PROOF]
+    if column == 4 and len(proofs) < _CONVINCING and all(_SHORT_ESCAPE.fullmatch(text) for text in proofs):
+        # The layout is that of LLIST and SkoolKit, where these would be plain text.
+        signs = [sign._replace(weight=min(sign.weight, _HINT)) if sign.text else sign for sign in signs]
     has_strays = any(sign.weight < 0 for sign in signs)
     has_escapes = any(sign.weight == _PROOF and sign.text[:1] == "\\" for sign in signs)
     # A backslash that starts no escape counts against those that do.
@@ -141,7 +155,7 @@ def _brace(match: re.Match[str], in_code: bool, defines_udgs: bool, is_aligned: 
     escape, text = match[0], match.string
     inside = escape[1:-1]
     if escape == "{{":
-        return frozenset({"tenliner"}), _HINT
+        return _ALL - {"tenliner"} if is_aligned else frozenset({"tenliner"}), _HINT
     in_a_run = text.endswith("}", 0, match.start()) or text.startswith("{", match.end())
     after_numeral = in_code and not in_a_run and foreign.follows_numeral(text, match.start())
     if after_numeral and foreign.skoolkit_escape(escape, True) and not inside.startswith(("0x", "UDG")):
@@ -156,5 +170,6 @@ def _brace(match: re.Match[str], in_code: bool, defines_udgs: bool, is_aligned: 
         # Words in braces that somebody typed are more likely a slip in one of our escapes, which is an error.
         is_text = is_aligned or not any(map(str.isalnum, inside))
         return _ALL - {"tenliner"} if is_text else frozenset(), _HINT
-    could_be_text = (len(inside) == 1 and not defines_udgs) or (inside.isdigit() and inside[0] != "0" and not in_a_run)
+    is_lone_pair = readers == {"bas2tap"} and inside.isalnum() and inside[0] != "0" and not in_a_run
+    could_be_text = is_lone_pair or (len(inside.strip()) == 1 and not defines_udgs)
     return readers, _HINT if could_be_text and not in_code else _PROOF

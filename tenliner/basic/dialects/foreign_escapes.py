@@ -18,7 +18,9 @@ _UDGS = {letter: code for code, letter in enumerate(UDG_LETTERS, FIRST_UDG)}
 _BACKSLASHED = {drawing: code for code, drawing in BLOCKS.items()} | {"*": 0x7F, "`": 0x60, "\\": 0x5C, "@": 0x40}
 _BACKSLASHED |= _UDGS | {letter.lower(): code for letter, code in _UDGS.items()}
 _C_NUMBER = re.compile(r"\{ *(?:0x([0-9a-f]+)|(0[0-7]*)|([1-9][0-9]*)) *\}", re.IGNORECASE)
-_BASINC_CONTROL = re.compile(r"([ipfbvo])([0-9])|(v)([in])|(a)([0-9]+), ?([0-9]+)|(t)([0-9]+)", re.IGNORECASE)
+_BASINC_CONTROL = re.compile(
+    r"([ipfbvo])([0-9])|(v)([in])|(a)([0-9]+), ?([0-9]+)|(t)([0-9]+)", re.IGNORECASE | re.ASCII
+)
 _BASINC_CODES = dict(zip("ipfbvoat", CONTROL_CODES.values(), strict=True))
 _BAS2TAP_NAMED = {"(C)": 0x7F, "CODE": TOKENS["CODE"], "CAT": TOKENS["CAT"]} | _UDGS
 # The keys 1 to 8 in graphics mode, without and with shift.

@@ -75,6 +75,8 @@ def _references(row: Row, numbers: Mapping[str, int], faults: list[Fault]) -> It
     position = 0
     for match in _REFERENCE.finditer(row.text):
         text, at = match[1], match.start()
+        if len(faults) > MAX_FAULTS:
+            return
         if not text or at < position:
             continue
         ends = [
@@ -86,6 +88,6 @@ def _references(row: Row, numbers: Mapping[str, int], faults: list[Fault]) -> It
             position = at + 1 + len(name)
             # Both tools put labels into strings too, as in VAL "@start".
             yield at, position, str(numbers[name]) if at in literals else f" {numbers[name]} "
-        elif at not in literals and len(faults) <= MAX_FAULTS:
+        elif at not in literals:
             word = _NAME.findall(text)[0] or text
             faults.append(Fault(row.place_at(at), f"the label @{word} is not defined", f"start a line with @{word}:"))

@@ -9,8 +9,9 @@ from tenliner.basic.keying import key_line
 from tenliner.basic.rows import COMMAND, NUMBERED, Row
 from tenliner.basic.words import Words
 
-_STARTS_WITH_COMMAND = re.compile(rf"\s*(?:{COMMAND}|(?:{COMMAND.lower()})(?![a-z]))")
-_PERHAPS_A_LINE = re.compile(r"\s*[0-9]+(?:\s*$|\s+\S|[A-Za-z:])")
+NOT_A_LISTING = "it is text, but not a BASIC listing: no line starts with a number and a command"
+_STARTS_WITH_COMMAND = re.compile(rf"\s*+(?:{COMMAND}|(?:{COMMAND.lower()})(?![a-z]))")
+_PERHAPS_A_LINE = re.compile(r"\s*+[0-9]++(?:\s*+$|\s++\S|[A-Za-z:])")
 _ONLY_WORDS = re.compile(r"[^\"=;($]*")
 _LONGEST_STATEMENTS = 2000
 _ROWS_WORTH_PARSING = 200
@@ -27,7 +28,11 @@ def without_prose(rows: Sequence[Row]) -> tuple[list[Row], list[Fault]]:
     # What may be a line with a slip in it goes to the reader, which says what is wrong.
     while start and _may_be_the_line_before(code[start - 1], code[start]):
         start -= 1
-    while end < len(code) and (code[end].line == code[end - 1].line + 1 or _PERHAPS_A_LINE.match(code[end].text)):
+    filled = {row.line for row in rows}
+    quotes = code[end - 1].text.count('"')
+    # Only a blank row ends the listing, and not even that inside a string that was wrapped.
+    while end < len(code) and (code[end].line - 1 in filled or quotes % 2 or _PERHAPS_A_LINE.match(code[end].text)):
+        quotes += code[end].text.count('"')
         end += 1
     left_out: set[int] = set()
     warnings = []
@@ -84,4 +89,4 @@ def _refuse_unless_numbered(code: Sequence[Row]) -> None:
     hint = "name the file .ten for the source language, or give --dialect zmakebas to have its lines numbered"
     if lacks_numbers(code):
         raise ProgramError([Fault(code[0].place_at(0), "a line starts with its number", hint)])
-    raise FileError(code[0].file, "it is text, but not a BASIC listing: no line starts with a number and a command")
+    raise FileError(code[0].file, NOT_A_LISTING)

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from tenliner.basic.rows import COMMAND, Row
 
 # LIST marks the current line with > in place of the space.
-BASIC_LINE = re.compile(rf"\s*([0-9]{{1,9}})(?:[\s>]*+(?P<command>(?i:{COMMAND}))|\s++[{{:\\\x10-\x17]|\{{)")
-LABEL = re.compile(r'\s*@([^\s:"]{1,64}):')
+BASIC_LINE = re.compile(rf"\s*+([0-9]{{1,9}})(?:[\s>]*+(?P<command>(?i:{COMMAND}))|\s++[{{:\\\x10-\x17]|\{{)")
+LABEL = re.compile(r'\s*+@([^\s:"]{1,64}):')
 BASINC_HEADER = re.compile(
-    r"\s*(?:check [0-9a-f]{8}\s*$|auto *(?P<autostart>[0-9]{1,9})\s*$"
+    r"\s*+(?:check [0-9a-f]{8}\s*$|auto *(?P<autostart>[0-9]{1,9})\s*$"
     r"|var (?P<variable>[a-z0-9 ]+\$? *: *(?:num|str).*))",
     re.IGNORECASE,
 )
@@ -33,6 +33,6 @@ class Literals:
 
 def number_column(rows: Sequence[Row]) -> int | None:
     """The column that line numbers are padded to: 4 by LIST and the tools that copy it, 5 by listbasic."""
-    numbers = [match.span(1) for row in rows if (match := BASIC_LINE.match(row.text))]
+    numbers = [match.span(1) for row in rows if (match := BASIC_LINE.match(row.text)) and match["command"]]
     columns = {end for _, end in numbers}
     return columns.pop() if len(columns) == 1 and any(start for start, _ in numbers) else None

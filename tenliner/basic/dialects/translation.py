@@ -5,27 +5,32 @@ from collections.abc import Callable, Sequence
 
 from tenliner.basic.dialects import BACKSLASH_DIALECTS, DIALECTS
 from tenliner.basic.dialects.detection import declared_dialect, detect
-from tenliner.basic.dialects.prose import lacks_numbers, without_prose
-from tenliner.basic.dialects.shapes import LABEL
+from tenliner.basic.dialects.prose import NOT_A_LISTING, lacks_numbers, without_prose
+from tenliner.basic.dialects.shapes import BASIC_LINE, LABEL, number_column
 from tenliner.basic.dialects.wrapping import lost_graphics, unwrapped, without_cursor
-from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, ProgramError, TenlinerError
-from tenliner.basic.program import LINE_NUMBER_LIMIT
+from tenliner.basic.errors import MAX_FAULTS, Fault, FileError, LineError, ProgramError, TenlinerError
 from tenliner.basic.reader import MAX_CODE_SIZE, TOO_LARGE
-from tenliner.basic.rows import Row
+from tenliner.basic.rows import MAX_ROWS, Row
 
 # In another tool's listing any other # line is a comment, even one that starts like a directive of ours.
-_SHARED_DIRECTIVE = re.compile(r"\s*#(?:autostart(?: +[0-9]+| +none)?\s*$|(?P<name>program +\S))")
-# Enough for every line number, each wrapped or continued a few times.
-_MAX_ROWS = 4 * LINE_NUMBER_LIMIT
+_SHARED_DIRECTIVE = re.compile(r"\s*+#(?:autostart(?: +[0-9]+| +none)?\s*$|(?P<name>program +\S))")
+# An escape is a byte of the program, and starts with at most two of these.
+_MAX_ESCAPE_MARKS = 2 * 0xFFFF
 
 
 def translate(rows: list[Row], dialect: str | None) -> tuple[list[Row], list[Fault]]:
     """Rows that the reader takes, and warnings about what was guessed or left out."""
     if dialect not in (None, *DIALECTS):
         raise TenlinerError(f"{dialect!r} is not a dialect; choose from {', '.join(DIALECTS)}")
+    if len(rows) > MAX_ROWS:
+        if not any(LABEL.match(row.text) or BASIC_LINE.match(row.text) for row in rows):
+            raise FileError(rows[0].file, NOT_A_LISTING)
+        raise ProgramError([Fault(rows[MAX_ROWS].place_at(0), f"the listing passes {MAX_ROWS} rows, the limit")])
     dialect = dialect or declared_dialect(rows)
     warnings: list[Fault] = []
-    needs_numbers = dialect in (None, *BACKSLASH_DIALECTS) and any(LABEL.match(row.text) for row in rows)
+    # In a printed listing, what looks like a label is the rest of a string.
+    may_have_labels = dialect in BACKSLASH_DIALECTS or (dialect is None and number_column(rows) != 4)
+    needs_numbers = may_have_labels and any(LABEL.match(row.text) for row in rows)
     if not needs_numbers and lacks_numbers(rows):
         _check_size(rows)
         needs_numbers = (dialect or detect(rows)[0]) in BACKSLASH_DIALECTS
@@ -46,11 +51,12 @@ def translate(rows: list[Row], dialect: str | None) -> tuple[list[Row], list[Fau
 
 def _check_size(rows: Sequence[Row]) -> None:
     """Refuses what cannot fit a Spectrum, before the slower steps."""
-    size = count = 0
+    size = marks = 0
     for row in rows:
         if not row.is_comment:
-            size, count = size + len(row.text) - row.text.count(" "), count + 1
-            if size > MAX_CODE_SIZE or count > _MAX_ROWS:
+            size += len(row.text) - row.text.count(" ")
+            marks += row.text.count("\\") + row.text.count("{")
+            if size > MAX_CODE_SIZE or marks > _MAX_ESCAPE_MARKS:
                 raise ProgramError([Fault(row.place_at(0), TOO_LARGE)])
 
 

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from tenliner.basic.dialects.shapes import BASIC_LINE, Literals
+from tenliner.basic.dialects.shapes import BASIC_LINE, Literals, number_column
 from tenliner.basic.errors import Fault
 from tenliner.basic.rows import Row, joined
 
 _WIDTHS = (32, 40, 64, 80)
 _REMARK = re.compile(r"(?:^[0-9\s>]*|:\s*|THEN\s*)REM", re.IGNORECASE)
-_MISSPELT_LINE = re.compile(r"\s*([0-9]{1,4}) +(?!(?:TO|THEN|STEP|AND|OR|LINE)\b)[A-Za-z]{3}", re.IGNORECASE)
-_CURSOR = re.compile(r"\s*[0-9]+(>)")
+_MISSPELT_LINE = re.compile(r"\s*+([0-9]{1,4}) +(?!(?:TO|THEN|STEP|AND|OR|LINE)\b)[A-Za-z]{3}", re.IGNORECASE)
+# Unlike the # of a stream.
+_COMMENT = re.compile(r"\s*+#(?: |[A-Za-z]{4})")
+_CURSOR = re.compile(r"\s*+[0-9]+(>)")
 # A question mark that ends a word or a bracket is most likely just that.
 _LOST_GRAPHIC = re.compile(r"(?<![A-Za-z0-9)?])\?|\?(?=[A-Za-z0-9?])")
 
@@ -40,39 +42,43 @@ class _Line:
                 self.in_remark = bool(_REMARK.search(self._code))
                 self._code = self._code if len(self._code) < 16 else "." + self._code[-12:]
 
-    def goes_on_in(self, row: Row, width: int) -> bool:
+    def goes_on_in(self, row: Row, width: int, is_printed: bool) -> bool:
         last = self.rows[-1]
-        is_full = len(last.text) >= width - 1 and row.line == last.line + 1
+        # Only in a remark can several spaces in a row have been trimmed.
+        shortest = width * 3 // 4 if self.in_remark and is_printed else width - 1
+        is_full = len(last.text) >= shortest and row.line == last.line + 1
         start = BASIC_LINE.match(row.text) or (not self.in_remark and _MISSPELT_LINE.match(row.text))
         if self.in_string:
             return not (start and start.end(1) == 4 and start.start(1) and int(start[1]) > self.number)
-        if row.is_comment:
-            return is_full and row.text.startswith("#") and not re.match("#(?: |[a-z]{4}|$)", row.text)
+        if row.is_comment and not (is_printed and self.in_remark and is_full):
+            return is_full and not (row.text.startswith("# ") if is_printed else _COMMENT.match(row.text))
         if start:
             return is_full and int(start[1]) <= self.number and (self.in_remark or not BASIC_LINE.match(row.text))
-        # Only in a remark can several spaces in a row have been trimmed.
-        return is_full or (self.in_remark and self.rows[0].text.startswith(" ") and row.line == last.line + 1)
+        return is_full
 
 
 def unwrapped(rows: Sequence[Row]) -> tuple[list[Row], list[Fault]] | None:
     """The rows joined into whole lines, with warnings; None if the listing is not wrapped."""
     longest = max((len(row.text) for row in rows if not row.is_comment), default=0)
     width = next((width for width in _WIDTHS if longest <= width), None)
-    lines = _lines(rows, width) if width else []
+    is_printed = number_column(rows) == 4
+    lines = _lines(rows, width, is_printed) if width else []
     cuts = [row for line in lines for row in line.rows[:-1]]
-    if not width or not any(len(row.text) >= width - 1 and not row.text.endswith("\\") for row in cuts):
+    # Any number of spaces may be trimmed from a row, but that alone is a sign of wrapping only in LIST's layout.
+    if not width or not any(is_printed or len(row.text) >= width - 1 for row in cuts):
         return None
-    if 2 * sum(row.text.endswith("\\") for row in cuts) >= len(cuts):
+    # These rows are continued on purpose.
+    if 2 * sum(row.text.endswith("\\") and not (is_printed and len(row.text) == width) for row in cuts) >= len(cuts):
         return None
     first = next(line.rows[1] for line in lines if len(line.rows) > 1)
     messages = [Fault(first.place_at(0), f"the listing is wrapped at {width} columns; its rows are joined", "", "note")]
     return [_mended(line.rows, width, messages) for line in lines], messages
 
 
-def _lines(rows: Sequence[Row], width: int) -> list[_Line]:
+def _lines(rows: Sequence[Row], width: int, is_printed: bool) -> list[_Line]:
     lines: list[_Line] = []
     for row in rows:
-        if not (lines and lines[-1].number >= 0 and lines[-1].goes_on_in(row, width)):
+        if not (lines and lines[-1].number >= 0 and lines[-1].goes_on_in(row, width, is_printed)):
             start = BASIC_LINE.match(row.text) or _MISSPELT_LINE.match(row.text)
             lines.append(_Line(int(start[1]) if start else -1))
         lines[-1].add(row)

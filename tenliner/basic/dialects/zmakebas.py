@@ -87,7 +87,7 @@ def _lexeme(lexeme: Lexeme, stored: bytes, exact: bool, previous: str, after_val
         letters, slot = (stored[:-6], stored[-6:]) if lexeme.data else (stored, b"")
         return " " * previous.isalnum() + _name(letters if exact else letters.replace(b" ", b"")) + _codes(slot)
     if lexeme.kind == "symbol" and stored[0] in KEYWORDS and stored[0] not in _MISREAD_TOKENS:
-        keyword = spaced(stored[0], previous)
+        keyword = spaced(stored[0], previous).replace("#", "# ")
         return " " * ((previous.isalnum() or previous in "$<>") and keyword[0] != " ") + keyword
     is_plain = lexeme.kind == "symbol" and stored in b"!#$%&'()*+,-/:;<=>?^"
     # < and > would join what follows into one token.

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import click
 
 from tenliner.basic.errors import Fault, FileError, ProgramError, printable
-from tenliner.cli.options import CATEGORY, FILE, count_option, define_option, dialect_option
+from tenliner.cli.options import CATEGORY, FILE, count_option, define_option, dialect_option, program_option
 from tenliner.cli.terminal import length_table, tell, warn
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
 from tenliner.contest.counting import Rule
@@ -13,7 +13,7 @@ from tenliner.contest.lint import Verdict, judge
 from tenliner.contest.problems import CODES
 from tenliner.workbench.files import display_name
 from tenliner.workbench.opened import Opened
-from tenliner.workbench.opening import open_all, open_file
+from tenliner.workbench.opening import open_file
 
 
 def _codes(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> set[str]:
@@ -31,7 +31,7 @@ def _codes(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) 
 @click.option(
     "--ignore", multiple=True, callback=_codes, metavar="CODE", help="Switch off a finding, or several with commas."
 )
-@click.option("--program", type=click.IntRange(1), metavar="N", help="Which program of a tape to take; all by default.")
+@program_option
 @dialect_option
 @define_option
 def command(
@@ -54,31 +54,22 @@ def command(
     objects = []
     for file in files:
         try:
-            programs = _open(file, program, dialect, defines)
+            opened = open_file(file, program, dialect=dialect, defines=defines)
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)
             if isinstance(error, ProgramError):
                 objects.append(_syntax_object(display_name(file), error))
             continue
-        for number, opened in enumerate(programs, program or 1):
-            warn(opened.warnings)
-            verdict = judge(opened.program, category, count, ignore)
-            status = max(status, int(not verdict.ok))
-            is_one_of_several = len(programs) > 1
-            objects.append(_object(opened.file, verdict) | ({"program": number} if is_one_of_several else {}))
-            if not as_json:
-                click.echo(printable(opened.file) + f", program {number}" * is_one_of_several)
-                _show(opened, verdict, category)
+        warn(opened.warnings)
+        verdict = judge(opened.program, category, count, ignore)
+        status = max(status, int(not verdict.ok))
+        objects.append(_object(opened.file, verdict))
+        if not as_json:
+            _show(opened, verdict, category)
     if as_json:
         click.echo(json.dumps(objects, indent=2))
     click.get_current_context().exit(status)
-
-
-def _open(file: str, program: int | None, dialect: str | None, defines: dict[str, str]) -> list[Opened]:
-    if program is None:
-        return list(open_all(file, dialect, defines))
-    return [open_file(file, program, dialect=dialect, defines=defines)]
 
 
 def _object(file: str, verdict: Verdict) -> dict[str, object]:
@@ -110,6 +101,7 @@ def _line_number(fault: Fault) -> int | None:
 def _show(opened: Opened, verdict: Verdict, category: Category | None) -> None:
     longest = max((line.length for line in verdict.lines), default=0)
     shown = category or next((each for each in CATEGORIES if longest <= each.limit), CATEGORIES[-1])
+    click.echo(printable(opened.file))
     click.echo(length_table(verdict.lines, shown.limit))
     fits = ", ".join(verdict.categories) or "no category"
     click.echo(f"{len(verdict.lines)} of {MAX_LINES} lines, the longest {longest}: fits {fits}")

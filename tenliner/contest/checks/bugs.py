@@ -16,7 +16,8 @@ from tenliner.contest.problems import Problem
 
 # The 127th statement runs, but the ROM cannot return or loop to the place after it.
 MAX_SAFE_STATEMENTS = 126
-_NEED_NOT_RUN = ("REM", "DATA", "DEF FN", "empty")
+# A FOR that is skipped needs its NEXT without running it.
+_NEED_NOT_RUN = ("REM", "DATA", "DEF FN", "NEXT", "empty")
 
 
 def unchecked_statements(outline: Outline) -> Iterator[Problem]:
@@ -46,7 +47,8 @@ def undefined_names(outline: Outline) -> Iterator[Problem]:
         for name, node in readings(statement) if statement.node.kind != "NEXT" else ():
             if name not in known:
                 known.add(name)
-                cause = f"no DIM makes the array {name}" if name.endswith("()") else f"nothing gives {name} a value"
+                is_array = name.endswith("()")
+                cause = f"no DIM makes the array {name}" if is_array else f"nothing sets the variable {name[:30]}"
                 yield statement.problem("undefined-variable", "warning", cause, node)
     functions = {statement.node.name for statement in outline.of_kind("DEF FN")}
     for statement, node in outline.nodes_of_kind("FN"):

@@ -20,6 +20,8 @@ class Flow:
         self._continues = bool(outline.of_kind("CONTINUE"))
         self.successors: dict[Point, list[Point]] = defaultdict(list)
         self.successors[_ANY_LINE] += outline.line_starts
+        # For each GO SUB and FOR, the junction from which RETURN or NEXT leads to the statement after it.
+        self.way_back: dict[int, str] = {}
         self._nexts: dict[str, list[int]] = defaultdict(list)
         for index, statement in enumerate(outline.statements):
             if statement.node.kind == "NEXT":
@@ -42,14 +44,14 @@ class Flow:
         node, following = statement.node, index + 1
         if node.kind in ("GO TO", "GO SUB", "RUN"):
             if node.kind == "GO SUB":
-                self.successors[_RETURN].append(following)
+                self._come_back_after(index, _RETURN)
             target = constant(node.args[0]) if node.args else 0
             return [_ANY_LINE if target is None else self.start_of(target)]
         if node.kind == "IF":
             starts = self._outline.line_starts
             return [following, starts[bisect_right(starts, index)]]
         if node.kind == "FOR":
-            self.successors[f"loop {node.args[0].name}"].append(following)
+            self._come_back_after(index, f"loop {node.args[0].name}")
             return [following, *self._after_skipped_loop(index, statement)]
         if node.kind == "NEXT":
             return [following, f"loop {node.args[0].name}"]
@@ -59,6 +61,10 @@ class Flow:
             return []
         may_jump = node.kind in ("CONTINUE", "refused") or (node.kind == "POKE" and _sets_next_line(statement))
         return [following, _ANY_LINE] if may_jump else [following]
+
+    def _come_back_after(self, index: int, junction: str) -> None:
+        self.way_back[index] = junction
+        self.successors[junction].append(index + 1)
 
     def _after_skipped_loop(self, index: int, statement: Statement) -> list[int]:
         counter, *numbers = statement.node.args

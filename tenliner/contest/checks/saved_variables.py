@@ -1,6 +1,6 @@
 """No hidden initialisation: a program may not rely on variables that were saved with it."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import reduce
 from operator import or_
@@ -93,21 +93,37 @@ class _Tracer:
         start = flow.start_of(self._outline.program.autostart or 0)
         untouched: dict[Point, int] = defaultdict(int, {start: (1 << len(self._bits)) - 1})
         set_first: dict[Point, int] = defaultdict(int)
-        pending: deque[Point] = deque([start])
-        waiting: set[Point] = {start}
-        while pending:
-            point = pending.popleft()
-            waiting.remove(point)
+        callers: dict[Point, list[int]] = defaultdict(list)
+        for call, junction in flow.way_back.items():
+            callers[junction].append(call)
+            callers[call].append(call)
+        pending: set[Point] = {start}
+
+        def leaving(point: Point) -> tuple[int, int]:
             reads, sets = effects[point] if isinstance(point, int) and point < len(effects) else (0, 0)
-            still = untouched[point] & ~reads & ~sets
-            done = set_first[point] | (untouched[point] & ~reads & sets)
-            for successor in flow.successors[point]:
-                if still & ~untouched[successor] or done & ~set_first[successor]:
-                    untouched[successor] |= still
-                    set_first[successor] |= done
-                    if successor not in waiting:
-                        waiting.add(successor)
-                        pending.append(successor)
+            unread = untouched[point] & ~reads
+            return unread & ~sets, set_first[point] | (unread & sets)
+
+        def arrive(point: Point, still: int, done: int) -> None:
+            if still & ~untouched[point] or done & ~set_first[point]:
+                untouched[point] |= still
+                set_first[point] |= done
+                pending.add(point)
+
+        def come_back(call: int) -> None:
+            # What was set before this GO SUB or FOR is still set on coming back, whatever other callers leave unset.
+            still, done = leaving(call)
+            junction = flow.way_back[call]
+            arrive(call + 1, still & untouched[junction], done | (still & set_first[junction]))
+
+        while pending:
+            batch = list(pending)
+            pending.clear()
+            for point in batch:
+                for successor in () if isinstance(point, str) and point in callers else flow.successors[point]:
+                    arrive(successor, *leaving(point))
+                for call in callers.get(point, ()):
+                    come_back(call)
         return untouched, set_first
 
     def _effect(self, statement: Statement) -> tuple[int, int]:
