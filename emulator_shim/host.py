@@ -27,3 +27,6 @@ def open_display() -> None:
     if pygame.display.get_driver() in _INVISIBLE_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
         pygame.display.quit()
         raise NoDisplayError("no display was found")
+    if pygame.display.get_driver() == "x11":
+        # X11 takes finished pixels directly. By way of OpenGL they cost several times as much where there is no GPU.
+        os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")

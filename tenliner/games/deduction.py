@@ -150,6 +150,9 @@ def make_plain(it: Knowledge, mines: Buffer, barred: Buffer, number: int) -> boo
     """Makes the unknown neighbours of a number all safe, or all mines."""
     bits, steps = it.unknown[number], it.steps
     fills = 2 * it.needed[number] + random_below(it, 2) > count_bits(it.bit_counts, bits)
+    if it.tally[MINES_LEFT] > it.tally[SAFE_LEFT]:
+        # Among so many mines, filling would only wall the safe cells off; it is left for when they run out.
+        fills = count_bits(it.bit_counts, bits) > it.tally[SAFE_LEFT]
     for index in range(len(steps)):
         if bits >> index & 1:
             fills = fills and not barred[number + steps[index]]

@@ -1,5 +1,6 @@
 """A cell that the numbers on the board prove safe. Flags count for nothing, since they may be wrong."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from tenliner.games.grid import Cells, Grid, Position
 from tenliner.games.search import Clue, find_safe_cell
 from tenliner.games.solver import Solver
 
-_CANDIDATES = 60
+_CANDIDATES = 100
 _CLUES_SEARCHED = 80
 # With more unknown cells than this, the number of mines left seldom tells anything.
 _ENDGAME = 24
@@ -30,40 +31,50 @@ def find_hint(board: Board, near: Position) -> Hint | None:
     grid = board.grid
     solver = Solver(grid, board.states == OPEN, board.numbers, board.mine_count, board.engine, reads_numbers=False)
     solver.deduce()
-    proven = solver.proofs[:, 0]
-    order = np.full(grid.length, len(proven), np.int32)
-    order[proven] = np.arange(len(proven))
-
-    def with_their_grounds(numbers: set[int], before: int, limit: int = grid.length) -> set[int]:
-        """Adds the numbers that prove what was known, at step `before`, of these numbers' neighbours."""
-        pending, seen = [(number, before) for number in numbers], set()
-        while pending and len(numbers) <= limit:
-            number, step = pending.pop()
-            for earlier in order[number + grid.steps].tolist():
-                if earlier < step and earlier not in seen:
-                    seen.add(earlier)
-                    grounds = solver.proofs[earlier, 1:].tolist()
-                    numbers = numbers.union(grounds)
-                    pending += [(ground, earlier) for ground in grounds]
-        return numbers
-
-    best: tuple[int, set[int]] | None = None
-    for cell in _nearest(grid, proven[solver.known[proven] == UNREAD], near, _CANDIDATES):
-        limit = len(best[1]) if best else grid.length
-        numbers = with_their_grounds(set(solver.proofs[order[cell], 1:].tolist()), order[cell], limit)
-        if len(numbers) < limit:
-            best = cell, numbers
-    if best:
-        return Hint(grid.position(best[0]), frozenset(map(grid.position, best[1])))
-    if not (found := _search(grid, solver, near)):
-        return None
-    cell, numbers = found
-    counts_mines = _MINE_COUNTER in numbers
-    numbers = with_their_grounds(numbers - {_MINE_COUNTER}, len(proven))
-    if counts_mines:
+    proofs, proven = _Proofs(grid, solver), solver.proofs[:, 0]
+    counts_mines = False
+    if len(safe := proven[solver.known[proven] == UNREAD]):
+        # The first one found rests on no other safe cell, so its proof is never very long.
+        cell = int(safe[0])
+        numbers = proofs.numbers_for([cell])
+        for candidate in reversed(_nearest(grid, safe, near, _CANDIDATES)):
+            if len(others := proofs.numbers_for([candidate], len(numbers))) <= len(numbers):
+                cell, numbers = candidate, others
+    elif found := _search(grid, solver, near):
+        cell, numbers = found
+        if counts_mines := _MINE_COUNTER in numbers:
+            numbers.remove(_MINE_COUNTER)
         # The count is of use only with every mine that has been found.
-        numbers.update(np.unique(solver.proofs[:, 1:]).tolist())
+        mines = proven if counts_mines else np.intersect1d(proven, np.add.outer(list(numbers), grid.steps))
+        numbers |= proofs.numbers_for(mines.tolist())
+    else:
+        return None
     return Hint(grid.position(cell), frozenset(map(grid.position, numbers)), counts_mines)
+
+
+class _Proofs:
+    def __init__(self, grid: Grid, solver: Solver) -> None:
+        self._steps, self._known, self._proofs = grid.steps.tolist(), solver.known, solver.proofs
+        self._order = np.full(grid.length, len(self._proofs), np.int32)
+        self._order[self._proofs[:, 0]] = np.arange(len(self._proofs))
+
+    def numbers_for(self, cells: list[int], limit: float = math.inf) -> set[int]:
+        """The numbers that prove these cells, and those that the proofs rest on. It gives up beyond `limit`."""
+        numbers: set[int] = set()
+        seen = set(cells)
+        while cells and len(numbers) <= limit:
+            cell, number, partner = self._proofs[self._order[cells.pop()]].tolist()
+            numbers |= {number, partner}
+            own, partners = ({each + step for step in self._steps} for each in (number, partner))
+            if number != partner:
+                own, partners = own - partners, partners - own
+            # A number finds mines by its safe neighbours, and safe cells by its mines; its partner does the reverse.
+            for other in own | partners:
+                is_alike = self._known[other] == self._known[cell]
+                if self._order[other] < self._order[cell] and (other in own) != is_alike and other not in seen:
+                    seen.add(other)
+                    cells.append(other)
+        return numbers
 
 
 def _search(grid: Grid, solver: Solver, near: Position) -> tuple[int, set[int]] | None:

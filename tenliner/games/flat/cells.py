@@ -41,9 +41,9 @@ def _marked(position: Position, cell: tuple[int, int, int], status: Status, mark
         return glyph(" "), _SUNK
     shape, attribute = _look(*cell, status, marks)
     if marks.hint and position == marks.hint.safe:
-        attribute = colours(attribute & 7, GREEN)
+        attribute = colours(WHITE, GREEN)
     elif marks.hint and position in marks.hint.numbers:
-        attribute = colours(BLACK if attribute & 7 == GREEN else attribute & 7, YELLOW)
+        attribute = colours(attribute & 7, YELLOW)
     return shape, attribute | FLASH * (position == marks.cursor)
 
 
@@ -56,7 +56,12 @@ def _look(state: int, is_mine: int, number: int, status: Status, marks: Marks) -
     if status is Status.LOST and is_mine:
         return picture("mine"), colours(RED, WHITE) if state == FLAGGED else _SUNK
     if state == FLAGGED:
-        return picture("wrong_flag" if status is Status.LOST else "flag"), colours(RED, WHITE)
+        # In red ink a flag would be taken for a number.
+        return (
+            (picture("wrong_flag"), colours(RED, WHITE))
+            if status is Status.LOST
+            else (picture("flag"), colours(WHITE, RED))
+        )
     if is_mine and marks.shows_mines:
         return picture("mine"), _RAISED
     if not is_mine and marks.shows_numbers:

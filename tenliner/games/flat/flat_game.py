@@ -113,7 +113,9 @@ class FlatGame(SpectrumScreen, GameScreen):
         ]
 
     def tick(self) -> object:
-        return super().tick(), self.is_flash_swapped
+        if self.page.is_drawn.any() and self.is_flash_swapped != self.shows_flash_swapped:
+            self.show()
+        return super().tick()
 
     def draw(self, page: Page) -> None:
         page.fill(Area(0, 0, COLUMNS, ROWS), self.desktop)

@@ -15,6 +15,7 @@ class SpectrumScreen(Screen):
     window: Window
     # A cursor that has just moved starts its flashing afresh, so that the eye can follow it.
     flash_start = 0.0
+    shows_flash_swapped = False
 
     @property
     def is_flash_swapped(self) -> bool:
@@ -34,7 +35,8 @@ class SpectrumScreen(Screen):
         return area.x + scale * (BORDER_WIDTH + 8 * spot[0] + 4), area.y + scale * (BORDER_HEIGHT + 8 * spot[1] + 4)
 
     def show(self) -> None:
-        self.window.show(render(self.page.display(), [(0, self.border)], self.is_flash_swapped))
+        self.shows_flash_swapped = self.is_flash_swapped
+        self.window.show(render(self.page.display(), [(0, self.border)], self.shows_flash_swapped))
 
     def toggle_full_screen(self) -> None:
         self.window.toggle_full_screen()

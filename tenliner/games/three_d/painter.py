@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from emulator_shim.host import pygame
-from tenliner.games.three_d.rays import EMPTY
+from tenliner.games.three_d.rays import EMPTY, TILE
 from tenliner.games.three_d.scene import Pixel, Scene
 from tenliner.games.three_d.schemes import channels
 from tenliner.games.three_d.view import Box
@@ -99,7 +99,7 @@ class Painter:
         sheet = self._sheets[self.coarseness] = self._sheets.get(self.coarseness) or _Sheet(scene.size)
         _draw_backdrop(scene, sheet)
         shot = scene.shot()
-        shares = [(area.left, area.top + share, area.right, area.bottom) for share in range(_SHARES)]
+        shares = [(area.left, area.top + TILE * share, area.right, area.bottom) for share in range(_SHARES)]
         list(self._threads.map(lambda share: scene.paint(sheet.pixels, shot, share, _SHARES), shares))
         return sheet.surface
 

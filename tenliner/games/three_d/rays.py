@@ -1,4 +1,7 @@
-"""The ray caster: one ray a pixel through the grid. numba compiles it, so it keeps to numbers and arrays."""
+"""The ray caster: one ray a pixel through the grid. numba compiles it, so it keeps to numbers and arrays.
+
+It is one file because numba's cache notices a change only in the file of the loop that is called.
+"""
 
 import math
 from typing import NamedTuple
@@ -15,12 +18,33 @@ EMPTY = 128
 # The rows of the palette that follow the looks.
 DISC, EMBLEM, FOG, HOVERED, NEIGHBOUR, HINT_SAFE, HINT_PROOF, FIRE = range(34, 42)
 SPRITE_SIDE = 64
+TILE = 4
 
 _NUDGE = 1e-6
+_BLACK = (0.0, 0.0, 0.0)
 # From a cell's centre to its corner.
 _REACH = 0.87
 
 Triple = tuple[float, float, float]
+
+
+class Stage(NamedTuple):
+    """`looks` has a margin of empty cells, which `shape` (x, y, z) includes."""
+
+    looks: Buffer
+    shape: tuple[int, int, int]
+    palette: Buffer
+    sprites: Buffer
+
+
+class Ray(NamedTuple):
+    direction: Triple
+    # The depth that it takes to cross one cell along each axis, with and without its sign.
+    rate: Triple
+    slow: Triple
+    # How far right and down it is at depth 1.
+    u: float
+    v: float
 
 
 class Shot(NamedTuple):
@@ -94,10 +118,8 @@ def steps_from_hovered(shot: Shot, centre: Triple) -> float:
     return max(abs(x), abs(y), abs(z))
 
 
-def disc_colour(
-    shot: Shot, palette: Buffer, sprites: Buffer, look: int, centre: Triple, x: float, y: float, footprint: float
-) -> Triple:
-    number = look & ~HINTED
+def disc_colour(stage: Stage, shot: Shot, look: int, centre: Triple, x: float, y: float, footprint: float) -> Triple:
+    number, palette = look & ~HINTED, stage.palette
     ink, paper = colour_of(palette, number), colour_of(palette, DISC)
     steps = steps_from_hovered(shot, centre)
     if steps < 0.5:
@@ -106,7 +128,7 @@ def disc_colour(
         ink, paper = paper, colour_of(palette, HINT_PROOF)
     elif steps < 1.5 and not shot.hovers_number:
         paper = mix(paper, colour_of(palette, NEIGHBOUR), 0.28)
-    return mix(paper, ink, sprite_ink(sprites, number, x, y, footprint))
+    return mix(paper, ink, sprite_ink(stage.sprites, number, x, y, footprint))
 
 
 def mine_colour(palette: Buffer, look: int, x: float, y: float) -> Triple:
@@ -127,10 +149,8 @@ def shadow(looks: Buffer, cell: int, step: int, offset: float) -> float:
     return offset * offset * abs(offset) if FLAG <= look <= BLOCK else 0.0
 
 
-def block_colour(
-    shot: Shot, palette: Buffer, sprites: Buffer, look: int, centre: Triple, x: float, y: float, footprint: float
-) -> Triple:
-    kind = look & ~HINTED
+def block_colour(stage: Stage, shot: Shot, look: int, centre: Triple, x: float, y: float, footprint: float) -> Triple:
+    kind, palette = look & ~HINTED, stage.palette
     kind = BLOCK if kind == MINE else FLAG if kind == FLAGGED_MINE else kind
     colour = colour_of(palette, HINT_SAFE if look & HINTED else kind)
     steps = steps_from_hovered(shot, centre)
@@ -142,118 +162,159 @@ def block_colour(
         colour = mix(colour, rim, 0.75 if kind == BLOCK and not look & HINTED else 0.2)
         rim = scaled(rim, 0.5 if kind == BLOCK else 1.0)
     if kind != BLOCK:
-        colour = mix(colour, colour_of(palette, EMBLEM), sprite_ink(sprites, kind, x, y, footprint))
+        colour = mix(colour, colour_of(palette, EMBLEM), sprite_ink(stage.sprites, kind, x, y, footprint))
     # The edges fade as blocks near the size of a pixel, where they would only shimmer.
     edge = clamp((max(abs(x), abs(y)) - 0.95) / footprint + 0.8) * clamp(0.25 / footprint)
     return mix(colour, rim, edge)
 
 
-def paint(
-    pixels: Buffer,
-    looks: Buffer,
-    shape: tuple[int, int, int],
-    palette: Buffer,
-    sprites: Buffer,
-    shot: Shot,
-    area: tuple[int, int, int, int],
-    row_step: int,
-) -> int:
-    """Paints the pixels of (left, top, right, bottom) where a ray hits. Returns the cell at the last pixel, or -1."""
-    stride_y, stride_z = shape[0], shape[0] * shape[1]
-    eye = shot.eye
+def burnt_share(shot: Shot, centre: Triple) -> float:
+    if shot.blast_radius == 0:
+        return 0.0
+    away = minus(centre, shot.blast)
+    return clamp((shot.blast_radius - math.sqrt(dot(away, away))) / shot.blast_front)
+
+
+def ray_through(shot: Shot, column: float, row: float) -> Ray:
+    u, v = (column - shot.centre_x) * shot.pixel, (row - shot.centre_y) * shot.pixel
+    x, y, z = minus(minus(shot.forward, scaled(shot.right, -u)), scaled(shot.down, -v))
+    slow = 1 / max(abs(x), 1e-9), 1 / max(abs(y), 1e-9), 1 / max(abs(z), 1e-9)
+    rate = math.copysign(slow[0], x), math.copysign(slow[1], y), math.copysign(slow[2], z)
+    return Ray((x, y, z), rate, slow, u, v)
+
+
+def crossing(ray: Ray, away: Triple, half: Triple) -> tuple[float, float]:
+    """The depths at which a ray enters and leaves a box whose centre is `away` from the eye."""
+    x, y, z = away[0] * ray.rate[0], away[1] * ray.rate[1], away[2] * ray.rate[2]
+    dx, dy, dz = half[0] * ray.slow[0], half[1] * ray.slow[1], half[2] * ray.slow[2]
+    return max(x - dx, y - dy, z - dz), min(x + dx, y + dy, z + dz)
+
+
+def cell_at(shot: Shot, ray: Ray, depth: float) -> Triple:
+    x, y, z = minus(shot.eye, scaled(ray.direction, -depth))
+    return np.floor(x), np.floor(y), np.floor(z)
+
+
+def meet_flat(stage: Stage, shot: Shot, ray: Ray, look: int, centre: Triple, burnt: float) -> tuple[float, Triple]:
+    """The depth and colour of a disc or a mine, each of which faces the camera. A miss has no depth."""
+    away, kind = minus(centre, shot.eye), look & ~HINTED
+    depth = dot(away, shot.forward)
+    radius = shot.disc_radius * (1 - 0.5 * burnt if kind < FLAG else 1.45)
+    x, y = (ray.u * depth - dot(away, shot.right)) / radius, (ray.v * depth - dot(away, shot.down)) / radius
+    if x * x + y * y >= 1 or (kind >= FLAG and not is_on_mine(x, y)):
+        return 0.0, _BLACK
+    if kind >= FLAG:
+        return depth, mine_colour(stage.palette, kind, x, y)
+    return depth, disc_colour(stage, shot, look, centre, x, y, depth * shot.pixel / radius)
+
+
+def meet_block(stage: Stage, shot: Shot, ray: Ray, cell: int, centre: Triple, burnt: float) -> tuple[float, Triple]:
+    away, look = minus(centre, shot.eye), int(stage.looks[cell])
+    half = shot.half_block + ((0.22 if look == WRONG_FLAG else 0.07) - shot.half_block) * burnt
+    depth, back = crossing(ray, away, (half, half, half))
+    if depth > back:
+        return 0.0, _BLACK
+    x, y, z = scaled(minus(scaled(ray.direction, depth), away), 1 / half)
+    stride_y, stride_z = stage.shape[0], stage.shape[0] * stage.shape[1]
+    if abs(x) >= max(abs(y), abs(z)):
+        side, light, slow, across, down, out, beside, below = x, shot.light[0], ray.slow[0], z, y, 1, stride_z, stride_y
+    elif abs(y) >= abs(z):
+        side, light, slow, across, down, out, beside, below = (
+            y,
+            shot.light[1],
+            ray.slow[1],
+            x,
+            -z,
+            stride_y,
+            1,
+            -stride_z,
+        )
+    else:
+        side, light, slow, across, down, out, beside, below = z, shot.light[2], ray.slow[2], x, y, stride_z, 1, stride_y
+    colour = block_colour(stage, shot, look, centre, across, down, depth * shot.pixel / half * math.sqrt(slow))
+    before = cell + (out if side > 0 else -out)
+    shade = shadow(stage.looks, before, beside, across) + shadow(stage.looks, before, below, down)
+    colour = scaled(colour, (0.68 - 0.38 * side * light) * (1 - 0.25 * shade * clamp(5 * half - 1.5)))
+    return depth, mix(colour, colour_of(stage.palette, FIRE), clamp(5 * burnt * (1 - burnt)))
+
+
+def trace(stage: Stage, shot: Shot, ray: Ray, depth: float, end: float) -> tuple[int, float, Triple]:
+    """The first cell that the ray hits between two depths, or -1, with the depth and the colour there."""
+    while depth < end:
+        x, y, z = cell_at(shot, ray, depth)
+        cell = int(x + stage.shape[0] * y + stage.shape[0] * stage.shape[1] * z)
+        # Unsigned, it spares the check for an index that counts from the end.
+        look = int(stage.looks[np.uintp(cell)])
+        centre = (x + 0.5, y + 0.5, z + 0.5)
+        away = minus(centre, shot.eye)
+        if look < EMPTY and dot(away, shot.forward) > shot.cut:
+            kind, burnt = look & ~HINTED, burnt_share(shot, centre)
+            if kind < FLAG or kind == HIT_MINE or (kind >= MINE and burnt > 0.5):
+                found, colour = meet_flat(stage, shot, ray, look, centre, burnt)
+            else:
+                found, colour = meet_block(stage, shot, ray, cell, centre, burnt)
+            if found:
+                return cell, found, colour
+        leap = max(look - EMPTY, 0) + 0.5
+        depth = max(depth, crossing(ray, away, (leap, leap, leap))[1]) + _NUDGE
+    return -1, 0.0, _BLACK
+
+
+def clear_until(stage: Stage, shot: Shot, ray: Ray, depth: float, end: float, width: float) -> float:
+    """How far towards `end`, forwards or back, there is nothing within `width` of the ray."""
+    side_x, side_y, side_z = stage.shape
+    way = 1.0 if end > depth else -1.0
+    while (end - depth) * way > 0:
+        x, y, z = cell_at(shot, ray, depth)
+        cell = clamp_to(x, side_x) + side_x * (clamp_to(y, side_y) + side_y * clamp_to(z, side_z))
+        leap = int(stage.looks[cell]) - EMPTY - width + 0.5
+        if leap < 0.5:
+            break
+        enters, leaves = crossing(ray, minus((x + 0.5, y + 0.5, z + 0.5), shot.eye), (leap, leap, leap))
+        depth = max(depth, leaves) + _NUDGE if way > 0 else min(depth, enters) - _NUDGE
+    return depth
+
+
+def clamp_to(along: float, side: int) -> int:
+    return min(max(int(along), 0), side - 1)
+
+
+def paint(pixels: Buffer, stage: Stage, shot: Shot, area: tuple[int, int, int, int], shares: int) -> int:
+    """Paints (left, top, right, bottom) where rays hit, taking one row of tiles in `shares`. Returns the last hit."""
+    left, top, right, bottom = area
+    middle = stage.shape[0] / 2, stage.shape[1] / 2, stage.shape[2] / 2
+    away, half = minus(middle, shot.eye), minus(middle, (1.0, 1.0, 1.0))
+    # How far from a tile's middle ray its others can be.
+    width = (math.sqrt(dot(away, away)) + math.sqrt(dot(half, half))) * shot.pixel * 0.71 * (TILE - 1)
     hit = -1
-    for row in range(area[1], area[3], row_step):
-        v = (row + 0.5 - shot.centre_y) * shot.pixel
-        for column in range(area[0], area[2]):
-            u = (column + 0.5 - shot.centre_x) * shot.pixel
-            ray = minus(minus(shot.forward, scaled(shot.right, -u)), scaled(shot.down, -v))
-            signs = math.copysign(1.0, ray[0]), math.copysign(1.0, ray[1]), math.copysign(1.0, ray[2])
-            # How much depth it takes to cross one cell along each axis.
-            slow = 1 / max(abs(ray[0]), 1e-9), 1 / max(abs(ray[1]), 1e-9), 1 / max(abs(ray[2]), 1e-9)
-            rate = slow[0] * signs[0], slow[1] * signs[1], slow[2] * signs[2]
-            middle = minus((shape[0] / 2, shape[1] / 2, shape[2] / 2), eye)
-            at = middle[0] * rate[0], middle[1] * rate[1], middle[2] * rate[2]
-            span = (shape[0] / 2 - 1) * slow[0], (shape[1] / 2 - 1) * slow[1], (shape[2] / 2 - 1) * slow[2]
-            depth = max(at[0] - span[0], at[1] - span[1], at[2] - span[2], shot.cut - _REACH) + _NUDGE
-            end = min(at[0] + span[0], at[1] + span[1], at[2] + span[2])
-            hit = -1
-            colour = (0.0, 0.0, 0.0)
-            while depth < end:
-                x, y, z = (
-                    np.floor(eye[0] + ray[0] * depth),
-                    np.floor(eye[1] + ray[1] * depth),
-                    np.floor(eye[2] + ray[2] * depth),
-                )
-                cell = int(x + y * stride_y + z * stride_z)
-                look = int(looks[np.uintp(cell)])
-                centre = (x + 0.5, y + 0.5, z + 0.5)
-                away = minus(centre, eye)
-                at = away[0] * rate[0], away[1] * rate[1], away[2] * rate[2]
-                if look < EMPTY and dot(away, shot.forward) > shot.cut:
-                    kind, burnt = look & ~HINTED, 0.0
-                    if shot.blast_radius > 0:
-                        from_blast = minus(centre, shot.blast)
-                        burnt = clamp((shot.blast_radius - math.sqrt(dot(from_blast, from_blast))) / shot.blast_front)
-                    if kind < FLAG or kind == HIT_MINE or (kind >= MINE and burnt > 0.5):
-                        flat = dot(away, shot.forward)
-                        radius = shot.disc_radius if kind < FLAG else min(0.49, 1.3 * shot.disc_radius)
-                        radius *= 1 - 0.35 * burnt if kind < FLAG else 1.0
-                        across, down = (
-                            (u * flat - dot(away, shot.right)) / radius,
-                            (v * flat - dot(away, shot.down)) / radius,
-                        )
-                        if across * across + down * down < 1 and (kind < FLAG or is_on_mine(across, down)):
-                            hit, depth = cell, flat
-                            if kind < FLAG:
-                                colour = disc_colour(
-                                    shot, palette, sprites, look, centre, across, down, flat * shot.pixel / radius
-                                )
-                            else:
-                                colour = mine_colour(palette, kind, across, down)
-                            break
-                    else:
-                        half = shot.half_block + (0.1 - shot.half_block) * burnt * (0.3 if kind == WRONG_FLAG else 1.0)
-                        near = at[0] - half * slow[0], at[1] - half * slow[1], at[2] - half * slow[2]
-                        front = max(near[0], near[1], near[2])
-                        if front <= min(at[0] + half * slow[0], at[1] + half * slow[1], at[2] + half * slow[2]):
-                            hit, depth = cell, front
-                            spot = scaled(minus(scaled(ray, front), away), 1 / half)
-                            if front == near[0]:
-                                axis, across, down, out, beside, below = 0, spot[2], spot[1], 1, stride_z, stride_y
-                            elif front == near[1]:
-                                axis, across, down, out, beside, below = 1, spot[0], -spot[2], stride_y, 1, -stride_z
-                            else:
-                                axis, across, down, out, beside, below = 2, spot[0], spot[1], stride_z, 1, stride_y
-                            footprint = front * shot.pixel / half * math.sqrt(slow[axis])
-                            colour = block_colour(shot, palette, sprites, look, centre, across, down, footprint)
-                            lit = 0.68 + 0.38 * signs[axis] * shot.light[axis]
-                            before = cell - int(signs[axis]) * out
-                            shade = shadow(looks, before, beside, across) + shadow(looks, before, below, down)
-                            colour = scaled(colour, lit * (1 - shade * clamp(5 * half - 1.5) * 0.25))
-                            colour = mix(colour, colour_of(palette, FIRE), clamp(5 * burnt * (1 - burnt)))
-                            break
-                leap = max(look - EMPTY, 0) + 0.5
-                depth = max(depth, min(at[0] + leap * slow[0], at[1] + leap * slow[1], at[2] + leap * slow[2])) + _NUDGE
-            if hit >= 0:
-                red, green, blue = mix(
-                    colour, colour_of(palette, FOG), 0.45 * clamp((depth - shot.fog_start) * shot.fog_rate)
-                )
-                pixels[row, column] = int(min(red, 255.0)) | int(min(green, 255.0)) << 8 | int(min(blue, 255.0)) << 16
+    for tile_top in range(top, bottom, TILE * shares):
+        for tile_left in range(left, right, TILE):
+            # One wide ray finds the empty space at both ends for all the rays of a tile.
+            wide = ray_through(shot, tile_left + TILE / 2, tile_top + TILE / 2)
+            near, far = crossing(wide, away, minus(half, (-width, -width, -width)))
+            if near >= far:
+                continue
+            first = clear_until(stage, shot, wide, max(near, shot.cut - _REACH), far, width)
+            if first >= far:
+                continue
+            last = clear_until(stage, shot, wide, far, first, width)
+            for row in range(tile_top, min(tile_top + TILE, bottom)):
+                for column in range(tile_left, min(tile_left + TILE, right)):
+                    ray = ray_through(shot, column + 0.5, row + 0.5)
+                    enters, leaves = crossing(ray, away, half)
+                    hit, depth, colour = trace(stage, shot, ray, max(enters, first) + _NUDGE, min(leaves, last))
+                    if hit >= 0:
+                        fog = 0.45 * clamp((depth - shot.fog_start) * shot.fog_rate)
+                        pixels[row, column] = packed(mix(colour, colour_of(stage.palette, FOG), fog))
     return hit
 
 
+def packed(colour: Triple) -> int:
+    return int(min(colour[0], 255.0)) | int(min(colour[1], 255.0)) << 8 | int(min(colour[2], 255.0)) << 16
+
+
 HELPERS = (
-    dot,
-    minus,
-    scaled,
-    clamp,
-    colour_of,
-    mix,
-    sprite_ink,
-    steps_from_hovered,
-    disc_colour,
-    mine_colour,
-    is_on_mine,
-    shadow,
-    block_colour,
+    *(dot, minus, scaled, clamp, clamp_to, colour_of, mix, packed, sprite_ink, steps_from_hovered, burnt_share),
+    *(disc_colour, mine_colour, is_on_mine, shadow, block_colour),
+    *(ray_through, crossing, cell_at, meet_flat, meet_block, trace, clear_until),
 )

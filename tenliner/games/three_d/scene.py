@@ -91,10 +91,10 @@ class Scene:
     def shrunk(self, factor: int) -> "Scene":
         return replace(self, size=(-(-self.size[0] // factor), -(-self.size[1] // factor)))
 
-    def paint(self, pixels: Pixels, shot: rays.Shot, area: tuple[int, int, int, int], row_step: int = 1) -> int:
-        looks, shape = self.contents.part_looks, self.contents.part.shape[::-1]
-        paint = compiled(rays.paint, fastmath=True)
-        return int(paint(pixels, looks, shape, palette(self.scheme), sprites(), shot, area, row_step))
+    def paint(self, pixels: Pixels, shot: rays.Shot, area: tuple[int, int, int, int], shares: int = 1) -> int:
+        depth, height, width = self.contents.part.shape
+        stage = rays.Stage(self.contents.part_looks, (width, height, depth), palette(self.scheme), sprites())
+        return int(compiled(rays.paint, fastmath=True)(pixels, stage, shot, area, shares))
 
     def shot(self) -> rays.Shot:
         box, camera = self.contents.box, self.camera

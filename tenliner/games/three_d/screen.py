@@ -143,7 +143,6 @@ class ThreeD(GameScreen):
         if self.save():
             self.quit()
         else:
-            self.arcade.folder.notices.clear()
             self.open(
                 Question("Not saved", "The data folder cannot be written.", {"Play on": bool, "Exit anyway": self.quit})
             )

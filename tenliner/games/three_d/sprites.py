@@ -51,4 +51,4 @@ def _fitted(ink: Ink, half_width: float, half_height: float) -> Ink:
         np.clip((_SPOTS / half + 1) / 2 * (side - 2) + 1, 0, side - 1).astype(int)
         for half, side in zip((half_height, half_width), ink.shape, strict=True)
     )
-    return ink.take(down, 0).take(across, 1)
+    return np.asarray(ink[np.ix_(down, across)])

@@ -65,8 +65,8 @@ class Viewer:
     def slice_along(self, axis: int | None, through: Position) -> None:
         """Turns to the layers if they would be seen edge on."""
         self.change(slice_axis=axis, centre=self.view.centre if self.view.focus_side else through)
-        if axis is not None and abs(self.camera.axes[2][axis]) < 0.7:
-            yaw, pitch = ((-1.2, 0.3), (self.camera.yaw, 1.0), (-0.35, 0.3))[axis]
+        if axis is not None and abs(self.camera.axes[2][axis]) < 0.88:
+            yaw, pitch = ((-1.2, 0.3), (-0.2, 1.15), (-0.35, 0.3))[axis]
             self._glide(replace(self.camera, yaw=yaw, pitch=pitch), self.view)
 
     def step_layer(self, step: int, axis: int | None = None) -> None:

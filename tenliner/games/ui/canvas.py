@@ -1,5 +1,6 @@
 """Character cells with an attribute each, as on a Spectrum, but any number of them."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ def colours(ink: int, paper: int, is_bright: bool = True) -> int:
     return ink | paper << 3 | BRIGHT * is_bright
 
 
+@cache
 def glyph(character: str) -> bytes:
     start = 8 * (ord(character) - 32)
     return font()[start : start + 8]

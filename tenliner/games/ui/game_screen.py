@@ -1,6 +1,7 @@
 """What happens around the board in every native game: starting, hints, undo, replays, records and saving."""
 
 import datetime
+import textwrap
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -28,6 +29,7 @@ _Result = TypeVar("_Result")
 # Work that is done sooner than this needs no dialog.
 _UNNOTICED = 0.4
 _SAVE_INTERVAL = 60
+_MESSAGE_WIDTH = 30
 
 
 class GameScreen(Screen):
@@ -180,8 +182,10 @@ class GameScreen(Screen):
         super().leave()
 
     def dialogs_changed(self) -> None:
-        if self.arcade.folder.notices:
-            self.open(Question("Stored files", self.arcade.folder.notices.pop(0), {"OK": bool}))
+        # A finished game keeps its result on the screen; the notice waits for the next.
+        if (notices := self.arcade.folder.notices) and not self.game.is_over:
+            self.message = textwrap.wrap(notices[-1], _MESSAGE_WIDTH)
+            notices.clear()
         self.game.clock.run(self.game.is_under_way and not self.is_paused)
 
     def tick(self) -> object:

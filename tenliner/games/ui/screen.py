@@ -10,7 +10,8 @@ from tenliner.games.ui.page import Control, Key, Page
 
 LEFT, MIDDLE, RIGHT = pygame.BUTTON_LEFT, pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT
 APPLE = pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
-FRAME_SECONDS = 1 / 120
+# Waking up is most of what an idle game costs, so it wakes less often when nobody has touched it for a moment.
+_BUSY_FRAME, _IDLE_FRAME, _IDLE_AFTER = 1 / 120, 1 / 50, 1
 _REPEAT_DELAY, _REPEAT_INTERVAL = 0.3, 0.05
 _MODIFIERS = ("shift", "ctrl", "alt", "meta", "gui", "super", "lock")
 _FOCUS_KEYS = ("tab", "left", "right", "up", "down")
@@ -29,7 +30,7 @@ class Screen:
         self.page = self.blank_page()
         self.mouse: tuple[int, int] | None = None
         self._pressed: Control | None = None
-        self._next_repeat = 0.0
+        self._next_repeat = self._busy_until = 0.0
         self._keys_down: set[int] = set()
         self._moment: object = object()
         pygame.key.set_repeat(round(1000 * _REPEAT_DELAY), round(1000 * _REPEAT_INTERVAL))
@@ -39,7 +40,9 @@ class Screen:
             while self.is_open:
                 start = time.monotonic()
                 self.step()
-                time.sleep(max(0, start + FRAME_SECONDS - time.monotonic()))
+                time.sleep(
+                    max(0, start + (_BUSY_FRAME if start < self._busy_until else _IDLE_FRAME) - time.monotonic())
+                )
         finally:
             self.leave()
 
@@ -52,6 +55,8 @@ class Screen:
             # The next event must find the controls that this one has brought up.
             if event is not events[-1] and event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
                 self._draw()
+        if events:
+            self._busy_until = time.monotonic() + _IDLE_AFTER
         has_repeated = self._repeat()
         dialog = self.dialog
         moment = dialog and dialog.tick()

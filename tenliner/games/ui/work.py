@@ -1,7 +1,7 @@
 """Long work on a thread of its own, so that the window can show progress and cancel it."""
 
-import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
 from tenliner.games.layout import Progress
@@ -27,19 +27,17 @@ class Work(Dialog, Generic[_Result]):
         super().__init__()
         self.title, self._finish, self._cancel = title, finish, cancel
         self._fraction = 0.0
-        self._outcome: list[_Result | Exception] = []
-        self._thread = threading.Thread(target=self._run, args=(job,))
-        self._thread.start()
+        thread = ThreadPoolExecutor(1)
+        self._future = thread.submit(job, self._report)
+        thread.shutdown(wait=False)
 
     def wait(self, seconds: float) -> None:
-        self._thread.join(seconds)
+        wait([self._future], seconds)
 
     def tick(self) -> object:
-        if self._outcome and self.is_open:
+        if self._future.done() and self.is_open:
             self.is_open = False
-            if isinstance(outcome := self._outcome[0], Exception):
-                raise outcome
-            self._finish(outcome)
+            self._finish(self._future.result())
         return round(self._fraction, 2)
 
     def close(self) -> None:
@@ -51,12 +49,6 @@ class Work(Dialog, Generic[_Result]):
         page.fill(Area(0, 2, self.width), BUTTON)
         page.fill(Area(0, 2, round(self._fraction * self.width)), colours(BLACK, BLUE))
         self.draw_buttons(page, {"Cancel": self.close})
-
-    def _run(self, job: Callable[[Progress], _Result]) -> None:
-        try:
-            self._outcome.append(job(self._report))
-        except Exception as error:
-            self._outcome.append(error)
 
     def _report(self, fraction: float) -> None:
         self._fraction = fraction

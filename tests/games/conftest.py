@@ -1,0 +1,52 @@
+import pytest
+
+from tenliner.games.storage.folder import DataFolder
+
+
+@pytest.fixture(autouse=True)
+def data_path(tmp_path, monkeypatch):
+    """No test sees the user's own scores."""
+    monkeypatch.setenv("TENLINER_DATA", str(tmp_path / "data"))
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def told():
+    return []
+
+
+@pytest.fixture
+def folder(told):
+    return DataFolder(told.append)
+
+
+@pytest.fixture
+def launch(monkeypatch, told):
+    """Opens a native game in a window that nobody sees, and gives its screen and hands to play it with."""
+    from emulator_shim.host import pygame
+    from tenliner.games.playing import open_game
+    from tenliner.games.ui.arcade import Arcade
+    from tenliner.games.ui.hands import Hands
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    arcades = []
+
+    def launch(game, setup=None, seed=1):
+        arcades.append(Arcade(told.append, seed))
+        screen = open_game(arcades[-1], game, setup)
+        return screen, Hands(screen)
+
+    yield launch
+    for arcade in arcades:
+        arcade.close()
+    pygame.display.quit()
+
+
+@pytest.fixture
+def skip_time(monkeypatch):
+    """Puts the games' clocks forward."""
+    import time
+
+    real, skipped = time.monotonic, []
+    monkeypatch.setattr(time, "monotonic", lambda: real() + sum(skipped))
+    return skipped.append

@@ -1,0 +1,82 @@
+"""`tenliner play` and `tenliner scores` as processes, and in a real window."""
+
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tenliner.games.board import Action, Move
+from tenliner.games.flood import COVERED
+from tenliner.games.game import Game
+from tenliner.games.options import Setup
+from tenliner.games.storage.scores import Leaderboard
+
+PLAY = [sys.executable, "-m", "tenliner", "play"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ("--mines 5", "name the game"),
+        ("minefield --size 20by12", "such as 20x12"),
+        ("minesweeper --mines 170", "1 to 169 mines"),
+        ("minesweeper --basic --no-guess", "native games"),
+        ("minesweeper --mines 167 --no-guess", "every board needs a guess"),
+        ("3d --size 6x6x2 --mines 5 --no-guess", "multiple of 2"),
+    ],
+)
+def test_wrong_options_are_refused_with_the_reason(cli, arguments, reason):
+    result = cli("play", *arguments.split())
+    assert (result.exit_code, reason in result.output) == (2, True)
+
+
+def test_scores_says_so_when_there_are_none(cli, data_path):
+    assert "no times yet" in cli("scores").output
+    assert not data_path.exists()
+
+
+def test_without_a_display_it_says_so():
+    environment = {**os.environ, "SDL_VIDEODRIVER": "x11", "DISPLAY": ""}
+    result = subprocess.run(PLAY, env=environment, capture_output=True, text=True)
+    assert (result.returncode, "cannot open a window" in result.stderr) == (2, True)
+
+
+def test_the_flat_games_do_without_numba_and_the_rules_without_pygame():
+    rules = "import tenliner.games.hints, tenliner.games.replay, tenliner.games.storage.saves"
+    lacks = "assert {!r} not in sys.modules".format
+    code = f"import sys; {rules}; {lacks('pygame')}; import tenliner.games.playing; {lacks('numba')}"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("setup", "corner"), [(Setup("minesweeper", (13, 13), 10), (9, 6)), (Setup("minefield", (10, 10), 18), (11, 7))]
+)
+def test_a_real_mouse_wins_a_seeded_game_in_a_real_window(x_display, folder, setup, corner):
+    game, clicks = Game(setup, 7), []
+    for x, y in game.board.grid.positions():
+        if game.board.state((x, y)) == COVERED and not game.board.is_mine((x, y)):
+            game.play(Move(Action.UNCOVER, (x, y)))
+            clicks += [
+                "mousemove",
+                str(108 + 24 * (corner[0] + x)),
+                str(84 + 24 * (corner[1] + y)),
+                "click",
+                "--delay",
+                "5",
+                "1",
+            ]
+    environment = {**x_display, "SDL_VIDEO_WINDOW_POS": "0,0"}
+    with subprocess.Popen([*PLAY, setup.game, "--seed", "7"], env=environment) as process:
+        try:
+            focus = ["xdotool", "search", "--sync", "--onlyvisible", "--class", ".", "windowfocus", "--sync"]
+            subprocess.run(focus, env=x_display, check=True, timeout=30)
+            subprocess.run(["xdotool", "sleep", "0.5", *clicks], env=x_display, check=True)
+            deadline = time.monotonic() + 30
+            while not Leaderboard(folder).best(setup) and time.monotonic() < deadline:
+                time.sleep(0.05)
+        finally:
+            # SDL takes this signal as the window's close button.
+            process.terminate()
+    assert (process.returncode, len(Leaderboard(folder).best(setup))) == (0, 1)

@@ -1,0 +1,92 @@
+"""Makes the manual's pictures by playing the games: `python -m tools.screenshots [FOLDER]`."""
+
+import math
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image
+
+from emulator_shim.host import pygame
+from emulator_shim.window import Window
+from tenliner.games.board import Action
+from tenliner.games.clock import Clock
+from tenliner.games.flat.launcher import Launcher
+from tenliner.games.flat.minefield import Minefield
+from tenliner.games.flat.minesweeper import Minesweeper
+from tenliner.games.flood import COVERED, OPEN
+from tenliner.games.grid import Position
+from tenliner.games.hints import find_hint
+from tenliner.games.options import Setup
+from tenliner.games.three_d.screen import ThreeD
+from tenliner.games.ui.arcade import Arcade
+from tenliner.games.ui.game_screen import GameScreen
+from tenliner.games.ui.hands import Hands
+
+_GLIDE = 0.6
+
+
+def _save(path: Path) -> None:
+    surface = pygame.display.get_surface()
+    assert surface
+    Image.frombytes("RGB", surface.get_size(), pygame.image.tobytes(surface, "RGB")).save(path, optimize=True)
+
+
+def _play_by_logic(screen: GameScreen, first: Position, moves: int) -> None:
+    """Uncovers so many safe cells, flags the mines that a single number gives away, and lets the clock show it."""
+    board = screen.game.board
+    screen.play(Action.UNCOVER, first)
+    for _ in range(moves):
+        if hint := find_hint(board, first):
+            screen.play(Action.UNCOVER, hint.safe)
+    for position in board.grid.positions():
+        if board.state(position) == OPEN and board.number(position):
+            closed = [each for each in board.grid.neighbours(position) if board.state(each) != OPEN]
+            for each in closed * (len(closed) == board.number(position)):
+                if board.state(each) == COVERED:
+                    screen.play(Action.MARK, each)
+    screen.game.clock = Clock(20 + 2 * moves)
+
+
+def _flat_games(folder: Path) -> None:
+    window = Window("")
+    Hands(Launcher(window))
+    _save(folder / "launcher.png")
+    screen: GameScreen = Minesweeper(Arcade(print, 4), window, Setup("minesweeper", (13, 13), 35, no_guess=True))
+    _play_by_logic(screen, (3, 4), 18)
+    Hands(screen).keys("i")
+    _save(folder / "minesweeper.png")
+    screen = Minefield(Arcade(print, 4), window, Setup("minefield", (31, 16), 90, no_guess=True))
+    _play_by_logic(screen, (8, 8), 70)
+    Hands(screen)
+    _save(folder / "minefield.png")
+
+
+def _three_d(folder: Path) -> None:
+    screen = ThreeD(Arcade(print, 3), Setup("3d", (7, 7, 7), 27, no_guess=True))
+    hands = Hands(screen)
+    _play_by_logic(screen, (6, 0, 0), 26)
+    board = screen.board
+    hands.settle()
+    scene = screen.scene()
+    numbers = [each for each in board.grid.positions() if board.state(each) == OPEN and scene.shows(each)]
+    hands.move(screen.pixel_of(min(numbers, key=lambda each: math.dist(each, (4, 2, 2)))))
+    _save(folder / "3d.png")
+    hands.move((0, 0))
+    hands.keys("e 3 t")
+    hands.wait(_GLIDE)
+    _save(folder / "3d-slice.png")
+
+
+def main() -> None:
+    folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "docs" / "pictures"
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as data:
+        os.environ.update(TENLINER_DATA=data, SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
+        _flat_games(folder)
+        _three_d(folder)
+
+
+if __name__ == "__main__":
+    main()
