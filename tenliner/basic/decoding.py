@@ -29,6 +29,7 @@ _AS_TYPED = {
     **dict.fromkeys("\u2028\u2029", "\n"),
     "\u2026": "...",
 }
+_TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]{0,30}m")
 _CURLY_QUOTES = "\u201c\u201d\u201e"
 _ROW = re.compile("[^\r\n]+")
 _STRING_OR_CURLY_QUOTE = re.compile(f'("[^"]*")|[{_CURLY_QUOTES}]')
@@ -58,7 +59,7 @@ def looks_like_text(data: bytes) -> bool:
     if len(data) <= _SAMPLE_SIZE and "\0" not in sample[:16]:
         # Some systems pad a text file to a whole number of sectors.
         sample = sample.rstrip("\0\x1a")
-    sample = _SPECTRUM_CONTROL.sub("", sample)
+    sample = _SPECTRUM_CONTROL.sub("", _TERMINAL_COLOUR.sub("", sample))
     return "\0" not in sample and len(_CONTROL.findall(sample)) <= 8 + len(sample) // 50
 
 
@@ -77,6 +78,7 @@ def _encoding(data: bytes) -> str | None:
 def _as_typed(text: str) -> str:
     # A printer's page break stands between lines.
     text = text.removeprefix("\f").replace("\n\f", "\n")
+    text = _TERMINAL_COLOUR.sub("", text)
     for fancy, plain in _AS_TYPED.items():
         text = text.replace(fancy, plain)
     return _ROW.sub(_straighten_quotes, text) if any(quote in text for quote in _CURLY_QUOTES) else text

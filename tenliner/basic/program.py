@@ -9,7 +9,7 @@ MAX_LINE_NUMBER = 9999
 # A line number from here on is the ROM's sign that the program has ended.
 LINE_NUMBER_LIMIT = 0x4000
 # The most that a fresh 48K Spectrum loads and still has room to start.
-MAX_PROGRAM_SIZE = 41466
+MAX_PROGRAM_SIZE = 41474
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,14 @@ import re
 from dataclasses import replace
 from itertools import islice
 
+from tenliner.basic.charset import CODES
 from tenliner.basic.errors import MAX_FAULTS, FileError, ProgramError, TenlinerError
+from tenliner.basic.escapes import ESCAPE, is_escape
 from tenliner.basic.reader import Listing, read_rows
 from tenliner.basic.rows import COMMAND, MAX_ROWS, Row, split_rows
 
-# Without a backslash, a brace, a raw byte or a hexadecimal number, a line is the same in every dialect.
-_PLAIN = re.compile(rf"\s*+#.*|[0-9]++\s*+(?i:{COMMAND})(?!.*0[xX])[\t -\[\]-z|-~£©↑▀-▟]*+")
+_COMMANDS = tuple(COMMAND.replace(" *", "").split("|"))
+_PLAIN_CHARACTERS = frozenset([*CODES, "\t"]) - {"\\"}
 
 
 def read_text(text: str, file: str = "<text>", dialect: str | None = None) -> Listing:
@@ -17,7 +19,7 @@ def read_text(text: str, file: str = "<text>", dialect: str | None = None) -> Li
     remaining = split_rows(text, file)
     rows = list(islice(remaining, MAX_ROWS + 1))
     # Only a plain listing can be longer than that, by using its line numbers again.
-    if dialect != "llist" and _is_plain(rows) and _is_plain(rest := list(remaining)):
+    if dialect in (None, "tenliner") and _is_plain(rows) and _is_plain(rest := list(remaining)):
         listing = read_rows(rows + rest)
     else:
         from tenliner.basic.dialects.translation import translate
@@ -49,4 +51,17 @@ def reads_another_way(text: str) -> bool:
 
 
 def _is_plain(rows: list[Row]) -> bool:
-    return all(_PLAIN.fullmatch(row.text) for row in rows)
+    """Whether these are whole lines with nothing in them of any dialect but ours."""
+    lines = [row.text for row in rows if not row.is_comment]
+    starts = (line.lstrip("0123456789")[:40].upper().replace(" ", "") for line in lines)
+    if not all(line[0].isdigit() for line in lines) or not all(start.startswith(_COMMANDS) for start in starts):
+        return False
+    code = "".join(lines)
+    if not _PLAIN_CHARACTERS.issuperset(code) or "0X" in code.upper().replace("{0X", ""):
+        return False
+    if "{" not in code:
+        return True
+    escapes = re.findall(ESCAPE, code)
+    # A lone {A} could be text, and a comment could name another dialect.
+    is_told = any(len(escape) > len("{ A }") for escape in escapes) and not any("dialect" in row.text for row in rows)
+    return is_told and len(escapes) == code.count("{") and all(map(is_escape, set(escapes)))

@@ -3,7 +3,8 @@
 import os
 import stat
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from tenliner.basic.errors import FileError
 
@@ -16,6 +17,8 @@ def display_name(path: str) -> str:
 
 
 def read_file(path: str) -> bytes:
+    if path == STANDARD_STREAM and sys.stdin is None:
+        raise FileError(display_name(path), "cannot read it: it is closed")
     try:
         if path == STANDARD_STREAM:
             data = sys.stdin.buffer.read(MAX_FILE_SIZE + 1)
@@ -32,7 +35,8 @@ def read_file(path: str) -> bytes:
 def write_file(path: str, data: bytes) -> None:
     """Writes all of the data or, on any failure, leaves what was there."""
     if path == STANDARD_STREAM:
-        _write_standard_output(data)
+        with writing_standard_output():
+            sys.stdout.buffer.write(data)
         return
     try:
         if os.path.exists(path) and not os.path.isfile(path):
@@ -45,10 +49,14 @@ def write_file(path: str, data: bytes) -> None:
         raise FileError(path, f"cannot write it: {_cause(path, error)}") from None
 
 
-def _write_standard_output(data: bytes) -> None:
+@contextmanager
+def writing_standard_output() -> Iterator[None]:
+    """Turns a failure to print, as on a full disk, into a FileError."""
+    if sys.stdout is None:
+        raise FileError("<stdout>", "cannot write it: it is closed")
     try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        yield
+        sys.stdout.flush()
     except BrokenPipeError:
         # The reader has seen enough, as `head` does; click ends quietly on this.
         raise

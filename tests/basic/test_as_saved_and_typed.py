@@ -35,6 +35,7 @@ def printed(program, width, trimmed=True):
         CLEAN.lower().replace("go to", "goto").replace("=", " = "),
         CLEAN.replace("0 ", "0").replace("LET ", "LET").replace(": PRINT ", ":PRINT").replace("GO TO ", "GOTO"),
         CLEAN.replace("total", "to tal"),
+        f"\x1b[1;31m{CLEAN}\x1b[0m",
         "".join(reversed(CLEAN.splitlines(keepends=True))),
         CLEAN.replace("10 LET", "  10>LET").replace("20", "  20"),
     ],
@@ -72,7 +73,15 @@ def test_text_around_a_listing_is_left_out_with_a_warning(around):
 
 
 @pytest.mark.parametrize(
-    "text", ['PRINT "x"\n20 CLS', "Title\n10 PRNT a\n20 CLS", "10 CLS\nSTOP\n20 CLS", "10 CLS\n\nPRINT 1", "CLS\nSTOP"]
+    "text",
+    [
+        'PRINT "x"\n20 CLS',
+        "Title\n10 PRNT a\n20 CLS",
+        "10 CLS\nSTOP\n20 CLS",
+        "10 CLS\n\nPRINT 1",
+        "CLS\nSTOP",
+        ">10 CLS\n20 CLS",
+    ],
 )
 def test_a_line_with_a_slip_is_never_left_out_as_prose(text):
     with pytest.raises(ProgramError):

@@ -58,6 +58,7 @@ def ours(text):
         ('   1 PRINT "{UDG-A}{0x8F}{0x1002}{x}";0{7};1{-2.5}', '1 PRINT "{A}█{INK 2}{{x}";0{=7};1{=0x82A0000000}'),
         # Ours
         ('1 PRINT "{INK 2}{A}/\\"', '1 PRINT "{INK 2}{A}/\\"'),
+        ('# dialect: zmakebas\n1 PRINT "{INK 2}"', '1 PRINT "{{INK 2}"'),
         ('1 PRINT "{|}"', '1 PRINT "{{|}"'),
     ],
 )

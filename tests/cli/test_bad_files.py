@@ -2,6 +2,8 @@
 
 import os
 import random
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -74,6 +76,16 @@ def test_a_program_past_a_limit(cli, text, limit):
     result = cli("build", "-", "-o", "a.tap", input=text())
     assert result.exit_code == 1 and result.stderr.count(": error: ") == 1 and limit in result.stderr
     assert len(result.stderr) < 600 and not Path("a.tap").exists()
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", ["list", "lint"])
+def test_standard_output_on_a_full_disk(command):
+    with open("/dev/full", "wb") as full:
+        arguments = [sys.executable, "-m", "tenliner", command, "-"]
+        result = subprocess.run(arguments, input=b"1 CLS", stdout=full, stderr=subprocess.PIPE)
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 2 and line.startswith(b"<stdout>: error: cannot write it")
 
 
 def test_control_characters_never_reach_the_terminal(cli):

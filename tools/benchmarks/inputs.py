@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import tenliner
@@ -51,20 +52,27 @@ _CASES: list[tuple[str, str, Callable[[int], bytes]]] = [
 ]
 
 
+def _write_case(index: int, scale: int, path: Path) -> None:
+    path.write_bytes(_CASES[index][2](scale))
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
+    # A child's peak memory counts its parent's, so the inputs are made in another process.
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1) as maker:
         source = Path(folder, "input")
         commands: dict[str, list[str | Path]] = {
             "build": ["build", source, "-o", Path(folder, "out.tap")],
             "wav": ["build", source, "-o", Path(folder, "out.wav")],
-            "lint": ["lint", source],
+            # The longer listing grows over the addresses that it POKEs.
+            "lint": ["lint", source, "--ignore", "self-modifying"],
             "list": ["list", source],
         }
         print(f"{'':28}" + f"{'bytes':>10}{'CPU':>9}{'memory':>9}" * 2 + "   growth")
-        for name, job, make in _CASES:
+        for index, (name, job, _) in enumerate(_CASES):
             row, costs = f"{job:6}{name:22}", []
             for scale in (1, 10):
-                size = source.write_bytes(make(scale))
+                maker.submit(_write_case, index, scale, source).result()
+                size = source.stat().st_size
                 costs.append(cost := measure([TENLINER, *commands[job]], 3))
                 row += f"{size:10}{cost.cpu_seconds:7.2f} s{cost.megabytes:6.0f} MB"
             usual, large = costs

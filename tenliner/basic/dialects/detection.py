@@ -16,6 +16,8 @@ _ALL = frozenset(DIALECTS)
 _PLAIN_BACKSLASH = _ALL - BACKSLASH_DIALECTS
 # A hint only breaks a tie, and leaves a doubt. Layout tells less than an escape does.
 _HINT, _LAYOUT, _PROOF = 0, 1, 2
+# A backslash that starts no escape is weighed once all the other signs are in.
+_STRAY = -1
 
 _DECLARATION = re.compile(rf"\s*+#(?:(tenliner) +[0-9]+|\s*dialect:? *({'|'.join(DIALECTS)}))\s*$", re.IGNORECASE)
 _SHARED_DIRECTIVE = re.compile(r"\s*+#(?:program \S+|autostart(?: +[0-9]+)?)\s*$")
@@ -91,10 +93,10 @@ def _weighed(signs: list[_Sign], column: int | None, printed: bool) -> list[_Sig
     if column == 4 and len(proofs) < _CONVINCING and all(_SHORT_ESCAPE.fullmatch(text) for text in proofs):
         # The layout is that of LLIST and SkoolKit, where these would be plain text.
         signs = [sign._replace(weight=min(sign.weight, _HINT)) if sign.text else sign for sign in signs]
-    has_strays = any(sign.weight < 0 for sign in signs)
+    has_strays = any(sign.weight == _STRAY for sign in signs)
     has_escapes = any(sign.weight == _PROOF and sign.text[:1] == "\\" for sign in signs)
     # A backslash that starts no escape counts against those that do.
-    signs = [sign._replace(weight=_PROOF * has_escapes) if sign.weight < 0 else sign for sign in signs]
+    signs = [sign._replace(weight=_PROOF * has_escapes) if sign.weight == _STRAY else sign for sign in signs]
     if column == 5 and not has_strays and all("listbasic" in sign.dialects for sign in signs if sign.weight):
         signs.append(_Sign(frozenset({"listbasic"}), _LAYOUT))
     return signs
@@ -135,12 +137,11 @@ def _signs(rows: Sequence[Row], column: int | None) -> Iterator[_Sign]:
 
 
 def _backslash(match: re.Match[str], in_code: bool, defines_udgs: bool) -> tuple[frozenset[str], int]:
-    """A backslash that starts no escape gets a negative weight, to be settled when all the signs are in."""
     escape, text, at = match[0], match.string, match.start()
     if foreign.basinc_escape(escape) or escape == "\\`":
         return frozenset({"basinc"}), _PROOF
     if foreign.zmakebas_escape(escape) is None or (len(escape) == 2 and escape[1] in " .':" and text[at + 2 : at + 3]):
-        return _PLAIN_BACKSLASH, -1
+        return _PLAIN_BACKSLASH, _STRAY
     readers = BACKSLASH_DIALECTS | {"txt2bas"} if foreign.txt2bas_escape(escape) else BACKSLASH_DIALECTS
     if in_code or escape[1] == "{" or (defines_udgs and escape[1].isalpha()):
         return readers, _PROOF

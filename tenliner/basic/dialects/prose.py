@@ -12,6 +12,7 @@ from tenliner.basic.words import Words
 NOT_A_LISTING = "it is text, but not a BASIC listing: no line starts with a number and a command"
 _STARTS_WITH_COMMAND = re.compile(rf"\s*+(?:{COMMAND}|(?:{COMMAND.lower()})(?![a-z]))")
 _PERHAPS_A_LINE = re.compile(r"\s*+[0-9]++(?:\s*+$|\s++\S|[A-Za-z:])")
+_LINE_AFTER_JUNK = re.compile(rf"\s*+\S{{1,8}}? ?[0-9]+ *(?:{COMMAND})")
 _ONLY_WORDS = re.compile(r"[^\"=;($]*")
 _LONGEST_STATEMENTS = 2000
 _ROWS_WORTH_PARSING = 200
@@ -76,7 +77,7 @@ def _is_statement(row: Row) -> bool:
 
 def _may_be_the_line_before(row: Row, following: Row) -> bool:
     if not _PERHAPS_A_LINE.match(row.text):
-        return False
+        return bool(_LINE_AFTER_JUNK.match(row.text))
     if not _ONLY_WORDS.fullmatch(row.text):
         return True
     this, that = (int(match[1][:9]) if (match := NUMBERED.match(each.text)) else 0 for each in (row, following))

@@ -11,7 +11,7 @@ from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
 from tenliner.contest.counting import Rule
 from tenliner.contest.lint import Verdict, judge
 from tenliner.contest.problems import CODES
-from tenliner.workbench.files import display_name
+from tenliner.workbench.files import display_name, writing_standard_output
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.opening import open_file
 
@@ -66,9 +66,11 @@ def command(
         status = max(status, int(not verdict.ok))
         objects.append(_object(opened.file, verdict))
         if not as_json:
-            _show(opened, verdict, category)
+            with writing_standard_output():
+                _show(opened, verdict, category)
     if as_json:
-        click.echo(json.dumps(objects, indent=2))
+        with writing_standard_output():
+            click.echo(json.dumps(objects, indent=2))
     click.get_current_context().exit(status)
 
 
