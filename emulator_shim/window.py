@@ -1,5 +1,7 @@
 """A resizable window that shows Spectrum pictures with every pixel the same size."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from emulator_shim.host import open_display, pygame
@@ -8,31 +10,47 @@ from emulator_shim.screen import HEIGHT, PALETTE, WIDTH, Picture
 _LARGEST_FIRST_SCALE = 3
 
 
-class Window:
-    def __init__(self, title: str) -> None:
+class HostWindow:
+    """The process's one window, of the size that `size_on` chooses for the desktop's width and height."""
+
+    def __init__(self, title: str, size_on: Callable[[int, int], tuple[int, int]]) -> None:
         open_display()
-        width, height = pygame.display.get_desktop_sizes()[0]
-        scale = max(1, min(_LARGEST_FIRST_SCALE, width // WIDTH, (height - 60) // HEIGHT))
-        self._windowed_size = (WIDTH * scale, HEIGHT * scale)
+        self._windowed_size = size_on(*pygame.display.get_desktop_sizes()[0])
         self._is_full_screen = False
         self.set_title(title)
         pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
-        self._small = pygame.Surface((WIDTH, HEIGHT), depth=8)
-        self._small.set_palette(PALETTE)
-        self._shown: Picture | None = None
-        self._shown_area = self.area()
 
     def set_title(self, title: str) -> None:
         pygame.display.set_caption(title)
 
     def toggle_full_screen(self) -> None:
         self._is_full_screen = not self._is_full_screen
-        self.forget_picture()
         if self._is_full_screen:
             self._windowed_size = pygame.display.get_window_size()
             pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
         else:
             pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
+
+    def close(self) -> None:
+        pygame.display.quit()
+
+
+def _first_size(desktop_width: int, desktop_height: int) -> tuple[int, int]:
+    scale = max(1, min(_LARGEST_FIRST_SCALE, desktop_width // WIDTH, (desktop_height - 60) // HEIGHT))
+    return WIDTH * scale, HEIGHT * scale
+
+
+class Window(HostWindow):
+    def __init__(self, title: str) -> None:
+        super().__init__(title, _first_size)
+        self._small = pygame.Surface((WIDTH, HEIGHT), depth=8)
+        self._small.set_palette(PALETTE)
+        self._shown: Picture | None = None
+        self._shown_area = self.area()
+
+    def toggle_full_screen(self) -> None:
+        super().toggle_full_screen()
+        self.forget_picture()
 
     def area(self) -> pygame.Rect:
         """Where in the window the picture is."""
@@ -66,6 +84,3 @@ class Window:
     def forget_picture(self) -> None:
         """Makes the next `show` draw everything, as is needed once the window has been covered or resized."""
         self._shown = None
-
-    def close(self) -> None:
-        pygame.display.quit()

@@ -33,7 +33,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Change:
-    """What a move did: the cells that it altered, and their states before it."""
+    """What a move did: the cells that it altered, with a mine that it hit last, and their states before it."""
 
     cells: Cells
     before: Bytes

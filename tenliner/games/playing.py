@@ -43,7 +43,7 @@ def open_game(arcade: Arcade, game: str, setup: Setup | None, window: Window | N
 
 def _setup(arcade: Arcade, game: str, options: GameOptions, no_guess: bool | None) -> Setup | None:
     """None leaves it to the game to ask, or to go on with an unfinished one."""
-    if not options.are_given and no_guess is None and arcade.seed is None:
+    if not options.are_given and no_guess is None:
         return None
     remembered = arcade.preferences.settings.setup(game)
     # A seed is for passing on, so the board must not depend on what this player chose last time.

@@ -31,8 +31,8 @@ def launch(monkeypatch, told):
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     arcades = []
 
-    def launch(game, setup=None, seed=1):
-        arcades.append(Arcade(told.append, seed))
+    def launch(game, setup=None, seed=None):
+        arcades.append(Arcade(told.append, 1 if setup else seed))
         screen = open_game(arcades[-1], game, setup)
         return screen, Hands(screen)
 

@@ -68,7 +68,7 @@ def test_a_real_mouse_wins_a_seeded_game_in_a_real_window(x_display, folder, set
                 "1",
             ]
     environment = {**x_display, "SDL_VIDEO_WINDOW_POS": "0,0"}
-    with subprocess.Popen([*PLAY, setup.game, "--seed", "7"], env=environment) as process:
+    with subprocess.Popen([*PLAY, setup.game, "--mines", str(setup.mines), "--seed", "7"], env=environment) as process:
         try:
             focus = ["xdotool", "search", "--sync", "--onlyvisible", "--class", ".", "windowfocus", "--sync"]
             subprocess.run(focus, env=x_display, check=True, timeout=30)

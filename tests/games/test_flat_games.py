@@ -249,7 +249,7 @@ def test_closing_the_window_keeps_an_unfinished_game_until_it_ends(begin, launch
     hands.click(first.pixel_of(covered(first, mines=True)[0]), RIGHT)
     pygame.event.post(pygame.event.Event(pygame.QUIT))
     first.run()
-    second, hands = launch(setup.game, seed=99)
+    second, hands = launch(setup.game)
     assert (second.board.states == first.board.states).all()
     assert (second.board.mines == first.board.mines).all()
     assert second.is_paused and 30 <= second.seconds < 100

@@ -157,7 +157,7 @@ def test_the_solver_makes_the_same_board_compiled_as_interpreted():
 def test_the_camera_stays_inside_its_sphere(moves):
     camera = Camera.whole_grid(size := (20, 7, 5))
     for name, a, b in moves:
-        camera = camera.zoomed(a, (b, b, b)) if name == "zoomed" else getattr(camera, name)(a, b)
+        camera = camera.zoomed(a, (b, b, b), (a, b, a)) if name == "zoomed" else getattr(camera, name)(a, b)
         assert math.dist(camera.eye, np.divide(size, 2)) <= sphere_radius(size) + 1e-9
 
 
@@ -183,7 +183,7 @@ def play(launch, skip_time):
     """Gives a game, hands, and a function that lets every animation finish."""
 
     def play(setup=SMALL):
-        screen, hands = launch("3d", setup)
+        screen, hands = launch("3d", setup, seed=1)
 
         def rest():
             skip_time(2)

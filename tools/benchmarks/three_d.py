@@ -40,7 +40,7 @@ def _cleared(setup: Setup, share: float) -> Game:
 def _drag(screen: ThreeD, hands: Hands, name: str, game: Game, is_exploded: bool = False, zoom: float = 0) -> None:
     screen.take_up(game, {})
     screen.viewer.change(is_exploded=is_exploded)
-    screen.viewer.move(screen.viewer.camera.zoomed(zoom))
+    screen.viewer.zoom_to(zoom)
     hands.wait(0.5)
     frames, sharp, coarseness = [], [], []
     for _ in range(_DRAGS):

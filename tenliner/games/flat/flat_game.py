@@ -19,15 +19,14 @@ from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.canvas import Area, Spot
 from tenliner.games.ui.game_screen import GameScreen
 from tenliner.games.ui.menu import Command, Menu, Menus, draw_menu_bar
-from tenliner.games.ui.page import PLAIN, Key, Page
+from tenliner.games.ui.page import ARROWS, PLAIN, Key, Page
 from tenliner.games.ui.screen import APPLE, LEFT, MIDDLE, RIGHT, Event
 
-_ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 MOST_SECONDS_SHOWN = 999
 
 
 class FlatGame(SpectrumScreen, GameScreen):
-    """With a `setup` it starts at once; without, it takes up the last unfinished game if there is one."""
+    """With a `setup` it starts at once; with no seed either, it takes up the last unfinished game."""
 
     rules: Rules
     desktop: int
@@ -43,7 +42,7 @@ class FlatGame(SpectrumScreen, GameScreen):
         self._pending: Action | None = None
         if setup:
             self.start(setup)
-        elif any(map(self.resume, arcade.saves.listed(self.rules.name))):
+        elif arcade.seed is None and any(map(self.resume, arcade.saves.listed(self.rules.name))):
             self.message = ("Your unfinished game",)
             self.pause()
         else:
@@ -143,7 +142,7 @@ class FlatGame(SpectrumScreen, GameScreen):
         commands |= {"f1": self.show_help, "f2": self.restart, "f10": self.open_menu}
         actions = dict.fromkeys(("u", "space", "return"), self.pointer_action)
         actions |= {"m": Action.MARK, "a": Action.UNCOVER_NEIGHBOURS}
-        if key.is_repeat and (key.name not in _ARROWS or self.game.is_over):
+        if key.is_repeat and (key.name not in ARROWS or self.game.is_over):
             return
         if self.replay:
             self.toggle_replay()
@@ -151,8 +150,8 @@ class FlatGame(SpectrumScreen, GameScreen):
             commands[key.name]()
         elif self.game.is_over:
             self.key_after_the_end()
-        elif key.name in _ARROWS:
-            target = tuple(along + step for along, step in zip(self.cursor, _ARROWS[key.name], strict=True))
+        elif key.name in ARROWS:
+            target = tuple(along + step for along, step in zip(self.cursor, ARROWS[key.name], strict=True))
             self.cursor = target if self.board.grid.contains(target) else self.cursor
             self.flash_start = time.monotonic()
         elif key.name in actions:

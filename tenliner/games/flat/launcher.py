@@ -43,6 +43,8 @@ class Launcher(SpectrumScreen):
 
     def draw(self, page: Page) -> None:
         page.fill(Area(0, 0, COLUMNS, ROWS), _TEXT)
+        if self.offer.choice and self.offer.choice.is_basic:
+            page.write_centred(ROWS // 2, COLUMNS, "Packing the ten lines...", _TEXT)
 
     def dialogs_changed(self) -> None:
         self.is_open &= self.offer.is_open

@@ -16,7 +16,7 @@ from tenliner.games.presets import LARGEST, SMALLEST, most_mines
 from tenliner.games.rules import MINEFIELD
 from tenliner.games.storage.scores import level_title
 from tenliner.games.ui.canvas import BLACK, BLUE, GREEN, RED, WHITE, Area, colours
-from tenliner.games.ui.dialog import Dialog, Question
+from tenliner.games.ui.dialog import Dialog, Question, ignore
 from tenliner.games.ui.fields import NumberField
 from tenliner.games.ui.menu import Command, Menus
 from tenliner.games.ui.page import ACCENT, PLAIN, WARNING, Control, Key, Page
@@ -123,7 +123,7 @@ class Minefield(FlatGame):
         try:
             self.choose(safe_corners=not self.chosen.safe_corners)
         except TenlinerError as error:
-            self.open(Question("Safe Corners", f"{str(error)[0].upper()}{str(error)[1:]}.", {"OK": bool}))
+            self.open(Question("Safe Corners", f"{str(error)[0].upper()}{str(error)[1:]}.", {"OK": ignore}))
 
     def _toggle_pointer(self) -> None:
         self._has_flag_pointer = not self._has_flag_pointer

@@ -74,12 +74,12 @@ class Camera:
         farthest = distance_to_see(self.size)
         return math.log(farthest / self.distance) / math.log(farthest / NEAREST)
 
-    def zoomed(self, zoom: float, towards: Point | None = None) -> "Camera":
-        """Going in keeps `towards` where it is in the picture; going out drifts back to the grid's centre."""
+    def zoomed(self, zoom: float, towards: Point | None = None, home: Point | None = None) -> "Camera":
+        """Going in keeps `towards` where it is in the picture; going out drifts back to `home`, or the middle."""
         farthest = distance_to_see(self.size)
         distance = farthest * (NEAREST / farthest) ** min(max(zoom, 0), 1)
         if distance > self.distance:
-            fixed, share = np.array(self.size) / 2, (farthest - distance) / (farthest - self.distance)
+            fixed, share = np.array(home or np.divide(self.size, 2)), (farthest - distance) / (farthest - self.distance)
         else:
             fixed, share = np.array(towards or self.target), distance / self.distance
         return replace(self, distance=distance, target=tuple(fixed + (self.target - fixed) * share))

@@ -1,25 +1,21 @@
 """The 3D game's window: a picture at the window's own resolution, under character cells."""
 
-from emulator_shim.host import open_display, pygame
+from emulator_shim.host import pygame
 from emulator_shim.screen import PALETTE
+from emulator_shim.window import HostWindow
 from tenliner.games.ui.canvas import CLEAR, Area, Canvas, Spot
 
-FIRST_SIZE = (960, 720)
+_FIRST_SIZE = (960, 720)
 # The fewest cells that the controls fit in, and the pixels of one before it is enlarged.
 _COLUMNS, _ROWS = 60, 30
 CELL_HEIGHT = 12
 _SEE_THROUGH = (1, 2, 3)
 
 
-class Display:
+class Display(HostWindow):
     def __init__(self, title: str) -> None:
-        open_display()
-        width, height = pygame.display.get_desktop_sizes()[0]
-        self._windowed_size = (min(FIRST_SIZE[0], width), min(FIRST_SIZE[1], height - 40))
-        self._is_full_screen = False
+        super().__init__(title, lambda width, height: (min(_FIRST_SIZE[0], width), min(_FIRST_SIZE[1], height - 40)))
         self._rows: dict[int, tuple[bytes, pygame.Surface]] = {}
-        pygame.display.set_caption(title)
-        pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
 
     @property
     def cell(self) -> tuple[int, int]:
@@ -46,14 +42,6 @@ class Display:
         surface = pygame.display.get_surface()
         assert surface
         return surface
-
-    def toggle_full_screen(self) -> None:
-        self._is_full_screen = not self._is_full_screen
-        if self._is_full_screen:
-            self._windowed_size = pygame.display.get_window_size()
-            pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
-        else:
-            pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
 
     def show(self, canvas: Canvas) -> None:
         """Lays the cells over what has been drawn. Only the rows that have changed are enlarged again."""

@@ -18,6 +18,7 @@ HELP = (
     "",
     "Point at a number to light up its neighbours. To see",
     "inside, use a slice, a focus box or the exploded view.",
+    "A dim number has neighbours that are out of view.",
     "Point at any control to read what it does, and its key.",
     "A hint or an undo keeps a game off the best times.",
     "",

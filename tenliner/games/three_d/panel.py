@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from tenliner.games.flood import COVERED, FLAGGED, OPEN
 from tenliner.games.three_d.new_game import clock_text
 from tenliner.games.three_d.view import FOCUS_SIDES, THICKNESSES
 from tenliner.games.ui.canvas import BLACK, BLUE, CYAN, WHITE, YELLOW, Area, colours
@@ -28,7 +29,7 @@ def zoom_bar(columns: int, rows: int) -> Area:
     return Area(columns - _WIDTH - 3, 2, 2, rows - 5)
 
 
-def draw_panel(page: Page, screen: "ThreeD", message: Sequence[str]) -> None:
+def draw_panel(page: Page, screen: "ThreeD") -> None:
     board = screen.board
     figures = {
         "Time": clock_text(screen.seconds),
@@ -46,8 +47,22 @@ def draw_panel(page: Page, screen: "ThreeD", message: Sequence[str]) -> None:
     _draw_game_controls(page, screen)
     page.origin = (0, 0)
     control = page.control_at(page.pointer)
+    message = ("Replay: any key or click stops it",) if screen.replay else _about_number(screen) or screen.message
     for y, line in enumerate(control.tip.split("\n") if control and control.tip else message, page.rows - 2):
         page.write(1, y, line, _TEXT if control and control.tip else _MESSAGE)
+
+
+def _about_number(screen: "ThreeD") -> Sequence[str]:
+    board, position = screen.board, screen.hovered
+    if not position or screen.hint or board.state(position) != OPEN:
+        return ()
+    around = board.grid.neighbours(position)
+    flagged, covered = ([each for each in around if board.state(each) == state] for state in (FLAGGED, COVERED))
+    counts = f"Mines {board.number(position)}, flagged {len(flagged)}, covered {len(covered)}"
+    if unseen := sum(not screen.viewer.box.holds(each) for each in covered):
+        counts += f" ({unseen} out of view)"
+    can_clear = covered and len(flagged) == board.number(position)
+    return counts, "Click to remove the covered ones" if can_clear else "Right-click to focus on it"
 
 
 def _draw_zoom_bar(page: Page, screen: "ThreeD") -> None:
@@ -65,7 +80,7 @@ def _draw_view_controls(page: Page, screen: "ThreeD") -> None:
         0,
         "Exploded",
         view.is_exploded,
-        screen.toggle_exploded,
+        viewer.toggle_exploded,
         _TEXT,
         "Move the blocks apart, to reach inner ones (E)",
     )

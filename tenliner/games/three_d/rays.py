@@ -64,6 +64,9 @@ class Shot(NamedTuple):
     fog_rate: float
     half_block: float
     disc_radius: float
+    # Numbers outside these corners have neighbours that are cut away, and are dimmed.
+    whole_from: Triple
+    whole_to: Triple
     hovered: Triple
     hovers_number: bool
     # Blocks shrink and mines show as this sphere grows past them, over the width of its front.
@@ -128,6 +131,8 @@ def disc_colour(stage: Stage, shot: Shot, look: int, centre: Triple, x: float, y
         ink, paper = paper, colour_of(palette, HINT_PROOF)
     elif steps < 1.5 and not shot.hovers_number:
         paper = mix(paper, colour_of(palette, NEIGHBOUR), 0.28)
+    elif min(minus(centre, shot.whole_from)) < 0 or max(minus(centre, shot.whole_to)) > 0:
+        ink, paper = mix(ink, colour_of(palette, FOG), 0.6), mix(paper, colour_of(palette, FOG), 0.5)
     return mix(paper, ink, sprite_ink(stage.sprites, number, x, y, footprint))
 
 

@@ -100,6 +100,8 @@ class Scene:
         box, camera = self.contents.box, self.camera
         origin, axes, depths = np.subtract(box.low, 1), camera.axes, self.corners(box)[1]
         fog_start = max(float(depths.min()), camera.cut)
+        # In a single layer every number would be dimmed, which tells nothing.
+        is_thick = np.greater(box.size, 1)
         diagonal = math.hypot(*camera.size)
         return rays.Shot(
             _triple(camera.eye - origin),
@@ -115,6 +117,8 @@ class Scene:
             fog_rate=1 / max(6.0, min(float(depths.max()) - fog_start, 3 * camera.distance)),
             half_block=self.half_block,
             disc_radius=self.disc_radius,
+            whole_from=_triple(box.low - origin + (is_thick & np.greater(box.low, 0))),
+            whole_to=_triple(box.high - origin - (is_thick & np.less(box.high, camera.size))),
             hovered=_triple(np.add(self.hovered or _NOWHERE, 0.5) - origin),
             hovers_number=bool(self.hovered and self.contents.look(self.hovered) < rays.FLAG),
             blast=_triple(np.add(self.blast_centre, 0.5) - origin),

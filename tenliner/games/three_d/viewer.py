@@ -13,7 +13,9 @@ from tenliner.games.storage.folder import Record, checked, field
 from tenliner.games.three_d.camera import Camera, distance_to_see
 from tenliner.games.three_d.view import FOCUS_SIDES, THICKNESSES, Box, View
 
-_GLIDE_SECONDS = 0.4
+_ORBIT_PER_PICTURE = 1.2 * math.pi
+_ZOOM_PER_NOTCH = 0.87
+_GLIDE_SECONDS = 0.35
 # The picture stays coarse for this long after the camera has moved, as more movement is likely.
 _SETTLING_SECONDS = 0.12
 _TURNS = sorted(
@@ -47,20 +49,38 @@ class Viewer:
         eased, (camera, earlier) = share * share * (3 - 2 * share), self._glide_from
         return camera.part_way_to(self.camera, eased), earlier + (spread - earlier) * eased
 
-    def move(self, camera: Camera) -> None:
-        self.camera, self._moved_at = camera, time.monotonic()
+    def pan(self, right: float, down: float) -> None:
+        """By a drag across these shares of the picture."""
+        self._move(self.camera.panned(right, down))
+
+    def orbit(self, right: float, down: float) -> None:
+        self._move(self.camera.orbited(right * _ORBIT_PER_PICTURE, down * _ORBIT_PER_PICTURE))
+
+    def zoom_to(self, zoom: float, towards: Position | None = None) -> None:
+        point = tuple(along + 0.5 for along in towards) if towards else None
+        self._move(self.camera.zoomed(zoom, point, self.box.centre))
+
+    def zoom_by(self, notches: float, towards: Position | None) -> None:
+        self.zoom_to(replace(self.camera, distance=self.camera.distance * _ZOOM_PER_NOTCH**notches).zoom, towards)
 
     def stop(self) -> None:
         self._moved_at = -math.inf
 
+    def toggle_exploded(self) -> None:
+        self.change(is_exploded=not self.view.is_exploded)
+
     def change(self, **changes: Any) -> None:
-        """Changes the view. The camera follows a focus box."""
-        old, view, camera = self.view, replace(self.view, **changes), self.camera
-        if view.focus_side != old.focus_side:
+        """Changes the view. The camera keeps its place beside whatever is shown."""
+        view = replace(self.view, **changes)
+        box, camera = view.box(self.size), self.camera
+        if view.focus_side != self.view.focus_side:
             camera = replace(camera, distance=distance_to_see((view.focus_side,) * 3) if view.focus_side else math.inf)
-        if view.focus_side != old.focus_side or (view.focus_side and view.centre != old.centre):
-            camera = replace(camera, target=replace(view, slice_axis=None).box(self.size).centre)
-        self._glide(camera, view)
+        follows = view.focus_side or self.view.focus_side
+        target = tuple(
+            new if new != old and (follows or axis == view.slice_axis or not camera.zoom) else kept
+            for axis, (new, old, kept) in enumerate(zip(box.centre, self.box.centre, camera.target, strict=True))
+        )
+        self._glide(replace(camera, target=box.centre if camera != self.camera else target), view)
 
     def slice_along(self, axis: int | None, through: Position) -> None:
         """Turns to the layers if they would be seen edge on."""
@@ -69,9 +89,8 @@ class Viewer:
             yaw, pitch = ((-1.2, 0.3), (-0.2, 1.15), (-0.35, 0.3))[axis]
             self._glide(replace(self.camera, yaw=yaw, pitch=pitch), self.view)
 
-    def step_layer(self, step: int, axis: int | None = None) -> None:
-        """Moves the slice, or else the focus box along `axis`."""
-        axis = self.view.slice_axis if axis is None else axis
+    def step_layer(self, step: int) -> None:
+        axis = self.view.slice_axis
         if axis is None:
             self.slice_along(2, self.view.centre)
             return
@@ -122,6 +141,9 @@ class Viewer:
             )
         except (LookupError, TypeError, ValueError, OverflowError):
             return
+
+    def _move(self, camera: Camera) -> None:
+        self.camera, self._moved_at = camera, time.monotonic()
 
     def _glide(self, camera: Camera, view: View) -> None:
         if camera != self.camera or view.is_exploded != self.view.is_exploded:

@@ -9,6 +9,10 @@ from tenliner.games.ui.page import ACCENT, PLAIN, TITLE, Key, Page
 Act = Callable[[], object]
 
 
+def ignore() -> None:
+    """The act of a button that only closes its dialog."""
+
+
 class Dialog:
     """`width` and `height` are those of the body, which is drawn from (0, 0)."""
 
@@ -33,7 +37,7 @@ class Dialog:
 
     def draw(self, page: Page) -> None:
         width, height = self.width + 2, self.height + 3
-        self.area = Area((page.columns - width) // 2, max(0, (page.rows - height) // 2), width, height)
+        self.area = Area((page.columns - width) // 2, max(0, (page.rows - height + 1) // 2), width, height)
         page.origin = self.area[:2]
         page.fill(Area(0, 0, width, height), PLAIN)
         page.outline(Area(0, 0, width, height))

@@ -20,7 +20,7 @@ from tenliner.games.storage.folder import Record
 from tenliner.games.storage.saves import Listed
 from tenliner.games.storage.scores import Score
 from tenliner.games.ui.arcade import Arcade
-from tenliner.games.ui.dialog import Notice, Pause, Question
+from tenliner.games.ui.dialog import Notice, Pause, Question, ignore
 from tenliner.games.ui.screen import Screen
 from tenliner.games.ui.times import BestTimes, NameEntry
 from tenliner.games.ui.work import Work
@@ -107,7 +107,7 @@ class GameScreen(Screen):
 
         def laid(mines: Bytes | GuessNeededError) -> None:
             if isinstance(mines, GuessNeededError):
-                self.open(Question("No guessing", str(mines), {"Allow guesses": allow_guesses, "Cancel": bool}))
+                self.open(Question("No guessing", str(mines), {"Allow guesses": allow_guesses, "Cancel": ignore}))
             else:
                 self._has_used_seed = True
                 self._make(move, mines)

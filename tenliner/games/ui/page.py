@@ -15,6 +15,7 @@ BUTTON_ON = colours(BLACK, GREEN)
 FOCUSED = colours(BLACK, YELLOW)
 _HOVERED = colours(BLACK, CYAN)
 _PRESSED = colours(WHITE, BLACK)
+ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from tenliner.games.layout import Progress
 from tenliner.games.ui.canvas import BLACK, BLUE, Area, colours
-from tenliner.games.ui.dialog import Act, Dialog
+from tenliner.games.ui.dialog import Act, Dialog, ignore
 from tenliner.games.ui.page import BUTTON, PLAIN, Page
 
 _Result = TypeVar("_Result")
@@ -22,7 +22,7 @@ class Work(Dialog, Generic[_Result]):
     width, height = 26, 5
 
     def __init__(
-        self, title: str, job: Callable[[Progress], _Result], finish: Callable[[_Result], object], cancel: Act = bool
+        self, title: str, job: Callable[[Progress], _Result], finish: Callable[[_Result], object], cancel: Act = ignore
     ) -> None:
         super().__init__()
         self.title, self._finish, self._cancel = title, finish, cancel
