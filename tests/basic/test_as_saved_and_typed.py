@@ -121,6 +121,12 @@ def test_a_backslash_in_a_listing_laid_out_by_list_is_in_doubt():
     assert "--dialect" in read('  10 PRINT "R\\c."').warnings[0].hint
 
 
+def test_joining_rows_that_were_typed_is_a_guess_and_says_so():
+    full = f"10 REM {'x' * 25}\n"
+    assert [each.severity for each in read(full + "PRINT 1").warnings] == ["warning"]
+    assert tenliner.listing(read(full + " 5 CLS").program) == "5 CLS\n" + full
+
+
 def test_a_printed_backslash_is_no_escape():
     program = tenliner.build('#tenliner 1\n1 PRINT "\\a","and enough to wrap"')
     assert read(printed(program, 32)).program == program

@@ -36,6 +36,7 @@ def ours(text):
             '@a: cls\n# note\n@a-b:\n@b:\ngo to @a+((@b-@a) and t)\nrun val "@a-b": print "@ \\@a"',
             '10 CLS\n12 GO TO 10+((12-10) AND t)\n14 RUN VAL "12": PRINT "@ @a"',
         ),
+        ("1 CLS\\\n\n2 STOP", "1 CLS\n2 STOP"),
         ("@a: 100 CLS\nGO TO @a", "100 CLS\n102 GO TO 100"),
         # bas2tap
         ('1 PRINT "{a}{-1}{-8}{+1}{+8}{(C)}`{41}\\{x}\t"', '1 PRINT "{A}▝{0x80}▙█©£A\\{{x}{0x06}"'),
@@ -87,6 +88,11 @@ def test_a_doubt_says_what_was_taken_and_how_to_choose(literal, taken, other, it
     assert opened.program == ours(f'1 PRINT "{taken}"')
     assert f"--dialect {other}" in warning.hint and warning.place.column > 9
     assert read(text, other).program == ours(f'1 PRINT "{its_reading}"')
+
+
+def test_indenting_as_listbasic_does_settles_nothing_about_braces():
+    opened = read('    1 PRINT "{A}"')
+    assert opened.program == ours('1 PRINT "{A}"') and opened.warnings
 
 
 def test_basinc_variables_are_stored_as_the_rom_stores_them():

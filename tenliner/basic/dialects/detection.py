@@ -97,7 +97,8 @@ def _weighed(signs: list[_Sign], column: int | None, printed: bool) -> list[_Sig
     has_escapes = any(sign.weight == _PROOF and sign.text[:1] == "\\" for sign in signs)
     # A backslash that starts no escape counts against those that do.
     signs = [sign._replace(weight=_PROOF * has_escapes) if sign.weight == _STRAY else sign for sign in signs]
-    if column == 5 and not has_strays and all("listbasic" in sign.dialects for sign in signs if sign.weight):
+    telling = [sign for sign in signs if sign.weight or sign.text.startswith("{")]
+    if column == 5 and not has_strays and all("listbasic" in sign.dialects for sign in telling):
         signs.append(_Sign(frozenset({"listbasic"}), _LAYOUT))
     return signs
 
@@ -118,12 +119,7 @@ def _signs(rows: Sequence[Row], column: int | None) -> Iterator[_Sign]:
         for match in matches:
             text, in_code = match[0], match.start() not in literals
             if text == "\\":
-                ends_line = (
-                    index + 1 == len(rows) or rows[index + 1].is_comment or BASIC_LINE.match(rows[index + 1].text)
-                )
-                verdict = (
-                    (_PLAIN_BACKSLASH, _HINT) if literals.ends_in_remark and ends_line else (BACKSLASH_DIALECTS, _PROOF)
-                )
+                verdict = _final_backslash(literals, rows[index + 1 : index + 2])
             elif text[0] == "\\":
                 verdict = _backslash(match, in_code, defines_udgs)
             elif text[0] == "{":
@@ -134,6 +130,13 @@ def _signs(rows: Sequence[Row], column: int | None) -> Iterator[_Sign]:
                 verdict = (frozenset({"txt2bas"}), _PROOF)
             if verdict[0]:
                 yield _Sign(*verdict, row, match.start(), text)
+
+
+def _final_backslash(literals: Literals, following: Sequence[Row]) -> tuple[frozenset[str], int]:
+    """It continues the line, unless it can be the end of a remark."""
+    if literals.ends_in_remark and all(row.is_comment or BASIC_LINE.match(row.text) for row in following):
+        return _PLAIN_BACKSLASH, _HINT
+    return BACKSLASH_DIALECTS, _PROOF
 
 
 def _backslash(match: re.Match[str], in_code: bool, defines_udgs: bool) -> tuple[frozenset[str], int]:

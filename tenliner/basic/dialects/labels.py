@@ -18,12 +18,11 @@ def continued(rows: Sequence[Row], dialect: str) -> Iterator[Row]:
     """Joins each row that ends in a backslash to the next. BasinC drops the next one's indent; zmakebas keeps it."""
     parts: list[Row] = []
     for row in rows:
+        if parts and (BASIC_LINE.match(row.text) if dialect == "basinc" else row.line > parts[-1].line + 1):
+            yield joined(parts)
+            parts = []
         if parts and dialect == "basinc":
-            if BASIC_LINE.match(row.text):
-                yield joined(parts)
-                parts = []
-            else:
-                row = row.edited([(0, len(row.text) - len(row.text.lstrip()), "")])
+            row = row.edited([(0, len(row.text) - len(row.text.lstrip()), "")])
         # One space after a backslash is half of a block graphic.
         text = (
             row.text if row.text.endswith(("\\ ", "\\  ")) and Literals(row.text).ends_in_remark else row.text.rstrip()

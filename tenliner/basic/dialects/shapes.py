@@ -22,13 +22,12 @@ class Literals:
 
     def __init__(self, text: str) -> None:
         matches = list(_LITERAL.finditer(text))
-        self.spans = [match.span("remark" if match["remark"] else 0) for match in matches]
+        self._spans = [match.span("remark" if match["remark"] else 0) for match in matches]
         self.ends_in_remark = bool(matches and matches[-1]["remark"])
-        self.ends_in_string = bool(matches) and not self.ends_in_remark and matches[-1][0].count('"') == 1
 
     def __contains__(self, offset: int) -> bool:
-        index = bisect_right(self.spans, offset, key=lambda span: span[0])
-        return index > 0 and offset < self.spans[index - 1][1]
+        index = bisect_right(self._spans, offset, key=lambda span: span[0])
+        return index > 0 and offset < self._spans[index - 1][1]
 
 
 def number_column(rows: Sequence[Row]) -> int | None:

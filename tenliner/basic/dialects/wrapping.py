@@ -53,7 +53,9 @@ class _Line:
         if row.is_comment and not (is_printed and self.in_remark and is_full):
             return is_full and not (row.text.startswith("# ") if is_printed else _COMMENT.match(row.text))
         if start:
-            return is_full and int(start[1]) <= self.number and (self.in_remark or not BASIC_LINE.match(row.text))
+            # LIST prints lines in order, though a typist may not.
+            may_be_text = (self.in_remark and is_printed) or not BASIC_LINE.match(row.text)
+            return is_full and int(start[1]) <= self.number and may_be_text
         return is_full
 
 
@@ -71,7 +73,8 @@ def unwrapped(rows: Sequence[Row]) -> tuple[list[Row], list[Fault]] | None:
     if 2 * sum(row.text.endswith("\\") and not (is_printed and len(row.text) == width) for row in cuts) >= len(cuts):
         return None
     first = next(line.rows[1] for line in lines if len(line.rows) > 1)
-    messages = [Fault(first.place_at(0), f"the listing is wrapped at {width} columns; its rows are joined", "", "note")]
+    message = f"the listing is wrapped at {width} columns; its rows are joined"
+    messages = [Fault(first.place_at(0), message, severity="note" if is_printed else "warning")]
     return [_mended(line.rows, width, messages) for line in lines], messages
 
 
