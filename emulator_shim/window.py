@@ -29,7 +29,9 @@ class HostWindow:
             self._windowed_size = pygame.display.get_window_size()
             pygame.display.set_mode(pygame.display.get_desktop_sizes()[0], pygame.FULLSCREEN)
         else:
-            pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
+            # The first call only leaves the full screen; SDL takes no new size until it has.
+            for _ in range(2):
+                pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
 
     def close(self) -> None:
         pygame.display.quit()

@@ -84,7 +84,7 @@ def _without_guesses(
     if count > grid.cell_count - len(clear):
         raise GuessNeededError("With so many mines, a game that starts there needs a guess.")
     opened, barred = grid.marked([first]), grid.marked(clear) | grid.filled(0, margin=1)
-    start, patience = time.monotonic(), _PATIENCE + _PATIENCE_PER_CELL * grid.cell_count
+    start, patience = 0.0, _PATIENCE + _PATIENCE_PER_CELL * grid.cell_count
     while True:
         mines = _scatter(grid, count, clear, random)
         # Moving a mine can spoil an earlier proof, so only a round that moves none shows that the board is good.
@@ -92,11 +92,13 @@ def _without_guesses(
             solver = Solver(grid, opened, grid.count_around(mines), count, engine, reads_numbers=True)
             total, moves = 0, _MOVES_AT_ONCE
             while moves == _MOVES_AT_ONCE:
-                if (spent := (time.monotonic() - start) / patience) > 1:
+                if (spent := (time.monotonic() - start) / patience if start else 0) > 1:
                     raise GuessNeededError("No board without guesses was found for so many mines.")
                 progress(spent)
                 moves = solver.deduce_moving_mines(mines, barred, _MOVES_AT_ONCE, int(random.random_raw()))
                 total += moves
+                # The first call may have had to compile the solver, which is no sign of a hopeless search.
+                start = start or time.monotonic()
             if moves == NO_ROOM:
                 break
             if not total:

@@ -181,6 +181,13 @@ def test_a_hint_marks_a_safe_cell_and_its_numbers(begin):
     assert {screen.board.state(position) for position in papers if papers[position] == YELLOW} == {OPEN}
 
 
+def test_with_nothing_to_prove_a_hint_falls_back_on_safe_corners(begin):
+    screen, hands = begin(Setup("minefield", (10, 10), 50, safe_corners=True))
+    hands.keys("i")
+    assert "Safe Corners" in text(screen)
+    assert screen.cursor in screen.board.grid.corners()
+
+
 @pytest.mark.parametrize("keys", ["i", "z", "t t", "r"])
 def test_help_keeps_a_game_off_the_leaderboard_even_after_a_resume(begin, launch, keys):
     screen, hands = begin(SWEEPER)

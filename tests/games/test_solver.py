@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tenliner.games import layout
 from tenliner.games.board import Action, Board, Move, Status
 from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
@@ -110,10 +109,9 @@ def test_it_says_when_there_is_no_board_without_guesses(setup, reason):
         lay_mines(setup, (1,) * len(setup.size), 0)
 
 
-def test_a_search_that_outlasts_its_time_is_given_up(monkeypatch):
-    monkeypatch.setattr(layout, "_PATIENCE", -0.02)
+def test_a_search_that_outlasts_its_time_is_given_up(skip_time):
     with pytest.raises(GuessNeededError, match="was found"):
-        lay_mines(Setup("3d", (40, 40, 1), 1000, no_guess=True), (1, 1, 0), 0)
+        lay_mines(Setup("3d", (40, 40, 1), 1000, no_guess=True), (1, 1, 0), 0, progress=lambda _: skip_time(1))
 
 
 @pytest.mark.parametrize("no_guess", [False, True])

@@ -41,7 +41,7 @@ def _marked(position: Position, cell: tuple[int, int, int], status: Status, mark
         return glyph(" "), _SUNK
     shape, attribute = _look(*cell, status, marks)
     if marks.hint and position == marks.hint.safe:
-        attribute = colours(WHITE, GREEN)
+        attribute = colours(BLACK, GREEN)
     elif marks.hint and position in marks.hint.numbers:
         attribute = colours(attribute & 7, YELLOW)
     return shape, attribute | FLASH * (position == marks.cursor)
@@ -60,7 +60,7 @@ def _look(state: int, is_mine: int, number: int, status: Status, marks: Marks) -
         return (
             (picture("wrong_flag"), colours(RED, WHITE))
             if status is Status.LOST
-            else (picture("flag"), colours(WHITE, RED))
+            else (picture("flag"), colours(YELLOW, RED))
         )
     if is_mine and marks.shows_mines:
         return picture("mine"), _RAISED

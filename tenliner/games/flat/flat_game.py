@@ -3,14 +3,16 @@
 import time
 from dataclasses import replace
 
+from emulator_shim.addresses import FRAME_SECONDS
 from emulator_shim.host import pygame
-from emulator_shim.screen import COLUMNS, ROWS
+from emulator_shim.screen import COLUMNS, FLASH_FRAMES, ROWS
 from emulator_shim.window import Window
 from tenliner.games.board import Action
 from tenliner.games.flat.cells import Marks, draw_board
 from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.game import Game
 from tenliner.games.grid import Position
+from tenliner.games.hints import Hint
 from tenliner.games.options import Setup
 from tenliner.games.presets import levels
 from tenliner.games.rules import Rules
@@ -21,8 +23,6 @@ from tenliner.games.ui.game_screen import GameScreen
 from tenliner.games.ui.menu import Command, Menu, Menus, draw_menu_bar
 from tenliner.games.ui.page import ARROWS, PLAIN, Key, Page
 from tenliner.games.ui.screen import APPLE, LEFT, MIDDLE, RIGHT, Event
-
-MOST_SECONDS_SHOWN = 999
 
 
 class FlatGame(SpectrumScreen, GameScreen):
@@ -76,6 +76,11 @@ class FlatGame(SpectrumScreen, GameScreen):
         self.arcade.preferences.change(game.setup)
         cursor = view.get("cursor")
         self.cursor = next((each for each in game.board.grid.positions() if list(each) == cursor), self.cursor)
+
+    def show_hint(self, hint: Hint | None) -> None:
+        super().show_hint(hint)
+        # The cursor has gone to the hint, whose own colour should be seen first.
+        self.flash_start = time.monotonic() - FLASH_FRAMES * FRAME_SECONDS
 
     def view_record(self) -> Record:
         return {"cursor": self.cursor}

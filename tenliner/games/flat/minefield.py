@@ -10,7 +10,7 @@ from emulator_shim.screen import COLUMNS, HEIGHT, PALETTE
 from tenliner.basic.errors import TenlinerError
 from tenliner.games.art import picture
 from tenliner.games.board import Action, Status
-from tenliner.games.flat.flat_game import MOST_SECONDS_SHOWN, FlatGame
+from tenliner.games.flat.flat_game import FlatGame
 from tenliner.games.options import Setup
 from tenliner.games.presets import LARGEST, SMALLEST, most_mines
 from tenliner.games.rules import MINEFIELD
@@ -22,6 +22,7 @@ from tenliner.games.ui.menu import Command, Menus
 from tenliner.games.ui.page import ACCENT, PLAIN, WARNING, Control, Key, Page
 
 _TOP = 4
+_MOST_SECONDS = 9999
 _NARROWEST_WINDOW = 16
 _OUTCOMES = {Status.WON: ("Cleared!", colours(BLACK, GREEN)), Status.LOST: ("Boom!", colours(WHITE, RED))}
 
@@ -110,7 +111,7 @@ class Minefield(FlatGame):
         y = above // 2
         page.put(1, y, picture("flag_pointer"), WARNING)
         page.write(2, y, f"{self.board.flags_left}", PLAIN)
-        seconds = str(min(int(self.seconds), MOST_SECONDS_SHOWN * 10 + 9))
+        seconds = str(min(int(self.seconds), _MOST_SECONDS))
         page.write(width - 2 - len(seconds), y, seconds, PLAIN)
         page.put(width - 2, y, picture("clock"), ACCENT)
         switch = Control(Area(width // 2 - 1, y, 2), self._toggle_pointer, "Pointer")

@@ -7,7 +7,7 @@ from functools import partial
 
 from tenliner.games.art import picture
 from tenliner.games.board import Status
-from tenliner.games.flat.flat_game import MOST_SECONDS_SHOWN, FlatGame
+from tenliner.games.flat.flat_game import FlatGame
 from tenliner.games.presets import MINESWEEPER_LEVELS, MINESWEEPER_SIZE, most_mines
 from tenliner.games.rules import MINESWEEPER
 from tenliner.games.ui.canvas import BLACK, CYAN, RED, YELLOW, Area, colours
@@ -19,6 +19,7 @@ from tenliner.games.ui.page import ACCENT, BUTTON, PLAIN, TITLE, WARNING, Contro
 _WINDOW = Area(8, 1, MINESWEEPER_SIZE[0] + 2, MINESWEEPER_SIZE[1] + 6)
 _COUNTER = colours(RED, BLACK)
 _FACES = {Status.PLAYING: "smiling", Status.WON: "sunglasses", Status.LOST: "dead"}
+_MOST_SECONDS = 999
 _MOST_MINES = most_mines(MINESWEEPER.name, MINESWEEPER_SIZE)
 # A key that was meant for the game must not wipe its end off the screen.
 _TIME_TO_LOOK = 0.7
@@ -100,7 +101,7 @@ class Minesweeper(FlatGame):
         maximise = Control(Area(width - 1, 0), self.toggle_full_screen, "Maximise")
         page.put(width - 1, 0, picture("maximise_box"), page.add(maximise, BUTTON))
         page.write(1, 3, f"{self.board.flags_left:03}", _COUNTER)
-        page.write(width - 4, 3, f"{min(int(self.seconds), MOST_SECONDS_SHOWN):03}", _COUNTER)
+        page.write(width - 4, 3, f"{min(int(self.seconds), _MOST_SECONDS):03}", _COUNTER)
         face = page.add(Control(Area(width // 2 - 1, 2, 3, 3), self.restart, "Face"), colours(BLACK, YELLOW))
         page.put(width // 2, 3, picture(_FACES[self.board.status]), face)
         page.origin = (0, 0)

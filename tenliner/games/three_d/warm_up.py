@@ -1,10 +1,12 @@
 """Has every compiled loop run once. The first time ever that compiles them; later it loads them."""
 
+from numba.core import event
+
 from tenliner.games.board import Action, Move
 from tenliner.games.compiled import COMPILED
 from tenliner.games.game import Game
 from tenliner.games.hints import find_hint
-from tenliner.games.layout import Progress, lay_mines
+from tenliner.games.layout import Progress
 from tenliner.games.options import Setup
 from tenliner.games.storage.settings import Settings
 from tenliner.games.three_d.camera import Camera
@@ -13,17 +15,35 @@ from tenliner.games.three_d.scene import Contents, Scene
 from tenliner.games.three_d.schemes import scheme_called
 from tenliner.games.three_d.view import Box
 
+# About how many passes numba makes in compiling everything.
+_PASSES = 1900
+
+
+class _PassCounter(event.Listener):
+    """Reporting after each pass also gives the player as many chances to cancel."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress, self._passes = progress, 0
+
+    def on_start(self, _: object) -> None:
+        self._passes += 1
+        self._progress(min(0.99, self._passes / _PASSES))
+
+    def on_end(self, _: object) -> None:
+        pass
+
 
 def warm_up(progress: Progress) -> None:
-    """The fractions are each step's share of a first compilation."""
+    with event.install_listener("numba:run_pass", _PassCounter(progress)):
+        _run_every_loop()
+
+
+def _run_every_loop() -> None:
     size, corner, settings = (6, 6, 6), (0, 0, 0), Settings()
     game = Game(Setup("3d", size, 20, no_guess=True), 0, COMPILED)
     board = game.board
     board.fewest_clicks()
-    progress(0.1)
-    game.play(Move(Action.UNCOVER, corner), lay_mines(game.setup, corner, 0, COMPILED, lambda _: None))
-    progress(0.5)
+    game.play(Move(Action.UNCOVER, corner))
     find_hint(board, corner)
-    progress(0.6)
     contents = Contents(board.grid, looks_of(board, settings, None, corner), Box(corner, size))
     Scene(contents, Camera.whole_grid(size), scheme_called(settings.scheme), (1, 1)).pick((0, 0))

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from tenliner.games.board import Action, Board, Change, Move, Status
 from tenliner.games.engine import INTERPRETED, Engine
-from tenliner.games.flood import FLAGGED
+from tenliner.games.flood import FLAGGED, OPEN
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
 from tenliner.games.hints import Hint, find_hint
@@ -138,7 +138,9 @@ class GameScreen(Screen):
             self.message = ("The first one is always safe",)
 
     def show_hint(self, hint: Hint | None) -> None:
-        self.hint = hint
+        corners = self.board.grid.corners() if self.game.setup.safe_corners else []
+        safe_corners = (Hint(corner, frozenset()) for corner in corners if self.board.state(corner) != OPEN)
+        self.hint = hint = hint or next(safe_corners, None)
         # To learn that a guess is needed is help too.
         self.game.was_helped = True
         if not hint:
@@ -149,7 +151,7 @@ class GameScreen(Screen):
         grounds = ["the marked numbers"] * bool(hint.numbers) + ["the count"] * hint.counts_mines
         self.message = (
             "That flag is wrong, by" if is_flagged else "The marked cell is safe, by",
-            " and ".join(grounds),
+            " and ".join(grounds) or "Safe Corners",
         )
 
     def toggle_replay(self) -> None:

@@ -12,8 +12,8 @@ from tenliner.games.ui.page import BUTTON, PLAIN, Page
 _Result = TypeVar("_Result")
 
 
-class _CancelledError(Exception):
-    pass
+class _Cancelled(BaseException):
+    """Like an interrupt, it must get through libraries that catch every Exception."""
 
 
 class Work(Dialog, Generic[_Result]):
@@ -53,4 +53,4 @@ class Work(Dialog, Generic[_Result]):
     def _report(self, fraction: float) -> None:
         self._fraction = fraction
         if not self.is_open:
-            raise _CancelledError
+            raise _Cancelled
