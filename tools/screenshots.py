@@ -74,7 +74,7 @@ def _three_d(folder: Path) -> None:
     hands.move(screen.pixel_of(min(numbers, key=lambda each: math.dist(each, (4, 2, 2)))))
     _save(folder / "3d.png")
     hands.move((0, 0))
-    hands.keys("e 3 q q")
+    hands.keys("3 q q t")
     hands.wait(_GLIDE)
     _save(folder / "3d-slice.png")
 

@@ -291,6 +291,15 @@ def test_the_launcher_offers_every_game(launch, keys, choice):
     assert (launcher.is_open, launcher.offer.choice) == (False, choice)
 
 
+def test_the_launcher_waits_for_its_key_to_come_up(launch):
+    launch("minefield")
+    hands = Hands(launcher := Launcher(Window("")))
+    hands.post(pygame.KEYDOWN, key=pygame.K_4)
+    assert launcher.is_open
+    hands.post(pygame.KEYUP, key=pygame.K_4)
+    assert not launcher.is_open
+
+
 KEYS = [*"uuummagihzvpbntrfc1234059", "left", "up", "down", "return", "return", "escape", "tab", "f10", "backspace"]
 CLICKS = st.tuples(st.tuples(st.integers(-1, 32), st.integers(-1, 24)), st.sampled_from([LEFT, LEFT, MIDDLE, RIGHT]))
 

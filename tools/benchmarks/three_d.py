@@ -42,18 +42,21 @@ def _drag(screen: ThreeD, hands: Hands, name: str, game: Game, is_exploded: bool
     screen.viewer.change(is_exploded=is_exploded)
     screen.viewer.zoom_to(zoom)
     hands.wait(0.5)
-    frames, sharp, coarseness = [], [], []
+    frames, sharp, sharp_cpu, coarseness = [], [], [], []
     for _ in range(_DRAGS):
         hands.press((200, 300), RIGHT)
         for frame in range(1, _FRAMES + 1):
             frames.append(milliseconds(partial(hands.move, (200 + 8 * frame, 300))))
             coarseness.append(screen.painter.coarseness)
-        sharp.append(milliseconds(partial(hands.release, (200 + 8 * _FRAMES, 300), RIGHT)))
+        # A drag that ends sharp has no frame to add; its last one is the sharp one.
+        was_sharp, start = screen.painter.coarseness == 1, time.process_time()
+        last = milliseconds(partial(hands.release, (200 + 8 * _FRAMES, 300), RIGHT))
+        sharp.append(frames[-1] if was_sharp else last)
+        sharp_cpu += [] if was_sharp else [1000 * (time.process_time() - start)]
         assert screen.painter.coarseness == 1
-    # A drag that is sharp all along has no frame to add at its end.
-    sharp_time = statistics.median(sharp if statistics.mode(coarseness) > 1 else frames)
-    rate = 1000 / statistics.mean(frames)
-    print(f"  {name:28} {rate:4.0f} frames a second at 1/{statistics.mode(coarseness)}, sharp in {sharp_time:4.0f} ms")
+    dragging = f"{1000 / statistics.mean(frames):4.0f} frames a second at 1/{statistics.mode(coarseness)}"
+    cpu = f" ({statistics.median(sharp_cpu):.0f} ms of CPU)" if sharp_cpu else ""
+    print(f"  {name:28} {dragging}, sharp in {statistics.median(sharp):4.0f} ms{cpu}")
 
 
 def _moves_and_saves(screen: ThreeD, hands: Hands, setup: Setup) -> None:

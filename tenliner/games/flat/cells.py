@@ -60,7 +60,7 @@ def _look(state: int, is_mine: int, number: int, status: Status, marks: Marks) -
         return (
             (picture("wrong_flag"), colours(RED, WHITE))
             if status is Status.LOST
-            else (picture("flag"), colours(YELLOW, RED))
+            else (picture("flag"), colours(WHITE, RED))
         )
     if is_mine and marks.shows_mines:
         return picture("mine"), _RAISED

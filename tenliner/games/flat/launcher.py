@@ -47,7 +47,8 @@ class Launcher(SpectrumScreen):
             page.write_centred(ROWS // 2, COLUMNS, "Packing the ten lines...", _TEXT)
 
     def dialogs_changed(self) -> None:
-        self.is_open &= self.offer.is_open
+        # The key that chose a game must be up again, or the game would get it too.
+        self.is_open &= self.offer.is_open or bool(self.keys_down)
 
 
 class _Offer(Dialog):

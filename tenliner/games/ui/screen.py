@@ -31,7 +31,7 @@ class Screen:
         self.mouse: tuple[int, int] | None = None
         self._pressed: Control | None = None
         self._next_repeat = self._busy_until = 0.0
-        self._keys_down: set[int] = set()
+        self.keys_down: set[int] = set()
         self._moment: object = object()
         pygame.key.set_repeat(round(1000 * _REPEAT_DELAY), round(1000 * _REPEAT_INTERVAL))
 
@@ -146,12 +146,12 @@ class Screen:
             self.forget_picture()
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._pressed = None
-            self._keys_down.clear()
+            self.keys_down.clear()
             self.let_go()
         elif event.type == pygame.WINDOWLEAVE:
             self.mouse = None
         elif event.type == pygame.KEYUP:
-            self._keys_down.discard(event.key)
+            self.keys_down.discard(event.key)
         elif event.type == pygame.KEYDOWN:
             self._key_down(event)
         elif event.type == pygame.MOUSEWHEEL:
@@ -167,10 +167,8 @@ class Screen:
         # Digits need Shift on some keyboards, and the keypad's keys have names of their own.
         name = text if text and text in "0123456789+-" else "return" if name == "enter" else name
         modifiers = getattr(event, "mod", 0)
-        key = Key(
-            name, text, bool(modifiers & APPLE), bool(modifiers & pygame.KMOD_SHIFT), event.key in self._keys_down
-        )
-        self._keys_down.add(event.key)
+        key = Key(name, text, bool(modifiers & APPLE), bool(modifiers & pygame.KMOD_SHIFT), event.key in self.keys_down)
+        self.keys_down.add(event.key)
         if name == "f11" and not key.is_repeat:
             self.toggle_full_screen()
         elif name.endswith(_MODIFIERS) or (name == "tab" and key.with_apple):
