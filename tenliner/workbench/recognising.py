@@ -2,6 +2,7 @@
 
 import os
 
+from tenliner.basic.decoding import looks_like_text
 from tenliner.basic.errors import FileError
 from tenliner.basic.program import Program
 from tenliner.tape import plus3dos, snapshot, tzx
@@ -40,6 +41,9 @@ def read_binary(data: bytes, file: str) -> Tape | Program:
             return tape
     if kind or extension in snapshot.FORMATS:
         return snapshot.read_snapshot(data, kind or extension, file)
+    if 0 < data.count(0) < len(data) / 50 and looks_like_text(data.replace(b"\0", b"")):
+        row = data.count(b"\n", 0, data.index(0)) + 1
+        raise FileError(file, f"it looks like text, but has a zero byte in line {row}")
     raise FileError(file, "it is not text, a tape or a snapshot")
 
 

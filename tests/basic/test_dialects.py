@@ -60,6 +60,7 @@ def ours(text):
         # Ours
         ('1 PRINT "{INK 2}{A}/\\"', '1 PRINT "{INK 2}{A}/\\"'),
         ('# dialect: zmakebas\n1 PRINT "{INK 2}"', '1 PRINT "{{INK 2}"'),
+        ("#tenlİner 1\n 1 CLS", "1 CLS"),
         ('1 PRINT "{|}"', '1 PRINT "{{|}"'),
     ],
 )

@@ -21,6 +21,7 @@ WRONG_FILES = {
     "not a BASIC listing": lambda: b"name,score\n1,2\n3,4\n",
     "no line starts with a number": lambda: b"hello\n" * 70000,
     "not text, a tape or a snapshot": lambda: random.Random(1).randbytes(5000),
+    "a zero byte in line 2": lambda: b"1 CLS\n2 REM \0" + b"x" * 80,
     "a picture": lambda: b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
     "ZIP archive": lambda: b"PK\3\4\x14\0\0\0",
     "sound recording": lambda: b"RIFF\x24\0\0\0WAVE",

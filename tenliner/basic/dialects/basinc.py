@@ -13,7 +13,7 @@ from tenliner.basic.rows import Row
 
 # For a program that does not start by itself BasinC writes two spaces, read as a number.
 _NO_AUTOSTART = 0x2020
-_VARIABLE = re.compile(r"([a-z][a-z0-9 ]*)\$? *: *([a-z]+) *(?:\(([0-9, ]+)\))? *= *(.*)", re.IGNORECASE)
+_VARIABLE = re.compile(r"([a-z][a-z0-9 ]*)\$? *: *([a-z]+) *(?:\(([0-9, ]+)\))? *= *(.*)", re.IGNORECASE | re.ASCII)
 _STRING, _NUMBER, _NUMBER_ARRAY, _LONG_NAME, _STRING_ARRAY, _COUNTER = range(0x40, 0x100, 0x20)
 
 

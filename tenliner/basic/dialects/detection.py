@@ -19,13 +19,15 @@ _HINT, _LAYOUT, _PROOF = 0, 1, 2
 # A backslash that starts no escape is weighed once all the other signs are in.
 _STRAY = -1
 
-_DECLARATION = re.compile(rf"\s*+#(?:(tenliner) +[0-9]+|\s*dialect:? *({'|'.join(DIALECTS)}))\s*$", re.IGNORECASE)
+_DECLARATION = re.compile(
+    rf"\s*+#(?:(tenliner) +[0-9]+|\s*dialect:? *({'|'.join(DIALECTS)}))\s*$", re.IGNORECASE | re.ASCII
+)
 _SHARED_DIRECTIVE = re.compile(r"\s*+#(?:program \S+|autostart(?: +[0-9]+)?)\s*$")
 _SIGN = re.compile(
     rf"{foreign.BACKSLASH_ESCAPE}|\{{\{{|{foreign.BRACE_ESCAPE}|{foreign.HEXADECIMAL}|[\x06\x08\x10-\x17\x80-\x9f]"
     r'|(?<=VAL ")[^"]{0,80}[\xa5-\xa8\xaa-\xc9]'
 )
-_DEFINES_UDGS = re.compile(r'usr[ (]*"', re.IGNORECASE)
+_DEFINES_UDGS = re.compile(r'usr[ (]*"', re.IGNORECASE | re.ASCII)
 _PATH = re.compile(r"(?<!\\)(?<!\\[ .':])[A-Za-z0-9:]\\[A-Za-z]{2}")
 _WORD = re.compile("[A-Za-z]{3}")
 _SHORT_ESCAPE = re.compile(r"\\..?")

@@ -8,7 +8,7 @@ from tenliner.basic.keywords import TOKENS
 
 BACKSLASH_ESCAPE = r"\\(?:\{[^{}\"]{1,80}\}|#[0-9]{3}|[ .':]{2}|.|$)"
 BRACE_ESCAPE = r'\{[^{}"\\]{1,40}\}'
-HEXADECIMAL = r"(?i:(?<![a-z])bin\s*0x[0-9a-f]{1,8})"
+HEXADECIMAL = r"(?ai:(?<![a-z])bin\s*0x[0-9a-f]{1,8})"
 # bas2txt writes bytes, not UTF-8: a control with its parameters, a keyword, or the low byte of a block graphic.
 RAW_BYTES = r"[\x10-\x15].|[\x16\x17]..|[\x06\x08\x80-\x9f]|[\xa5-\xa8\xaa-\xff]"
 
@@ -17,7 +17,7 @@ BLOCKS = {0x80 + code: " '.:"[code >> 1 & 1 | code >> 2 & 2] + " '.:"[code & 1 |
 _UDGS = {letter: code for code, letter in enumerate(UDG_LETTERS, FIRST_UDG)}
 _BACKSLASHED = {drawing: code for code, drawing in BLOCKS.items()} | {"*": 0x7F, "`": 0x60, "\\": 0x5C, "@": 0x40}
 _BACKSLASHED |= _UDGS | {letter.lower(): code for letter, code in _UDGS.items()}
-_C_NUMBER = re.compile(r"\{ *(?:0x([0-9a-f]+)|(0[0-7]*)|([1-9][0-9]*)) *\}", re.IGNORECASE)
+_C_NUMBER = re.compile(r"\{ *(?:0x([0-9a-f]+)|(0[0-7]*)|([1-9][0-9]*)) *\}", re.IGNORECASE | re.ASCII)
 _BASINC_CONTROL = re.compile(
     r"([ipfbvo])([0-9])|(v)([in])|(a)([0-9]+), ?([0-9]+)|(t)([0-9]+)", re.IGNORECASE | re.ASCII
 )

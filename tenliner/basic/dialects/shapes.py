@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from tenliner.basic.rows import COMMAND, Row
 
 # LIST marks the current line with > in place of the space.
-BASIC_LINE = re.compile(rf"\s*+([0-9]{{1,9}})(?:[\s>]*+(?P<command>(?i:{COMMAND}))|\s++[{{:\\\x10-\x17]|\{{)")
+BASIC_LINE = re.compile(rf"\s*+([0-9]{{1,9}})(?:[\s>]*+(?P<command>(?ai:{COMMAND}))|\s++[{{:\\\x10-\x17]|\{{)")
 LABEL = re.compile(r'\s*+@([^\s:"]{1,64}):')
 BASINC_HEADER = re.compile(
     r"\s*+(?:check [0-9a-f]{8}\s*$|auto *(?P<autostart>[0-9]{1,9})\s*$"
     r"|var (?P<variable>[a-z0-9 ]+\$? *: *(?:num|str).*))",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
-_LITERAL = re.compile(r'"[^"]*"?|(?:^[0-9\s>]*+|:\s*+|then\s*+)(?P<remark>rem.*)', re.IGNORECASE)
+_LITERAL = re.compile(r'"[^"]*"?|(?:^[0-9\s>]*+|:\s*+|then\s*+)(?P<remark>rem.*)', re.IGNORECASE | re.ASCII)
 
 
 class Literals:

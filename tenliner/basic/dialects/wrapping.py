@@ -10,8 +10,10 @@ from tenliner.basic.errors import Fault
 from tenliner.basic.rows import Row, joined
 
 _WIDTHS = (32, 40, 64, 80)
-_REMARK = re.compile(r"(?:^[0-9\s>]*|:\s*|THEN\s*)REM", re.IGNORECASE)
-_MISSPELT_LINE = re.compile(r"\s*+([0-9]{1,4}) +(?!(?:TO|THEN|STEP|AND|OR|LINE)\b)[A-Za-z]{3}", re.IGNORECASE)
+_REMARK = re.compile(r"(?:^[0-9\s>]*|:\s*|THEN\s*)REM", re.IGNORECASE | re.ASCII)
+_MISSPELT_LINE = re.compile(
+    r"\s*+([0-9]{1,4}) +(?!(?:TO|THEN|STEP|AND|OR|LINE)\b)[A-Za-z]{3}", re.IGNORECASE | re.ASCII
+)
 # Unlike the # of a stream.
 _COMMENT = re.compile(r"\s*+#(?: |[A-Za-z]{4})")
 _CURSOR = re.compile(r"\s*+[0-9]+(>)")
