@@ -16,7 +16,7 @@ _GAP = 2
 _GAP_FOR_SAME_KEY = 6
 
 
-@dataclass
+@dataclass(eq=False)
 class Stroke:
     """One press of a chord. `holder` stands for the host's key while that is down."""
 
@@ -42,8 +42,6 @@ class Keyboard:
     def __init__(self) -> None:
         # Shift keys that the host holds on their own.
         self.shifts: set[str] = set()
-        # A program that PEEKs LAST K gives no sign of having read a key.
-        self.last_key_is_peeked = False
         self._waiting: deque[Stroke] = deque()
         self._down: list[Stroke] = []
         self._frame = 0
@@ -72,12 +70,21 @@ class Keyboard:
         for stroke in (*self._down, *self._waiting):
             stroke.holder = None
 
+    @property
+    def has_unnoticed_tap(self) -> bool:
+        return any(each.holder is None and each.read_at is None and each.taken_at is None for each in self._down[-1:])
+
+    def last_key_was_read(self) -> None:
+        for stroke in self._down[-1:]:
+            if stroke.scans and stroke.read_at is None:
+                stroke.read_at = stroke.age
+
     def end_frame(self, new_key_is_unread: bool) -> None:
         """`new_key_is_unread` is the ROM's own flag, which PAUSE and the editor clear."""
         self._frame += 1
         for stroke in list(self._down):
             stroke.age += 1
-            if stroke.scans and stroke.taken_at is None and (self.last_key_is_peeked or not new_key_is_unread):
+            if stroke.scans and stroke.taken_at is None and not new_key_is_unread:
                 stroke.taken_at = stroke.age
             if stroke.is_over(bool(self._waiting)):
                 self._down.remove(stroke)

@@ -7,7 +7,7 @@ from functools import cache
 from emulator_shim import addresses as at
 from emulator_shim.deck import Deck
 from emulator_shim.keyboard import Keyboard
-from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, Processor
+from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, B, Processor
 from emulator_shim.rom import REPORT_CODES, report_message, rom
 
 _SPEAKER_BIT = 0x10
@@ -15,6 +15,7 @@ _LOAD = b'\xef""'
 _CLS = b"\xfb"
 _GO_TO = b"\xec"
 _LOADING_FRAMES = 500
+_FRAMES_TO_PRINT_A_REPORT = 5
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Report:
     number: int
     line: int
     statement: int
+    # How far into the program's bytes the ROM had read.
+    address: int = 0
 
     @property
     def code(self) -> str:
@@ -62,6 +65,7 @@ class Machine:
         self.keyboard = Keyboard()
         self.deck = Deck(self.processor, blocks)
         self.reports: list[Report] = []
+        self._coming_report: tuple[Report, int] | None = None
         self.frame = 0
         # What the last frame began with, and each change in it with its T-state.
         self.border_changes = [(0, 7)]
@@ -92,7 +96,9 @@ class Machine:
         self.memory[at.FLAGS] |= at.LETTER_MODE_FLAG
         for variable in (at.WORKSP, at.STKBOT, at.STKEND):
             processor.set_word(variable, end)
-        self._registers[SP] = processor.word(at.ERR_SP) + 2
+        # The editor has its own error handler on the stack, above which is only the end of the GO SUB stack.
+        self._registers[SP] = processor.word(at.RAMTOP) - 1
+        processor.set_word(at.ERR_SP, self._registers[SP] - 2)
         self._registers[PC], self._registers[HALTED], self._registers[INTERRUPTS_ON] = at.CHECK_SYNTAX, 0, 1
 
     def load_and_start(self, line: int, seed: int = 0) -> None:
@@ -106,7 +112,6 @@ class Machine:
                 self.run_frame()
             if self.reports and self.reports[-1].is_error:
                 return
-            self.run_frame()
             self.reports.clear()
         self.frame = 0
         self._registers[TIME] = self._origin = self._frame_start
@@ -115,20 +120,40 @@ class Machine:
         # Going on from the very start of a frame would count that frame's interrupt twice.
         self._registers[TIME] += 64
 
+    def watch_last_key(self) -> None:
+        """For a program that reads keys with PEEK: lets the keyboard know when it has."""
+
+        def peeked() -> None:
+            if self.processor.pair(B) in (at.LAST_K, at.KSTATE_4):
+                self.keyboard.last_key_was_read()
+
+        self.processor.trap(at.PEEKED, peeked)
+
     def run_frame(self) -> None:
         self.border_changes = [(0, self.border_changes[-1][1])]
         self.speaker_changes = [(0, self.speaker_changes[-1][1])]
         registers, processor = self._registers, self.processor
         end = self._frame_start + at.FRAME_TSTATES
         while registers[TIME] < end:
-            processor.run(end, at.REPORT_PRINTED)
-            if registers[PC] == at.REPORT_PRINTED:
-                line = processor.word(at.PPC)
-                number = self.memory[at.ERR_NR] + 1 & 0xFF
-                self.reports.append(Report(number, line if line < 0x8000 else 0, self.memory[at.SUBPPC]))
+            processor.run(end, at.NEW_KEY_DISCARDED)
+            if registers[PC] == at.NEW_KEY_DISCARDED and self.keyboard.has_unnoticed_tap:
+                # CLS and INPUT forget the last key, but a tap is to stay until it is noticed.
+                registers[PC] = at.NEW_KEY_KEPT
         self._frame_start = end
         self.frame += 1
         self.keyboard.end_frame(bool(self.memory[at.FLAGS] & at.NEW_KEY_FLAG))
+        self._look_for_report()
+
+    def _look_for_report(self) -> None:
+        """The ROM waits for an interrupt before each report, so a frame ends just there."""
+        processor = self.processor
+        if self._registers[PC] == at.INTERRUPT and processor.word(self._registers[SP]) == at.AFTER_LAST_HALT:
+            line, number = processor.word(at.PPC), self.memory[at.ERR_NR] + 1 & 0xFF
+            report = Report(number, line if line < 0x8000 else 0, self.memory[at.SUBPPC], processor.word(at.CH_ADD))
+            self._coming_report = report, self.frame + _FRAMES_TO_PRINT_A_REPORT
+        elif self._coming_report and self.frame >= self._coming_report[1]:
+            self.reports.append(self._coming_report[0])
+            self._coming_report = None
 
     def read(self, port: int) -> int:
         if port & 1:

@@ -16,7 +16,6 @@ Event = tuple[str | int | bytes, ...]
 ENTER = 13
 
 # Each is an instruction in the ROM, named for what is about to happen there.
-_INTERRUPT = 0x0038
 _BEEPER = 0x03B5
 _ATTRIBUTE_SET = 0x0C08
 _CLEAR_SCREEN = 0x0DAF
@@ -27,11 +26,10 @@ _POKE = 0x1E83
 _PAUSE = 0x1F3D
 _BORDER = 0x229B
 _INKEY, _INKEY_FOUND, _INKEY_EMPTY = 0x2646, 0x2657, 0x2660
-_IN, _PEEKED, _STACK_A = 0x34A8, 0x34B0, 0x2D28
+_IN, _STACK_A = 0x34A8, 0x2D28
 _ONE_BYTE_LONG = (_ATTRIBUTE_SET, _REPORT, _POKE)
 _EI_RET = b"\xfb\xc9"
 _ATTR_P = 23693
-_FLAGX, _WANTS_A_NUMBER = 23665, 0x40
 # A packed program jumps by POKEing these.
 _JUMP_ADDRESSES = (23618, 23620)
 
@@ -47,7 +45,7 @@ class Observer:
         self._machine, self._processor, self._registers = machine, machine.processor, machine.processor.registers
         self._keys, self._likely_keys, self._random = deque(keys), likely_keys, random.Random(seed)
         self._typing: deque[int] = deque()
-        machine.memory[_INTERRUPT : _INTERRUPT + 2] = _EI_RET
+        machine.memory[at.INTERRUPT : at.INTERRUPT + 2] = _EI_RET
         pair, registers = self._processor.pair, self._registers
         traps = {
             _BEEPER: lambda: self._instead("beep", pair(D), pair(H)),
@@ -61,7 +59,7 @@ class Observer:
             _BORDER: lambda: self._record("border", registers[A]),
             _INKEY: self._inkey,
             _IN: self._in,
-            _PEEKED: self._peek,
+            at.PEEKED: self._peek,
         }
         for address, handler in traps.items():
             self._processor.trap(address, handler, 2 if address in _ONE_BYTE_LONG else 1)
@@ -128,7 +126,7 @@ class Observer:
         memory = self._machine.memory
         if not (self._keys or self._typing):
             letters = [key for key in self._likely_keys if key > ord(" ") and key != ord('"')]
-            pool = b"1123456789" if memory[_FLAGX] & _WANTS_A_NUMBER else letters
+            pool = b"1123456789" if memory[at.FLAGX] & at.NUMBER_INPUT_FLAG else letters
             self._typing += [*self._random.choices(pool, k=self._random.choice((1, 1, 2))), ENTER]
         memory[at.LAST_K] = (self._keys or self._typing).popleft()
         memory[at.FLAGS] |= at.NEW_KEY_FLAG

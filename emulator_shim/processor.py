@@ -64,8 +64,13 @@ class Processor:
         The simulator calls back only for ports, so any other instruction is overwritten with a two-byte OUT:
         nothing may jump to the second byte, and PEEK sees the change. `covers` is 2 if that byte is another instruction.
         """
+        self.remove_trap(address)
         self._traps[address] = handler, bytes(self.memory[address : address + 2]), covers
         self._arm(address)
+
+    def remove_trap(self, address: int) -> None:
+        if address in self._traps:
+            self.memory[address : address + 2] = self._traps.pop(address)[1]
 
     def run(self, until: int, stop: int | None = None) -> None:
         """Runs up to a time in T-states, or until PC is `stop`, or until a trap has been handled."""
@@ -76,7 +81,7 @@ class Processor:
             address = self.registers[PC]
             handler, original, covers = self._traps[address]
             handler()
-            if self.registers[PC] == address:
+            if self.registers[PC] == address and address in self._traps:
                 self.memory[address : address + 2] = original
                 self._stepping_over = address
                 self._simulator.trace(None, None, covers, 0, covers == 1, None, None, None, None, None)

@@ -27,4 +27,6 @@ def show_lengths(program: Program, limit: int, rule: Rule = "stored") -> None:
     lines = judge(program, None, rule).lines
     total = sum(line.length for line in lines)
     tell(length_table(lines, limit))
-    tell(f"{total} of {MAX_LINES * limit} characters in {len(lines)} of {MAX_LINES} lines; room for {MAX_LINES * limit - total}")
+    tell(
+        f"{total} of {MAX_LINES * limit} characters in {len(lines)} of {MAX_LINES} lines; room for {MAX_LINES * limit - total}"
+    )

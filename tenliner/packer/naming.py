@@ -15,6 +15,7 @@ from tenliner.packer.passes.webs import original_name
 
 # Whatever state a guard leaves its variable in, a NEXT falls through. So guards can disturb each other freely.
 GUARD = ".guard"
+DECLARED = ".declared"
 _LETTERS = string.ascii_lowercase
 _Clashes = Mapping[str, set[str]]
 
@@ -27,7 +28,7 @@ def assign_letters(code: Code, texts: Sequence[Node] | None = None) -> dict[str,
     """A name for each key. `texts` are the statements as they will be written, where a layout has changed them."""
     flow = Flow(code)
     texts = flow.nodes if texts is None else texts
-    clashes = _clashes(flow, texts)
+    clashes, unset = _clashes(flow, texts)
     others = [each.node for each in (*code.data, *code.functions)]
     counts = Counter(key for node in (*texts, *others) for key in keys_in(node))
     heat: Counter[str] = Counter()
@@ -37,7 +38,7 @@ def assign_letters(code: Code, texts: Sequence[Node] | None = None) -> dict[str,
     short |= {key for key in counts if _family(key) != "numbers" or key.startswith("fn ")}
     names: dict[str, str] = {}
     for family in dict.fromkeys(map(_family, counts)):
-        keys = [key for key in counts if _family(key) == family]
+        keys = [key for key in counts if _family(key) == family and not key.startswith(DECLARED)]
         fixed = {key: original_key(key).removeprefix("FN ").rstrip("$(") for key in keys if key in code.kept}
         # The ROM finds a variable sooner the earlier it was made, and the first letters are the first to be used.
         orders = (
@@ -60,6 +61,18 @@ def assign_letters(code: Code, texts: Sequence[Node] | None = None) -> dict[str,
             message = f"no letter is left for {original_name(key).rstrip('(')}: over 26 {family} are in use at once"
             raise refusal(place, message, "strings, arrays, functions and FOR variables each need a letter")
         names |= _mnemonic(best, fixed, counts)
+    busiest: Counter[str] = Counter()
+    for key in (key for key in names if _family(key) == "numbers" and not key.startswith("fn ")):
+        busiest[names[key]] += heat[key]
+    # Making a variable that is read before it is set would hide that fault.
+    barred = {names[key] for key in (*unset, *code.kept) if key in names and _family(key) == "numbers"}
+    letters = [name for name, _ in busiest.most_common() if len(name) == 1 and name not in barred]
+    spare = next(name for name in _all_names() if name not in barred)
+    names |= zip(
+        (key for key in counts if key.startswith(DECLARED)),
+        itertools.chain(letters, itertools.repeat(spare)),
+        strict=False,
+    )
     return {key: name + "$" * key.endswith("$") for key, name in names.items()}
 
 
@@ -90,7 +103,8 @@ def _mnemonic(names: Mapping[str, str], fixed: Mapping[str, str], counts: Counte
     return {key: swaps[name] for key, name in names.items()}
 
 
-def _clashes(flow: Flow, texts: Sequence[Node]) -> _Clashes:
+def _clashes(flow: Flow, texts: Sequence[Node]) -> tuple[_Clashes, set[str]]:
+    """Which keys cannot share a name, and which may be read before they are set."""
     code = flow.code
     effects, bits = Effects(code), Bits()
     clashes: dict[str, set[str]] = defaultdict(set)
@@ -124,5 +138,6 @@ def _clashes(flow: Flow, texts: Sequence[Node]) -> _Clashes:
     for each in code.functions:
         clash({parameter.name for parameter in each.node.args[:-1]}, set(keys_in(each.node)) | code.kept)
     clash({key for key in code.kept if not key.startswith("fn ")} if code.saved_variables else set(), keys)
-    clash(set(bits.keys(flow.unset(live), keys)), set(bits.keys(flow.unset(live), keys)))
-    return clashes
+    unset = set(bits.keys(flow.unset(live), keys))
+    clash(unset, unset)
+    return clashes, unset

@@ -8,7 +8,7 @@ from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.program import Program
 from tenliner.packer.code import Code
 from tenliner.packer.computed import is_computed, pin_lines, spell_out_jumps
-from tenliner.packer.effects import mark_untidy_calls
+from tenliner.packer.effects import keys_in, mark_untidy_calls
 from tenliner.packer.keeping import keep_names, open_val_strings
 from tenliner.packer.layout.order import hot_first
 from tenliner.packer.layout.search import Search
@@ -23,6 +23,7 @@ _SHORT_SEARCH, _LONG_SEARCH = 8, 120
 # A layout can win back some characters by making IFs of guards, though not this many.
 _HOPELESS = 1.2
 _COSTLIEST_LINES = 5
+_MOST_DECLARED = 10
 
 
 @dataclass(frozen=True)
@@ -95,13 +96,22 @@ def _candidates(code: Code, options: Options) -> Iterator[tuple[Code, Counter[st
     """From the fastest to the shortest, each with how many plans it is worth."""
     shortener = Shortener(options.without)
     quick = shortener.freely(code)
-    if not options.smallest:
-        step = Shortener(options.without, shortener.saved)
-        finished = step.lastly(quick)
-        if reordered := hot_first(finished):
-            yield reordered, step.saved, 1
-        yield finished, step.saved, _SHORT_SEARCH
     has_hot_code = any(each.hot for each in quick.statements)
-    for even_if_hot in (False, True) if has_hot_code else (False,):
+
+    def candidate(code: Code, declared: int, trials: int, price: bool | None = None) -> tuple[Code, Counter[str], int]:
         step = Shortener(options.without, shortener.saved)
-        yield step.lastly(step.at_a_price(quick, even_if_hot)), step.saved, _LONG_SEARCH
+        return step.lastly(code if price is None else step.at_a_price(code, price), declared), step.saved, trials
+
+    if has_hot_code and not options.smallest:
+        declared = min(
+            _MOST_DECLARED, len({key for each in quick.statements if each.hot for key in keys_in(each.node)})
+        )
+        finished, saved, _ = candidate(quick, declared, 1)
+        if reordered := hot_first(finished):
+            yield reordered, saved, 1
+        yield finished, saved, _SHORT_SEARCH
+        yield candidate(quick, declared, _SHORT_SEARCH, False)
+    if not options.smallest:
+        yield candidate(quick, 0, _SHORT_SEARCH)
+    for even_if_hot in (False, True) if has_hot_code else (False,):
+        yield candidate(quick, 0, _LONG_SEARCH, even_if_hot)

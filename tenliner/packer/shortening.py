@@ -9,6 +9,7 @@ from tenliner.packer.effects import keys_in
 from tenliner.packer.passes.algebra import shorten_expressions
 from tenliner.packer.passes.arithmetic import use_arithmetic
 from tenliner.packer.passes.dead_code import remove_dead_code, without_idle_marks
+from tenliner.packer.passes.declaring import declare_variables
 from tenliner.packer.passes.folding import fold_constants
 from tenliner.packer.passes.functions import define_functions
 from tenliner.packer.passes.guards import lift_guards
@@ -34,7 +35,7 @@ _REPEATED: tuple[_Pass, ...] = (
 )
 _ONCE: tuple[_Pass, ...] = (("prints", join_prints), ("controls", embed_controls))
 _MOST_ROUNDS = 8
-PASSES = (*(name for name, _ in (*_REPEATED, *_ONCE)), "functions", "hoisting", "reads")
+PASSES = (*(name for name, _ in (*_REPEATED, *_ONCE)), "functions", "hoisting", "declaring", "reads")
 
 
 def size_of(code: Code) -> int:
@@ -68,8 +69,8 @@ class Shortener:
             code, ("hoisting", hoisting), ("functions", partial(define_functions, even_if_hot=even_if_hot))
         )
 
-    def lastly(self, code: Code) -> Code:
-        return self._run(code, ("reads", use_reads))
+    def lastly(self, code: Code, declared: int = 0) -> Code:
+        return self._run(code, ("declaring", partial(declare_variables, count=declared)), ("reads", use_reads))
 
     def _run(self, code: Code, *passes: _Pass) -> Code:
         for name, change in passes:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from emulator_shim.addresses import LAST_K
+from emulator_shim.addresses import KSTATE_4, LAST_K
 from emulator_shim.key_script import KeyScript
 from emulator_shim.machine import Machine, Report
 from tenliner.basic.errors import Fault, Place, TenlinerError
@@ -15,14 +15,14 @@ from tenliner.workbench.opened import Opened
 
 # Without --seconds, a run that has no window ends this long after its last key.
 DEFAULT_SECONDS = 60
-_KSTATE = LAST_K - 4
 
 
 def start_machine(program: Program, other_blocks: Iterable[bytes] = (), seed: int = 0) -> Machine:
     """A Spectrum that has loaded the program and is about to run it, from its autostart line if it has one."""
     machine = Machine((*program_blocks(replace(program, autostart=None)), *other_blocks))
     numerals = {lexeme.text for line in program.lines for lexeme in scan(line.body) if lexeme.kind == "number"}
-    machine.keyboard.last_key_is_peeked = bool(numerals & {str(LAST_K), str(_KSTATE)})
+    if numerals & {str(LAST_K), str(KSTATE_4)}:
+        machine.watch_last_key()
     machine.load_and_start(program.autostart or 0, seed)
     return machine
 

@@ -15,7 +15,7 @@ from tenliner.workbench.running import start_machine, statement_place
 
 DEFAULT_SECONDS = 120
 _MOST_EVENTS = 20000
-# The packed program may be slower, but not by this much.
+# The packed program may be slower, but is not silent for this many times as long as the other ran.
 _PATIENCE = 10
 _NAMED_KEYS = {"ENTER": ENTER, "SPACE": 32, "LEFT": 8, "RIGHT": 9, "DOWN": 10, "UP": 11, "DELETE": 12, "BACKSPACE": 12}
 
@@ -26,20 +26,27 @@ class Verified:
     has_ended: bool
 
 
-def verify(original: Opened, packed: Opened, keys: str = "", seconds: float = DEFAULT_SECONDS, seed: int = 1) -> Verified:
+def verify(
+    original: Opened, packed: Opened, keys: str = "", seconds: float = DEFAULT_SECONDS, seed: int = 1
+) -> Verified:
     """Raises ProgramError at the first difference. After `keys` come random ones, of those that the program names."""
     codes, likely = _key_codes(keys), _likely_keys(original.program)
     before, after = (
-        Observer(start_machine(each.program, each.other_blocks, seed), codes, likely, seed) for each in (original, packed)
+        Observer(start_machine(each.program, each.other_blocks, seed), codes, likely, seed)
+        for each in (original, packed)
     )
     before.run(seconds, _MOST_EVENTS)
-    after.run(seconds * _PATIENCE, len(before.events))
+    seen, limit = -1, 0.0
+    while seen < (seen := len(after.events)):
+        after.run(limit := limit + seconds * _PATIENCE, len(before.events))
     for index, event in enumerate(before.events):
         other = after.events[index] if index < len(after.events) else None
         if other != event:
             place = statement_place(original, *before.places[index])
             message = f"packing changed the program: here it {_describe(event)}, but once packed it {_describe(other)}"
-            raise ProgramError([Fault(place, message, "--without switches a pass off; --keep keeps a name that is typed in")])
+            raise ProgramError(
+                [Fault(place, message, "--without switches a pass off; --keep keeps a name that is typed in")]
+            )
     return Verified(len(before.events), before.has_ended)
 
 
@@ -56,7 +63,11 @@ def _key_codes(keys: str) -> list[int]:
 def _likely_keys(program: Program) -> Sequence[int]:
     lexemes = [lexeme for line in program.lines for lexeme in scan(line.body)]
     named = {lexeme.data[0] for lexeme in lexemes if lexeme.kind == "string" and len(lexeme.data) == 1}
-    numbers = {int(lexeme.text) for lexeme in lexemes if lexeme.kind == "number" and lexeme.text.isdecimal() and len(lexeme.text) < 4}
+    numbers = {
+        int(lexeme.text)
+        for lexeme in lexemes
+        if lexeme.kind == "number" and lexeme.text.isdecimal() and len(lexeme.text) < 4
+    }
     coded = {code for code in numbers if chr(code).isalpha()}
     return sorted({code for code in named | coded if code < 127} | {*range(8, 12), ENTER, *b"12359"})
 

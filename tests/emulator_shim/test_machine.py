@@ -73,6 +73,14 @@ def test_no_tap_is_lost_or_torn(read):
     assert shown(program, "a 0.3s a 0.3s LEFT 0.3s + 0.3s ENTER")[0] == "97 97 8 43 13"
 
 
+def test_keys_typed_during_a_slow_start_reach_input():
+    assert shown('1 FOR i=1 TO 300:NEXT i:CLS:INPUT "How many?";a:PRINT a', "3 5 ENTER")[0] == "35"
+
+
+def test_a_program_starts_with_an_empty_go_sub_stack():
+    assert tenliner.run(tenliner.build("1 RETURN")).report == "7 RETURN without GOSUB, 1:1"
+
+
 def test_in_sees_a_key_and_break_stops_a_program():
     assert shown("1 IF IN 64510=191 THEN GO TO 1\n2 PRINT IN 64510\n3 GO TO 3", "w 1s BREAK") == [
         "189",
@@ -86,7 +94,7 @@ def test_the_seed_decides_what_randomize_gives():
 
 
 def test_time_is_the_spectrums_own():
-    assert tenliner.run(tenliner.build("1 PAUSE 500")).seconds == pytest.approx(10, abs=0.15)
+    assert tenliner.run(tenliner.build("1 PAUSE 500")).seconds == pytest.approx(10.1, abs=0.1)
 
 
 def test_later_blocks_load_at_once():

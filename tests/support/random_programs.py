@@ -39,7 +39,7 @@ class _Writer:
         )
 
     def rare_number(self):
-        return self.pick("INT (RND*4)", 'VAL "a+1"', "VAL v$", "FN g(b,a)", "CODE INKEY$", "CODE SCREEN$ (0,0)", "a/4")
+        return self.pick("INT (RND*4)", 'VAL "a+1"', "VAL v$", "FN g(b,a)", "CODE INKEY$", "a/4")
 
     def condition(self, depth=1):
         return self.pick(
@@ -73,6 +73,7 @@ class _Writer:
             lambda: f"LET {self.pick('s$', 't$')}={self.text()}",
             lambda: f"LET m(2)={self.number(1)}",
             lambda: f"PRINT {name};",
+            lambda: f'IF SCREEN$ (0,0)="x" THEN LET {name}={name}+1',
             lambda: f"PRINT {self.item()}{self.pick(';', ',', chr(39))}{self.item()}{self.pick('', ';', ';', ',')}",
             lambda: f"PRINT {self.text()};",
             lambda: self.pick("BEEP .01,1", "PLOT 5,5", "BORDER 2", "INK 1", "PRINT", 'LET v$="b"', f"READ {name}"),

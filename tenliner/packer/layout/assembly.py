@@ -55,8 +55,7 @@ def assemble(
         node = make("GO TO", label(END_LABEL)) if statement.kind == "END" else statement.node
         if not any(part.kind == "label" for part in node.walk()):
             return statement
-        is_bare = statement.target and statement.kind == "RUN" and labels[statement.target] == numbers[0]
-        is_bare = is_bare or (statement.kind == "RESTORE" and filler.marks.get(node.args[0].name) == 0)
+        is_bare = statement.kind == "RESTORE" and filler.marks.get(node.args[0].name) == 0
         return statement.becoming(make(node.kind) if is_bare else node.rewrite(change))
 
     written = []

@@ -210,6 +210,9 @@ class Breaker:
             is_forced = following is None or following.role == "start"
             if piece.role in ("start", "spot") or not width or (self.only_at_starts and not is_forced):
                 continue
+            if before_guest and piece.statement.kind == "empty":
+                # A hop would spoil the jump that this piece prepares.
+                continue
             tests, joins = real_ifs(pieces, start, index + 1) if piece.join and not before_guest else ([], [])
             shorter = width - sum(self._widths[i] - self._as_if[i] for i in tests) - sum(self._widths[i] for i in joins)
             quicker = (

@@ -163,6 +163,8 @@ class _Chooser:
         if statement.kind == "GO SUB" and name in self._demoted:
             yield _aside(statement, make("LET", variable(TRAMPOLINE), label(PLACE_OF + name)))
             yield Piece("plain", statement, jump(TRAMPOLINE, "GO SUB"))
+        elif statement.kind == "RUN" and self._statements[0].node == mark(name):
+            yield Piece("plain", statement, make("RUN"))
         elif statement.kind == "PRINT":
             for count, text in enumerate(print_pieces(statement.node, self._texts)):
                 yield Piece("more" if count else "plain", statement, text)

@@ -23,6 +23,7 @@ from tenliner.packer.writing import Written
 # POKE can jump only while the high byte of the line number stays 0.
 _HIGHEST_POKED_LINE = 255
 _PROMOTIONS_FOR_SPEED = 2
+_NEAR_MISS = 100
 _TRIES_AT_SPELLING = 6
 
 
@@ -68,9 +69,8 @@ class Search:
             tuple(sorted(range(len(self._runs)), key=lambda i: (i > 0, not any(s.hot for s in self._runs[i]))))
         )
         for _ in range(_TRIES_AT_SPELLING):
-            trial = self._climb(self._try(self._with_few_enough_starts(plan)), trials)
-            if 0 < trial.breaks.left_over < self._budget.limit:
-                trial = _thoroughly(trial)
+            trial = self._climb(self._second_look(self._try(self._with_few_enough_starts(plan))), trials)
+            trial = self._second_look(trial)
             plan, self.left_over = trial.plan, trial.breaks.left_over
             if self.left_over:
                 return None
@@ -84,6 +84,12 @@ class Search:
                 return assembled.written
             self._widths.learn(assembled.spellings)
         return None
+
+    def _second_look(self, trial: _Trial) -> _Trial:
+        """The quick search for line breaks may just have missed a way."""
+        if 0 < trial.breaks.left_over <= _NEAR_MISS and not (closer := _thoroughly(trial)).breaks.left_over:
+            return closer
+        return trial
 
     def _find_possible_guests(self) -> list[int]:
         code = self._code.with_statements(each for run in self._runs for each in run)

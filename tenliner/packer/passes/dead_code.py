@@ -78,8 +78,6 @@ def _straightened(code: Code) -> Code:
             continue
         if each.kind == "GO TO" and arrival.kind in ("RETURN", "END", "STOP"):
             each = each.becoming(arrival.node)
-        elif each.kind == "GO SUB" and following.kind == "RETURN":
-            each = each.becoming(jump(each.node.args[0].name))
         elif each.kind == "unless" and following.kind == "GO TO" and following.target and there == landing(index + 1):
             each, index = each.becoming(unless(opposite(each.node.args[0]), following.target)), index + 1
         elif arrival.kind == "GO TO" and arrival.target and landing(marks[arrival.target]) != there:

@@ -65,7 +65,7 @@ def _terms(node: Node) -> list[Node]:
 
 def _folded_string(node: Node) -> Node:
     if node.kind == "+":
-        return _joined(_terms(node))
+        return _joined([term for term in _terms(node) if term != string(b"") or is_untidy(node)] or [string(b"")])
     text = None
     if node.kind == "CHR$":
         text = _text(node)

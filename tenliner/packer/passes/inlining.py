@@ -18,13 +18,17 @@ def inline_subroutines(code: Code) -> Code:
 
 
 def closed_routine(flow: Flow, first: int) -> int | None:
-    """Where the routine that starts here ends, if control enters only at its top and leaves only by RETURN."""
+    """Where the routine that starts here ends, if control enters only by calls to its top and leaves only by RETURN."""
     statements = flow.code.statements
     last = max(flow.reach([first], into_calls=False))
     inside = range(first, last + 1)
     if last == flow.end or first == 0 or statements[first - 1].falls_through or flow.entered_from_outside(first, last):
         return None
     if any(target not in inside for i in inside if statements[i].kind != "RUN" for target in flow.successors[i]):
+        return None
+    if any(callee in inside for index in inside for callee in flow.callees.get(index, ())):
+        return None
+    if any(source not in inside and source not in flow.callees for source in flow.sources(first)):
         return None
     if any((start in inside) != (end in inside) or start < first <= end for start, end in flow.skips.items()):
         return None
@@ -42,16 +46,11 @@ def _inline_one(code: Code) -> Code | None:
         if name in addressed or (last := closed_routine(flow, first)) is None:
             continue
         body = statements[first : last + 1]
-        entries = [i for i, successors in enumerate(flow.successors) if first in successors and not first <= i <= last]
         calls = [index for index, callees in flow.callees.items() if first in callees]
         size = sum(statement_size(each.node) for each in body) - 2
         # An early RETURN becomes a jump, which costs more.
         size += 7 * sum(each.kind == "RETURN" for each in body[:-1]) * (len(calls) > 1)
-        if (
-            entries
-            or any(first <= call <= last for call in calls)
-            or (len(calls) - 1) * size > len(calls) * _CALL + _OWN_LINE
-        ):
+        if (len(calls) - 1) * size > len(calls) * _CALL + _OWN_LINE:
             continue
         names = code.fresh_names("inline")
         result: list[Statement] = []

@@ -77,6 +77,8 @@ def _control(item: Node) -> bytes | None:
         return bytes([_COMMA_CONTROL])
     if item.kind == "string":
         return item.data
+    if (whole := value(item)) is not None and whole.is_integer() and abs(whole) < 10**7:
+        return b"%d" % whole
     numbers = [value(arg) for arg in item.args]
     if item.kind not in (*CONTROL_CODES, "CHR$") or not all(number in range(256) for number in numbers):
         return None

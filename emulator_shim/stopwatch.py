@@ -1,0 +1,57 @@
+"""Times every statement of a running program, to the T-state and at no cost to it."""
+
+from collections import Counter
+
+from emulator_shim import addresses as at
+from emulator_shim.machine import Machine
+from emulator_shim.processor import B
+
+# A line's number and a statement's.
+Position = tuple[int, int]
+
+_WAIT_KEY, _KEY_FOUND = 0x15D4, 0x10B5
+_PAUSE_LOOKS_FOR_A_KEY = 0x1F49
+_LAST_HALT = at.AFTER_LAST_HALT - 1
+
+
+class Stopwatch:
+    """A statement's time runs until the next one starts, so a jump's search is its own. Waiting for a key, in
+    PAUSE 0, INPUT or at `scroll?`, is kept apart."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.counts: Counter[Position] = Counter()
+        self.tstates: Counter[Position] = Counter()
+        self.waiting = 0
+        self._machine = machine
+        self._position: Position | None = None
+        self._is_waiting = self._has_stopped = False
+        self._since = 0
+        processor = machine.processor
+        processor.trap(at.STATEMENT_START, self._statement)
+        processor.trap(_WAIT_KEY, lambda: self._book(then_wait=True))
+        processor.trap(_KEY_FOUND, self._book)
+        processor.trap(_PAUSE_LOOKS_FOR_A_KEY, self._pause)
+        processor.trap(_LAST_HALT, self.stop)
+
+    def stop(self) -> None:
+        self._book()
+        self._position, self._has_stopped = None, True
+        self._machine.processor.remove_trap(_LAST_HALT)
+
+    def _book(self, then_wait: bool = False) -> None:
+        now = self._machine.tstates
+        if self._position and self._is_waiting:
+            self.waiting += now - self._since
+        elif self._position:
+            self.tstates[self._position] += now - self._since
+        self._since, self._is_waiting = now, then_wait
+
+    def _statement(self) -> None:
+        self._book()
+        line = self._machine.processor.word(at.PPC)
+        if line < 0x8000 and not self._has_stopped:
+            self._position = line, self._machine.memory[at.SUBPPC]
+            self.counts[self._position] += 1
+
+    def _pause(self) -> None:
+        self._is_waiting = self._machine.processor.pair(B) == 0

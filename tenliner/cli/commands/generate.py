@@ -1,0 +1,24 @@
+import click
+
+from tenliner.cli.game_options import game_options
+from tenliner.cli.output import output_option, write_program
+from tenliner.cli.packing import show_lengths
+from tenliner.contest.categories import CATEGORIES
+from tenliner.games.options import GameOptions
+from tenliner.games.ten_liners import NAMES, generate
+
+
+@click.command("generate")
+@click.argument("name", type=click.Choice(NAMES, case_sensitive=False))
+@output_option
+@game_options
+def command(name: str, output: str | None, options: GameOptions) -> None:
+    """Write one of the games, or the line counter, as a ten-liner.
+
+    \b
+    Example:
+      tenliner generate minefield --size 20x12 --mines 40 -o field.tap
+    """
+    program = generate(name, options).program
+    show_lengths(program, CATEGORIES[-1].limit)
+    write_program(program, name, output)

@@ -1,0 +1,88 @@
+"""Generates the games, and the line counter, as ten-liners from their sources in `basic_src`."""
+
+import os
+import random
+from collections.abc import Callable
+from dataclasses import replace
+
+from tenliner.basic.errors import TenlinerError
+from tenliner.contest.categories import find_category
+from tenliner.games import presets
+from tenliner.games.art import SOURCES
+from tenliner.games.options import GameOptions, Setup, resolve
+from tenliner.games.presets import size_text
+from tenliner.packer.layout.widths import Budget
+from tenliner.packer.packing import Options
+from tenliner.workbench.opened import Opened
+from tenliner.workbench.opening import open_file
+from tenliner.workbench.sources import pack_opened
+
+COUNTER = "counter"
+COUNTER_FIRST_LINE = 9990
+NAMES = ("minesweeper", "minefield", "3d", COUNTER)
+# What the 3D game has for its layers, each with a gap after it.
+_COLUMNS, _ROWS = 32, 21
+# Merged into another program, the counter must not share its DATA or functions.
+_NOT_IN_THE_COUNTER = ("reads", "functions")
+
+
+def generate(name: str, options: GameOptions) -> Opened:
+    """With any option the game asks no questions. Raises TenlinerError for one that cannot be played."""
+    if name == COUNTER and options.are_given:
+        raise TenlinerError("the counter takes no game options")
+    defines = _defines(resolve(name, options)) if options.are_given else {}
+    opened = open_file(os.path.join(SOURCES, f"{name}.ten"), defines={key: str(n) for key, n in defines.items()})
+    assert opened.source
+    budget = Budget(find_category(opened.source.facts["category"]).limit)
+    if name == COUNTER:
+        packing = Options(replace(budget, first_line=COUNTER_FIRST_LINE), without=_NOT_IN_THE_COUNTER)
+    else:
+        packing = Options(budget)
+    packed, _ = pack_opened(opened, packing)
+    return replace(packed, program=replace(packed.program, name=name.encode()[:10]))
+
+
+def play(game: str, options: GameOptions, seed: int | None, tell: Callable[[str], None]) -> None:
+    """Returns when the window is closed."""
+    from tenliner.workbench.playing import Playing
+    from tenliner.workbench.running import Run
+
+    def start(opened: Opened) -> Run:
+        return Run(opened.program, seed=random.randrange(1 << 16) if seed is None else seed)
+
+    Playing(generate(game, options), start, tell).play()
+
+
+def presets_source() -> str:
+    """The text of `presets.ten`, which hands the presets to the sources."""
+    constants = {"minesweeper_side": presets.MINESWEEPER_SIZE[0]}
+    constants |= {name: level.mines for name, level in presets.MINESWEEPER_LEVELS.items()}
+    for name, level in presets.MINEFIELD_LEVELS.items():
+        parts = zip(("width", "height", "mines"), (*level.size, level.mines), strict=True)
+        constants |= {f"{name.replace('-', '_')}_{part}": number for part, number in parts}
+    constants |= dict(zip(("widest", "tallest"), presets.LARGEST["minefield"], strict=True))
+    constants |= {"smallest_field": presets.SMALLEST["minefield"][0], "smallest_layer": presets.SMALLEST["3d"][0]}
+    constants |= {f"{name}_percent": percent for name, percent in presets.PERCENT_3D.items()}
+    constants |= {f"{name}_flat_percent": percent for name, percent in presets.PERCENT_3D_ONE_LAYER.items()}
+    heading = "# Written from tenliner/games/presets.py by `python -m tools.write_presets`.\n"
+    return heading + "".join(f"CONST {name} = {number}\n" for name, number in constants.items())
+
+
+def _defines(setup: Setup) -> dict[str, int]:
+    if setup.game == "minesweeper":
+        return {"chosen_mines": setup.mines}
+    width, height, *depth = setup.size
+    cells, board = width * height * (depth or [1])[0], size_text(setup.size)
+    if setup.mines > cells // 2:
+        raise TenlinerError(
+            f"the ten-liner takes mines for at most half the cells: {cells // 2} on {board}, not {setup.mines}"
+        )
+    defines = {"chosen_width": width, "chosen_height": height, "chosen_mines": setup.mines}
+    if not depth:
+        return defines | {"chosen_safe_corners": int(setup.safe_corners)}
+    layers = _COLUMNS // (width + 1) * (_ROWS // (height + 1))
+    if depth[0] > layers:
+        raise TenlinerError(
+            f"{board} does not fit the Spectrum's screen, which holds {layers} layers of {width}x{height}"
+        )
+    return defines | {"chosen_depth": depth[0]}

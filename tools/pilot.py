@@ -1,0 +1,64 @@
+"""Plays a BASIC game through the keyboard, and reads its screen. The tests and the benchmark both use it."""
+
+from collections.abc import Callable
+
+from emulator_shim import addresses as at
+from emulator_shim.keys import chords_for
+from emulator_shim.processor import SP
+from emulator_shim.recording import text_of
+from emulator_shim.screen import COLUMNS, cell_attribute, cell_bitmap
+from tenliner.basic.program import Program
+from tenliner.workbench.running import start_machine
+
+Cell = tuple[int, int]
+_LONGEST_WAIT = 300
+
+
+class Pilot:
+    def __init__(self, program: Program, seed: int = 1) -> None:
+        self.machine = start_machine(program, seed=seed)
+        self.wait_until(self.is_waiting)
+
+    def is_waiting(self) -> bool:
+        processor = self.machine.processor
+        in_editor = self.machine.memory[at.FLAGX] & at.INPUT_FLAG
+        return self.machine.keyboard.is_idle and bool(
+            in_editor or processor.word(processor.registers[SP]) == at.PAUSE_GOES_ON
+        )
+
+    def wait_until(self, condition: Callable[[], object]) -> float:
+        """Gives the Spectrum seconds that it took."""
+        start = self.machine.seconds
+        while not condition():
+            self.machine.run_frame()
+            if self.machine.reports or self.machine.seconds > start + _LONGEST_WAIT:
+                raise RuntimeError(f"the game stopped or hung: {self.machine.reports}")
+        return self.machine.seconds - start
+
+    def wait(self, seconds: float) -> None:
+        end = self.machine.seconds + seconds
+        self.wait_until(lambda: self.machine.seconds >= end and self.is_waiting())
+
+    def tap(self, key: str) -> None:
+        """Returns as the key goes down."""
+        self.wait(0.15)
+        for chord in chords_for(key):
+            self.machine.keyboard.press(chord, patience=50 * _LONGEST_WAIT)
+        self.machine.run_frame()
+
+    def type(self, *keys: str) -> None:
+        """Returns when the game waits again."""
+        for key in keys:
+            self.tap(key)
+            self.wait_until(self.is_waiting)
+
+    def text(self) -> list[str]:
+        return text_of(self.machine)
+
+    def look(self, cell: Cell) -> tuple[bytes, int]:
+        display = self.machine.display
+        return cell_bitmap(display, *cell), cell_attribute(display, *cell)
+
+    def flashing(self) -> list[Cell]:
+        attributes = self.machine.memory[at.ATTRIBUTES : at.DISPLAY_END]
+        return [divmod(index, COLUMNS) for index, attribute in enumerate(attributes) if attribute >= 0x80]
