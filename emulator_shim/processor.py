@@ -62,7 +62,7 @@ class Processor:
         """Calls `handler`, at no cost in Spectrum time, before the instruction at `address`. It may move PC.
 
         The simulator calls back only for ports, so any other instruction is overwritten with a two-byte OUT:
-        nothing may jump to the second byte, and PEEK sees the change. `covers` is 2 if that byte is another instruction.
+        nothing may jump to the second byte, and PEEK sees the change. `covers` is 2 if that is another instruction.
         """
         self.remove_trap(address)
         self._traps[address] = handler, bytes(self.memory[address : address + 2]), covers

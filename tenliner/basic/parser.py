@@ -43,7 +43,10 @@ class Parser:
                 states[-1] = actions[states[-2]][origin]
                 continue
             start = len(values) - len(parts)
-            children = [child for part in values[start:] for child in part]
+            # Growing the first part in place keeps a long list linear.
+            children = values[start] if parts else []
+            for part in values[start + 1 :]:
+                children += part
             del values[start:], states[start + 1 :]
             is_spliced = not method or (passes_only_child and len(children) == 1)
             values.append(children if is_spliced else [getattr(self._builder, method)(children)])

@@ -7,6 +7,7 @@ Besides BASIC's own statements there are three kinds. `mark` is a place with a n
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree import Node
@@ -83,8 +84,7 @@ class Code:
         """The marks whose line numbers are used as numbers, so that any computed jump may reach them."""
         users = (each.node for each in self.everything() if each.target is None and each.kind != "RESTORE")
         conditions = (each.node.args[0] for each in self.statements if each.kind == "unless")
-        labels = {node.name for user in (*users, *conditions) for node in user.walk() if node.kind == "label"}
-        return labels | set(self.pinned)
+        return set(self.pinned).union(*map(_labels_in, (*users, *conditions)))
 
     def references(self) -> Counter[str]:
         """How often each mark among the statements is needed."""
@@ -94,6 +94,11 @@ class Code:
         """Names for new marks and variables. No program can spell them."""
         names = {node.name.rstrip("$") for each in self.everything() for node in each.node.walk()}
         return (name for index in range(1 << 30) if (name := f".{stem}{index}") not in names)
+
+
+@lru_cache(maxsize=1 << 14)
+def _labels_in(node: Node) -> tuple[str, ...]:
+    return tuple(part.name for part in node.walk() if part.kind == "label")
 
 
 def gather(statements: Iterable[Statement]) -> Code:

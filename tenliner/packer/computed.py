@@ -19,12 +19,16 @@ def is_computed(statement: Statement) -> bool:
     return statement.kind in (*JUMPS, "RESTORE") and statement.node.args[0].kind != "label"
 
 
+def with_lines_pinned(code: Code, numbers: Sequence[int]) -> Code:
+    return replace(code, pinned={line_mark(number): number for number in numbers})
+
+
 def pin_lines(code: Code, numbers: Sequence[int]) -> Code:
     """Plain BASIC that keeps every line with its number, so that computed jumps stay as they are."""
     for each in code.statements:
         if each.kind == "SAVE" and any(arg.kind == "LINE" and arg.args[0].kind != "label" for arg in each.node.args):
             raise refusal(each.place, "cannot pack a SAVE whose LINE is computed")
-    pinned = replace(code, pinned={line_mark(number): number for number in numbers})
+    pinned = with_lines_pinned(code, numbers)
     if code.statements[1].kind == "GO TO":
         pinned = replace(pinned, statements=code.statements[2:], start=code.statements[1].node.args[0].name)
     return _spelt_out(pinned, numbers, ("RESTORE",))
@@ -32,7 +36,7 @@ def pin_lines(code: Code, numbers: Sequence[int]) -> Code:
 
 def spell_out_jumps(code: Code, numbers: Sequence[int]) -> Code:
     """Plain BASIC in which each computed jump tests for the lines that it may mean, so that all are free to move."""
-    pinned = replace(code, pinned={line_mark(number): number for number in numbers})
+    pinned = with_lines_pinned(code, numbers)
     return replace(_spelt_out(split_variables(pinned), numbers, (*JUMPS, "RESTORE")), pinned={})
 
 

@@ -68,6 +68,11 @@ def value(node: Node) -> float | None:
     return value_of(node.data) if node.kind == "number" else None
 
 
+def whole_within(node: Node, allowed: range) -> int | None:
+    found = value(node)
+    return int(found) if found is not None and found.is_integer() and int(found) in allowed else None
+
+
 def is_disguised(node: Node) -> bool:
     try:
         return differs_beyond_rounding(node.data, hidden_form(node.name))
@@ -113,7 +118,8 @@ def _of_numbers(kind: str, left: float, right: float = 0.0) -> float | None:
     if kind in ("AND", "OR"):
         return (left if right else 0.0) if kind == "AND" else (1.0 if right else left)
     if not (_is_tame(left) and _is_tame(right)):
-        return None
+        is_clear = kind in COMPARE and abs(left - right) > 1e-3 and max(abs(left), abs(right)) < 30000
+        return float(COMPARE[kind](left, right)) if is_clear else None
     if kind in COMPARE:
         return float(COMPARE[kind](left, right)) if _is_tame(left - right) and _is_tame(right - left) else None
     if kind in _ARITHMETIC and (right or kind != "/"):

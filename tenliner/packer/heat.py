@@ -2,9 +2,11 @@
 
 from tenliner.packer.flow import Flow
 
-HOT = 200
+HOT = 50
 _PER_LOOP = 4
 _DEEPEST = 3
+# Only where the author vouches for it is depth a good guide.
+_DEEPEST_IF_HOT = 7
 
 
 def heats(flow: Flow) -> list[int]:
@@ -22,6 +24,7 @@ def heats(flow: Flow) -> list[int]:
         for index in flow.reach(callees, into_calls=False):
             called[index] = max(called[index], depths[call] + called[call])
     return [
-        _PER_LOOP ** min(depths[index] + called[index], _DEEPEST) * (HOT if each.hot else 1)
+        _PER_LOOP ** min(depths[index] + called[index], _DEEPEST_IF_HOT if each.hot else _DEEPEST)
+        * (HOT if each.hot else 1)
         for index, each in enumerate(statements)
     ]

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.program import Program
 from tenliner.packer.code import Code
-from tenliner.packer.computed import is_computed, pin_lines, spell_out_jumps
+from tenliner.packer.computed import is_computed, pin_lines, spell_out_jumps, with_lines_pinned
 from tenliner.packer.effects import keys_in, mark_untidy_calls
 from tenliner.packer.keeping import keep_names, open_val_strings
 from tenliner.packer.layout.order import hot_first
@@ -61,14 +61,15 @@ class DoesNotFit(ProgramError):
 
 def pack_program(program: Program, locate: Locate, options: Options) -> Packed:
     """Packs plain BASIC. `locate` gives the place of a byte in a line."""
-    code = keep_names(mark_untidy_calls(open_val_strings(lift(program, locate))), options.keep)
+    code = mark_untidy_calls(open_val_strings(lift(program, locate)))
     numbers = [line.number for line in program.lines]
-    if not any(map(is_computed, code.statements)):
-        return _pack([code], options)
-    return _pack(
-        [spell_out_jumps(code, numbers), *([pin_lines(code, numbers)] if len(numbers) <= options.budget.lines else [])],
-        options,
-    )
+    if any(map(is_computed, code.statements)):
+        # A computed jump may go to any line.
+        code = replace(keep_names(with_lines_pinned(code, numbers), options.keep), pinned={})
+        alternatives = [spell_out_jumps(code, numbers)]
+        alternatives += [pin_lines(code, numbers)] if len(numbers) <= options.budget.lines else []
+        return _pack(alternatives, options)
+    return _pack([keep_names(code, options.keep)], options)
 
 
 def pack_source(code: Code, options: Options) -> Packed:

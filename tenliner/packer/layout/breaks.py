@@ -25,6 +25,7 @@ _MOST_STATEMENTS = 100
 _LAST_ENDS = 5
 _NARROW_BEAM = 10
 _TIGHT = 14
+_WARM = 16
 _NO_GUEST, GUEST, HOPPED_GUEST = range(3)
 
 
@@ -222,7 +223,7 @@ class Breaker:
             )
             if shorter + self._hop * (before_guest and piece.statement.falls_through) <= room:
                 helps = following and (
-                    following.role == "loop" or (following.heat > 16 and following.text.kind in _LANDINGS)
+                    following.role == "loop" or (following.heat > _WARM and following.text.kind in _LANDINGS)
                 )
                 is_notable = bool(tests or is_forced or helps or not piece.statement.falls_through)
                 endings.append((_Ending(index + 1, shorter, shorter + quicker), is_notable))

@@ -20,10 +20,10 @@ from tenliner.packer.effects import is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.heat import heats
 from tenliner.packer.layout.branches import ELSE, Branches
+from tenliner.packer.layout.seams import print_pieces
 from tenliner.packer.naming import GUARD
 from tenliner.packer.printing import statement_size
 from tenliner.packer.texts import Texts
-from tenliner.packer.layout.seams import print_pieces
 
 TRAMPOLINE = ".trampoline"
 NOTHING = Node("empty")
@@ -117,8 +117,8 @@ class _Chooser:
             for index in jumps:
                 uses[index] |= 1 << 3 * index
                 kills[here] |= 1 << 3 * index
-            if here and self._statements[here - 1].falls_through and tests[-1:] != [here - 1]:
-                uses[here - 1] |= 6 << 3 * here
+            for index in self._falls_into(name):
+                uses[index] |= 6 << 3 * here if index not in tests else 0
             for index in tests:
                 kills[index] |= (6 if index == tests[0] else 2) << 3 * here
         unset = flow.unset(flow.live(uses, kills))
@@ -137,13 +137,19 @@ class _Chooser:
             if len(loops) == 1 and flow.nodes[loops[0]].kind == "unless":
                 self._ways[loops[0]] = "until"
 
+    def _falls_into(self, name: str) -> list[int]:
+        """What comes to the text before a mark: the statement before it, or a FOR or NEXT that lands there."""
+        here = self._flow.marks[name]
+        before = [here - 1] * (here > 0 and self._statements[here - 1].falls_through)
+        return before + [i for i in self._flow.sources(here) if i >= 0 and self._flow.nodes[i].kind in ("FOR", "NEXT")]
+
     def _mark(self, statement: Statement, index: int) -> Iterator[Piece]:
         name, pieces = statement.node.name, self.forms.pieces
         ways = [self._ways[source] for source in self._jumps.get(name, ())]
         if "join" in ways:
             skips = self._skips[name]
             tests = tuple(i for i in skips if pieces[i].role == "test")
-            is_run = self._statements[index - 1].falls_through
+            is_run = bool(self._falls_into(name))
             join = Join(
                 tests, skips[0], len(tests) < len(skips), is_run, name in self._rooted, name in self._branches.counting
             )
@@ -181,8 +187,8 @@ class _Chooser:
             yield from self._jump(statement, name, way)
         elif way == "until":
             condition = statement.node.args[0]
-            count = never_negative if self._ranges.of(condition).whole else boolean
-            yield _aside(statement, make("LET", _loop(name), count(condition, self._ranges)))
+            form = never_negative if self._ranges.of(condition).whole else boolean
+            yield _aside(statement, make("LET", _loop(name), form(condition, self._ranges)))
             yield Piece("plain", statement.aimed_at(f"loop {name}"), make("NEXT", _loop(name)))
         else:
             past, first = f".past{index}", len(self.forms.pieces)

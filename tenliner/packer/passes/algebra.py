@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tenliner.basic.tree import EMPTY, Node
 from tenliner.packer.code import Code, make
 from tenliner.packer.conditions import boolean, opposite, truth
-from tenliner.packer.constants import ONE, ZERO, number, value
+from tenliner.packer.constants import ONE, ZERO, number, value, whole_within
 from tenliner.packer.effects import is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.passes.folding import folded
@@ -15,6 +15,7 @@ from tenliner.packer.ranges import Ranges
 # For whole numbers: the same test with the next limit.
 _NEXT_LIMIT = {">=": (">", -1), "<": ("<=", -1), ">": (">=", 1), "<=": ("<", 1)}
 _EXACT_SUMS = 60000
+_SMALL = range(-_EXACT_SUMS, _EXACT_SUMS)
 _MOVABLE = frozenset(("number", "variable"))
 
 
@@ -70,9 +71,9 @@ def _arithmetic(kind: str, left: Node, right: Node, ranges: Ranges) -> Iterator[
         yield boolean(left, ranges)
     if kind == "=" and right == ONE and ranges.of(left).is_boolean:
         yield left
-    if kind in _NEXT_LIMIT and (limit := value(right)) in range(-_EXACT_SUMS, _EXACT_SUMS) and ranges.of(left).whole:
+    if kind in _NEXT_LIMIT and (limit := whole_within(right, _SMALL)) is not None and ranges.of(left).whole:
         other, step = _NEXT_LIMIT[kind]
-        yield make(other, left, number(int(limit or 0) + step))
+        yield make(other, left, number(limit + step))
     if kind == "+" and left.kind == "negate" and left.args[0].kind in _MOVABLE:
         yield make("-", right, left.args[0])
     if kind in ("+", "*") and _MOVABLE & {left.kind, right.kind}:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code, Statement, make, mark, string
 from tenliner.packer.conditions import boolean, opposite
-from tenliner.packer.constants import ONE, ZERO, number, value
+from tenliner.packer.constants import ONE, ZERO, number, whole_within
 from tenliner.packer.effects import Effects, is_harmless, is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.passes.folding import folded
@@ -81,9 +81,9 @@ def _two_branches(window: Sequence[Node], ranges: Ranges) -> Iterator[tuple[int,
     if not is_one_choice or first.args[0] != second.args[0] or first.args[0].kind != "variable":
         return
     for condition, chosen, other in ((test.args[0], first, second), (opposite(test.args[0]), second, first)):
-        wanted, otherwise = value(chosen.args[1]), value(other.args[1])
-        if wanted is not None and otherwise is not None and wanted in _SMALL and otherwise in _SMALL:
-            for term in _times(number(int(abs(wanted - otherwise))), condition, ranges):
+        wanted, otherwise = whole_within(chosen.args[1], _SMALL), whole_within(other.args[1], _SMALL)
+        if wanted is not None and otherwise is not None:
+            for term in _times(number(abs(wanted - otherwise)), condition, ranges):
                 yield 5, first.with_args(first.args[0], folded(make("+-"[wanted < otherwise], other.args[1], term)))
         elif chosen.args[1].kind == "string" and other.args[1] == string(b""):
             yield 5, first.with_args(first.args[0], make("AND", chosen.args[1], condition))

@@ -3,7 +3,7 @@
 from tenliner.basic.charset import ENTER, NUMBER_MARK, parameter_count
 from tenliner.basic.tree import EMPTY, Node
 from tenliner.packer.code import Code, make, string
-from tenliner.packer.constants import ONE, ZERO, exact_value, is_disguised, numeral, value
+from tenliner.packer.constants import ONE, ZERO, exact_value, is_disguised, numeral, value, whole_within
 from tenliner.packer.effects import is_untidy
 from tenliner.packer.printing import expression_size
 
@@ -51,8 +51,8 @@ def folded(node: Node) -> Node:
 
 
 def _text(node: Node) -> bytes | None:
-    if node.kind == "CHR$" and (code := value(node.args[0])) in range(256):
-        return bytes([int(code or 0)])
+    if node.kind == "CHR$" and (code := whole_within(node.args[0], range(256))) is not None:
+        return bytes([code])
     return node.data if node.kind == "string" else None
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, jump, mark, unless
+from tenliner.packer.code import Code, jump, make, mark, unless, variable
 from tenliner.packer.conditions import opposite
 from tenliner.packer.constants import ONE, ZERO, value
 from tenliner.packer.effects import Effects, is_untidy, keys_in
@@ -33,16 +33,21 @@ def lift_guards(code: Code) -> Code:
             statements[first] = statements[first].becoming(unless(condition, end := next(names)))
             statements[last] = statements[last].becoming(mark(end))
     for name, (first, *nexts) in places.items():
-        if (
-            name not in shared
-            and _is_endless(flow.nodes[first], name)
-            and all(flow.loops.get(i) == [first] for i in nexts)
-        ):
-            if all(name in flow.assigned[index] and flow.nodes[index].args[0].name == name for index in nexts):
-                statements[first] = statements[first].becoming(mark(top := next(names)))
-                for index in nexts:
-                    statements[index] = statements[index].becoming(jump(top))
+        is_only_a_label = name not in shared and _is_endless(flow.nodes[first], name)
+        if is_only_a_label and all(_only_goes_back(flow, index, first) for index in nexts):
+            statements[first] = statements[first].becoming(mark(top := next(names)))
+            for index in nexts:
+                statements[index] = statements[index].becoming(jump(top))
     return code.with_statements(statements)
+
+
+def _only_goes_back(flow: Flow, index: int, loop: int) -> bool:
+    name = flow.nodes[loop].args[0].name
+    return (
+        flow.nodes[index] == make("NEXT", variable(name))
+        and flow.loops[index] == [loop]
+        and name in flow.assigned[index]
+    )
 
 
 def _is_endless(loop: Node, name: str) -> bool:

@@ -6,7 +6,7 @@ from tenliner.basic.charset import CONTROL_CODES, QUOTE, parameter_count
 from tenliner.basic.keywords import COLOURS
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code, Statement, make, string
-from tenliner.packer.constants import value
+from tenliner.packer.constants import whole_within
 from tenliner.packer.flow import Flow
 from tenliner.packer.passes.folding import can_be_literal
 from tenliner.packer.printing import SEPARATORS, statement_size
@@ -48,7 +48,7 @@ def _may_follow(first: Sequence[Node], second: Sequence[Node], texts: Texts) -> 
         return False
     changed = colours_set_by(first, texts)
     for item in second:
-        if item.kind in COLOURS and value(item.args[0]) in range(8):
+        if item.kind in COLOURS and whole_within(item.args[0], range(8)) is not None:
             changed.discard(CONTROL_CODES[item.kind])
         elif item.kind not in (";", "AT"):
             break
@@ -77,12 +77,12 @@ def _control(item: Node) -> bytes | None:
         return bytes([_COMMA_CONTROL])
     if item.kind == "string":
         return item.data
-    if (whole := value(item)) is not None and whole.is_integer() and abs(whole) < 10**7:
+    if (whole := whole_within(item, range(-(10**7), 10**7))) is not None:
         return b"%d" % whole
-    numbers = [value(arg) for arg in item.args]
-    if item.kind not in (*CONTROL_CODES, "CHR$") or not all(number in range(256) for number in numbers):
+    numbers = [whole_within(arg, range(256)) for arg in item.args]
+    if item.kind not in (*CONTROL_CODES, "CHR$") or None in numbers:
         return None
-    parameters = bytes(int(number or 0) for number in numbers)
+    parameters = bytes(number or 0 for number in numbers)
     if item.kind == "CHR$":
         return parameters if can_be_literal(parameters) else None
     code = CONTROL_CODES[item.kind]
