@@ -69,7 +69,7 @@ class Player:
                 for event in pygame.event.get():
                     self._handle(event)
                 if self._wants_restart():
-                    self._machine = self._start()
+                    self._restart()
                 if not (self._is_paused or self._shows_help):
                     self._advance()
                 self._draw()
@@ -78,6 +78,15 @@ class Player:
         finally:
             self._speaker.close()
             self._window.close()
+
+    def _restart(self) -> None:
+        self._machine = self._start()
+        # A machine that is paused before its first frame would show only a blank screen.
+        self._pause(False)
+
+    def _pause(self, is_paused: bool) -> None:
+        self._is_paused = is_paused
+        self._window.set_title(f"{self._title} ({'paused; F2 goes on' if is_paused else 'F1 for keys'})")
 
     def _advance(self) -> None:
         speed = self._speed * (_FAST_FORWARD if self._is_fast else 1)
@@ -116,10 +125,9 @@ class Player:
         if event.key == pygame.K_F1 or self._shows_help:
             self._shows_help = not self._shows_help
         elif event.key == pygame.K_F2:
-            self._is_paused = not self._is_paused
-            self._window.set_title(f"{self._title} ({'paused; F2 goes on' if self._is_paused else 'F1 for keys'})")
+            self._pause(not self._is_paused)
         elif event.key == pygame.K_F5:
-            self._machine = self._start()
+            self._restart()
         elif event.key == pygame.K_F11:
             self._window.toggle_full_screen()
         elif event.key == pygame.K_F12:

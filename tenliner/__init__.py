@@ -1,6 +1,6 @@
 """Build, count, pack and run ZX Spectrum programs for the BASIC 10Liner contest."""
 
-from tenliner.api import RunResult, build, lint, listing, load, run, save
+from tenliner.api import RunResult, build, lint, listing, load, pack, run, save
 from tenliner.basic.errors import FileError, ProgramError, TenlinerError
 from tenliner.basic.program import Line, Program
 from tenliner.contest.lint import Verdict
@@ -17,6 +17,7 @@ __all__ = [
     "lint",
     "listing",
     "load",
+    "pack",
     "run",
     "save",
 ]

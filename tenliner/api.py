@@ -1,6 +1,7 @@
 """The commands' jobs as functions. Each imports what it needs when called, so that `import tenliner` is quick."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tenliner.basic.program import Program
@@ -31,6 +32,23 @@ def load(path: str | os.PathLike[str], program: int | None = None) -> Program:
     from tenliner.workbench.opening import open_file
 
     return open_file(os.fspath(path), program).program
+
+
+def pack(
+    source: Program | str | os.PathLike[str],
+    category: str,
+    defines: Mapping[str, str] | None = None,
+    count: Rule = "stored",
+) -> Program:
+    """A program, or the file at a path, in ten lines. Raises ProgramError if it does not fit."""
+    from tenliner.workbench.fitting import packed
+    from tenliner.workbench.opened import Opened
+    from tenliner.workbench.opening import open_file
+
+    opened = (
+        Opened("<program>", source) if isinstance(source, Program) else open_file(os.fspath(source), defines=defines)
+    )
+    return packed(opened, find_category(category), count).program
 
 
 def save(program: Program, path: str | os.PathLike[str]) -> None:

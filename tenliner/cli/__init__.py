@@ -38,8 +38,13 @@ def tenliner() -> None:
     """Build, count, pack and run ZX Spectrum programs for the BASIC 10Liner contest.
 
     \b
-    Example:
-      tenliner run game.bas
+    Example, from an idea to an entry:
+      tenliner new rocket --category PUR-120
+      tenliner run rocket.ten --watch
+      tenliner profile rocket.ten
+      tenliner entry rocket.ten --author "Your Name"
+
+    `tenliner COMMAND --help` has an example of each.
     """
 
 

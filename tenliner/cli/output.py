@@ -40,10 +40,10 @@ def with_autostart(program: Program, autostart: int | None, no_autostart: bool) 
     return replace(program, autostart=autostart) if no_autostart or autostart is not None else program
 
 
-def refuse_to_replace(source: str, output: str) -> None:
+def refuse_to_replace(source: str, output: str, advice: str = "name another with -o") -> None:
     both_exist = all(path != STANDARD_STREAM and os.path.exists(path) for path in (source, output))
     if both_exist and os.path.samefile(source, output):
-        raise FileError(output, "the output would replace the source; name another with -o")
+        raise FileError(output, f"the output would replace the source; {advice}")
 
 
 def write_program(program: Program, source: str, output: str | None, name: bytes | None = None) -> None:

@@ -4,29 +4,34 @@ import click
 
 from tenliner.basic.errors import TenlinerError
 from tenliner.basic.program import Program
+from tenliner.cli.options import CATEGORY
 from tenliner.cli.terminal import length_table, tell
-from tenliner.contest.categories import MAX_LINES, Category, find_category
-from tenliner.contest.counting import Rule
-from tenliner.contest.lint import judge
+from tenliner.contest.categories import MAX_LINES, Category
+from tenliner.contest.counting import Rule, line_length
+from tenliner.contest.lint import LineLength
+from tenliner.workbench.fitting import named_category, smallest_category
 from tenliner.workbench.opened import Opened
 
 keep_option = click.option(
     "--keep", multiple=True, metavar="NAME", help="Keep this variable's name, as the player may type it."
 )
+pack_first_option = click.option("--category", type=CATEGORY, help="Pack the program for this category first.")
 
 
 def category_for(opened: Opened, given: Category | None) -> Category:
     """The one that was asked for, or else the one that the source names."""
-    named = opened.source.facts.get("category") if opened.source else None
-    if not (given or named):
-        raise TenlinerError("a category is needed: give --category, or an ABOUT category line in the source")
-    return given or find_category(named or "")
+    if category := given or named_category(opened):
+        return category
+    raise TenlinerError("a category is needed: give --category, or an ABOUT category line in the source")
 
 
-def show_lengths(program: Program, limit: int, rule: Rule = "stored") -> None:
-    lines = judge(program, None, rule).lines
+def show_lengths(program: Program, limit: int | None, rule: Rule = "stored") -> None:
+    """Without a limit, against the smallest that the longest line allows."""
+    lines = [LineLength(line.number, line_length(line, rule)) for line in program.lines]
     total = sum(line.length for line in lines)
-    tell(length_table(lines, limit))
-    tell(
-        f"{total} of {MAX_LINES * limit} characters in {len(lines)} of {MAX_LINES} lines; room for {MAX_LINES * limit - total}"
-    )
+    tell(length_table(lines, limit or smallest_category(max((line.length for line in lines), default=0)).limit))
+    if limit:
+        capacity = MAX_LINES * limit
+        tell(f"{total} of {capacity} characters in {len(lines)} of {MAX_LINES} lines; room for {capacity - total}")
+    else:
+        tell(f"{total} characters in {len(lines)} line{'s' * (len(lines) != 1)}, not packed; --category packs")

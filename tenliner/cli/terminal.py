@@ -7,8 +7,15 @@ import click
 
 from tenliner.basic.errors import Fault
 from tenliner.contest.lint import LineLength
+from tenliner.workbench.files import writing_standard_output
 
 _BAR_WIDTH = 40
+
+
+def say(text: str) -> None:
+    """Prints a command's result, where `tell` prints a message about it."""
+    with writing_standard_output():
+        click.echo(text)
 
 
 def tell(message: object) -> None:

@@ -49,6 +49,22 @@ def write_file(path: str, data: bytes) -> None:
         raise FileError(path, f"cannot write it: {_cause(path, error)}") from None
 
 
+def create_file(path: str, data: bytes) -> None:
+    """As `write_file`, but never over anything."""
+    try:
+        # Claiming the name is the one test for it that nothing can come between.
+        open(path, "xb").close()
+    except FileExistsError:
+        raise FileError(path, "it exists already, and is left as it is") from None
+    except OSError as error:
+        raise FileError(path, f"cannot write it: {_cause(path, error)}") from None
+    try:
+        write_file(path, data)
+    except FileError:
+        os.remove(path)
+        raise
+
+
 @contextmanager
 def writing_standard_output() -> Iterator[None]:
     """Turns a failure to print, as on a full disk, into a FileError."""

@@ -1,4 +1,4 @@
-"""Plays a program in a window."""
+"""Plays a program, in a window or without one, and tells of its errors."""
 
 import itertools
 import os
@@ -10,7 +10,18 @@ from emulator_shim.screen import Picture
 from tenliner.basic.errors import TenlinerError, printable
 from tenliner.workbench.files import write_file
 from tenliner.workbench.opened import Opened
-from tenliner.workbench.running import Run, report_fault
+from tenliner.workbench.reports import report_fault
+from tenliner.workbench.running import Run
+
+
+def play_headless(opened: Opened, start: Callable[[Opened], Run], tell: Callable[[str], None]) -> Run:
+    run = start(opened)
+    run.finish()
+    if run.report and run.failed:
+        tell(str(report_fault(opened, run.report)))
+    elif run.was_cut_short:
+        tell(f"still running after {run.machine.seconds:.0f} Spectrum seconds; --seconds sets the time")
+    return run
 
 
 class Playing:

@@ -6,10 +6,9 @@ from dataclasses import replace
 from emulator_shim.addresses import KSTATE_4, LAST_K
 from emulator_shim.key_script import KeyScript
 from emulator_shim.machine import Machine, Report
-from tenliner.basic.errors import Fault, Place, TenlinerError
+from tenliner.basic.errors import Place, TenlinerError
 from tenliner.basic.program import Program
 from tenliner.basic.scanner import scan, statement_spans
-from tenliner.basic.spelling import plain_text
 from tenliner.tape.blocks import program_blocks
 from tenliner.workbench.opened import Opened
 
@@ -65,13 +64,18 @@ class Run:
             watcher(self.machine)
         return self._seconds is None or self.machine.seconds < self._seconds
 
-    def finish(self) -> None:
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether the program is still running, though no time limit was asked for."""
+        return self._seconds is None and not self.report
+
+    def finish(self, after_last_key: float = DEFAULT_SECONDS) -> None:
         """Runs for the given time or else until the program stops, but not for ever."""
         last_key = 0.0
         while self.run_frame():
             if not self._script.is_done:
                 last_key = self.machine.seconds
-            if self._seconds is None and (self.report or self.machine.seconds > last_key + DEFAULT_SECONDS):
+            if self._seconds is None and (self.report or self.machine.seconds > last_key + after_last_key):
                 break
 
 
@@ -88,10 +92,3 @@ def statement_span(program: Program, line: int, statement: int) -> tuple[bytes, 
 def statement_place(opened: Opened, line: int, statement: int) -> Place:
     span = statement_span(opened.program, line, statement)
     return opened.place_of(line, span[1]) if span else opened.place_of(None)
-
-
-def report_fault(opened: Opened, report: Report) -> Fault:
-    """The report, pointing at the statement that it is about."""
-    span = statement_span(opened.program, report.line, report.statement)
-    message = f"{report} in {plain_text(span[0])[:200]}" if span else str(report)
-    return Fault(statement_place(opened, report.line, report.statement), message)

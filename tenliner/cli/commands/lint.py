@@ -6,12 +6,15 @@ import click
 
 from tenliner.basic.errors import Fault, FileError, ProgramError, printable
 from tenliner.cli.options import CATEGORY, FILE, count_option, define_option, dialect_option, program_option
-from tenliner.cli.terminal import length_table, tell, warn
-from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
+from tenliner.cli.packing import keep_option
+from tenliner.cli.terminal import length_table, say, tell, warn
+from tenliner.contest.categories import MAX_LINES, Category
 from tenliner.contest.counting import Rule
-from tenliner.contest.lint import Verdict, judge
+from tenliner.contest.lint import Verdict
 from tenliner.contest.problems import CODES
-from tenliner.workbench.files import display_name, writing_standard_output
+from tenliner.workbench.files import display_name
+from tenliner.workbench.fitting import judge_opened, smallest_category
+from tenliner.workbench.names import problem_fault
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.opening import open_file
 
@@ -31,6 +34,7 @@ def _codes(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) 
 @click.option(
     "--ignore", multiple=True, callback=_codes, metavar="CODE", help="Switch off a finding, or several with commas."
 )
+@keep_option
 @program_option
 @dialect_option
 @define_option
@@ -40,11 +44,14 @@ def command(
     count: Rule,
     as_json: bool,
     ignore: set[str],
+    keep: tuple[str, ...],
     program: int | None,
     dialect: str | None,
     defines: dict[str, str],
 ) -> None:
     """Count each line and check the contest's rules.
+
+    A program in the source language is packed first.
 
     \b
     Example:
@@ -55,22 +62,20 @@ def command(
     for file in files:
         try:
             opened = open_file(file, program, dialect=dialect, defines=defines)
+            warn(opened.warnings)
+            opened, judged_for, verdict = judge_opened(opened, category, count, ignore, keep)
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)
             if isinstance(error, ProgramError):
                 objects.append(_syntax_object(display_name(file), error))
             continue
-        warn(opened.warnings)
-        verdict = judge(opened.program, category, count, ignore)
         status = max(status, int(not verdict.ok))
         objects.append(_object(opened.file, verdict))
         if not as_json:
-            with writing_standard_output():
-                _show(opened, verdict, category)
+            _show(opened, verdict, judged_for)
     if as_json:
-        with writing_standard_output():
-            click.echo(json.dumps(objects, indent=2))
+        say(json.dumps(objects, indent=2))
     click.get_current_context().exit(status)
 
 
@@ -102,11 +107,11 @@ def _line_number(fault: Fault) -> int | None:
 
 def _show(opened: Opened, verdict: Verdict, category: Category | None) -> None:
     longest = max((line.length for line in verdict.lines), default=0)
-    shown = category or next((each for each in CATEGORIES if longest <= each.limit), CATEGORIES[-1])
-    click.echo(printable(opened.file))
-    click.echo(length_table(verdict.lines, shown.limit))
-    fits = ", ".join(verdict.categories) or "no category"
-    click.echo(f"{len(verdict.lines)} of {MAX_LINES} lines, the longest {longest}: fits {fits}")
-    for problem in verdict.problems:
-        place = opened.place_of(problem.line, problem.offset)
-        tell(Fault(place, f"{problem.message} [{problem.code}]", severity=problem.severity))
+    if opened.source and not verdict.lines:
+        say(f"{printable(opened.file)}: does not pack into {category.name if category else 'any category'}")
+    else:
+        say(printable(opened.file) + ", packed" * bool(opened.source))
+        say(length_table(verdict.lines, (category or smallest_category(longest)).limit))
+        fits = ", ".join(verdict.categories) or "no category"
+        say(f"{len(verdict.lines)} of {MAX_LINES} lines, the longest {longest}: fits {fits}")
+    warn(problem_fault(opened, problem) for problem in verdict.problems)

@@ -1,17 +1,34 @@
 import random
+from contextlib import suppress
 
 import click
 
-from tenliner.cli.options import FILE, PositiveNumber, keys_option, program_option, seconds_option, seed_option
-from tenliner.cli.terminal import tell, warn
-from tenliner.tape.tap import write_tap
-from tenliner.workbench.files import write_file
+from tenliner.cli.options import (
+    FILE,
+    PositiveNumber,
+    count_option,
+    define_option,
+    dialect_option,
+    keys_option,
+    program_option,
+    seconds_option,
+    seed_option,
+)
+from tenliner.cli.output import refuse_to_replace
+from tenliner.cli.packing import keep_option, pack_first_option, show_lengths
+from tenliner.cli.terminal import say, tell, warn
+from tenliner.contest.categories import Category
+from tenliner.contest.counting import Rule
+from tenliner.workbench.files import STANDARD_STREAM
+from tenliner.workbench.fitting import fitted, named_category
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.opening import open_file
 
 
 @click.command("run")
 @click.argument("file", type=FILE)
+@click.option("--watch", is_flag=True, help="Pack and start again whenever the file is saved.")
+@pack_first_option
 @click.option("--speed", type=PositiveNumber(100), default=1, metavar="X", help="Times real speed; silent unless 1.")
 @seed_option
 @click.option("--headless", is_flag=True, help="Run at full speed without a window.")
@@ -22,9 +39,15 @@ from tenliner.workbench.opening import open_file
 @click.option("--gif", type=FILE, metavar="GIF", help="Save the whole run as an animation.")
 @click.option("--wav", type=FILE, metavar="WAV", help="Save the whole run's sound.")
 @click.option("--save-to", type=FILE, metavar="TAP", help="Keep what the program SAVEs.")
+@define_option
+@count_option
+@keep_option
 @program_option
+@dialect_option
 def command(
     file: str,
+    watch: bool,
+    category: Category | None,
     speed: float,
     seed: int | None,
     headless: bool,
@@ -35,49 +58,67 @@ def command(
     gif: str | None,
     wav: str | None,
     save_to: str | None,
+    defines: dict[str, str],
+    count: Rule,
+    keep: tuple[str, ...],
     program: int | None,
+    dialect: str | None,
 ) -> None:
     """Run a program on the Spectrum's own ROM. In the window, F1 lists the keys.
 
     \b
     Examples:
-      tenliner run game.bas
+      tenliner run game.ten --watch
       tenliner run game.bas --headless --keys "1s p p" --seconds 5 --text
     """
-    from emulator_shim.recording import GifRecorder, WavRecorder, picture_of, png, text_of
-    from tenliner.workbench.playing import Playing
-    from tenliner.workbench.running import Run, report_fault
+    from emulator_shim.recording import text_of
+    from tenliner.workbench.capturing import Capture
+    from tenliner.workbench.playing import Playing, play_headless
+    from tenliner.workbench.running import Run
 
-    opened = open_file(file, program)
-    warn(opened.warnings)
-    animation, sound = GifRecorder(), WavRecorder()
-    watchers = [recorder.add for recorder, path in ((animation, gif), (sound, wav)) if path]
+    if watch and file == STANDARD_STREAM:
+        raise click.UsageError("--watch needs a file, not standard input")
+    for path in filter(None, (screenshot, gif, wav, save_to)):
+        refuse_to_replace(file, path, "name another")
+    capture = Capture(screenshot, gif, wav, save_to)
+
+    def load() -> Opened:
+        opened = open_file(file, program, dialect=dialect, defines=defines)
+        warn(opened.warnings)
+        wanted = category or (named_category(opened) if watch else None)
+        opened = fitted(opened, wanted, count, keep)
+        if watch:
+            show_lengths(opened.program, wanted.limit if wanted else None, count)
+        return opened
 
     def start(opened: Opened) -> Run:
         frames = seed if seed is not None else 0 if headless else random.randrange(1 << 16)
-        return Run(opened.program, opened.other_blocks, keys, seconds, frames, watchers)
+        return Run(opened.program, opened.other_blocks, keys, seconds, frames, capture.watchers())
 
-    if headless:
-        run = start(opened)
-        run.finish()
-        if run.report and run.failed:
-            tell(report_fault(opened, run.report))
-        elif not run.report and seconds is None:
-            tell(f"still running after {run.machine.seconds:.0f} Spectrum seconds; --seconds sets the time")
+    def end(run: Run) -> int:
+        if text:
+            say("\n".join(text_of(run.machine)))
+        capture.write(run.machine, tell)
+        return int(run.failed)
+
+    status = 0
+    if watch:
+        from tenliner.workbench.watching import Watcher
+
+        watcher = Watcher(file, load, tell)
+        with suppress(KeyboardInterrupt):
+            if headless:
+                for opened in watcher.all_versions():
+                    end(play_headless(opened, start, tell))
+            else:
+                playing = Playing(watcher.first(), start, tell)
+                with watcher.in_background() as newer:
+                    playing.play(speed, newer)
+                status = end(playing.run)
+    elif headless:
+        status = end(play_headless(load(), start, tell))
     else:
-        playing = Playing(opened, start, tell)
+        playing = Playing(load(), start, tell)
         playing.play(speed)
-        run = playing.run
-    if text:
-        click.echo("\n".join(text_of(run.machine)))
-    if screenshot:
-        write_file(screenshot, png(picture_of(run.machine)))
-    if gif:
-        write_file(gif, animation.gif())
-    if wav:
-        write_file(wav, sound.wav())
-    if save_to and run.machine.deck.saved:
-        write_file(save_to, write_tap(run.machine.deck.saved))
-    elif run.machine.deck.saved:
-        tell("the program saved to tape; --save-to keeps that in a file")
-    click.get_current_context().exit(int(run.failed))
+        status = end(playing.run)
+    click.get_current_context().exit(status)

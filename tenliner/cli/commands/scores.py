@@ -1,10 +1,10 @@
 import click
 
-from tenliner.cli.terminal import tell
+from tenliner.cli.terminal import say, tell
 from tenliner.games.rules import RULES
 
 
-@click.command("scores")
+@click.command("scores", short_help="Show the best times of the native games.")
 @click.argument("game", type=click.Choice(list(RULES), case_sensitive=False), required=False)
 def command(game: str | None) -> None:
     """Show the ten best times for each game, grid, mine count and guessing option.
@@ -18,8 +18,8 @@ def command(game: str | None) -> None:
 
     tables = Leaderboard(DataFolder(tell)).tables(game or "")
     for index, (setup, scores) in enumerate(tables.items()):
-        click.echo("\n" * (index > 0) + f"{RULES[setup.game].title}, {table_title(setup)}")
+        say("\n" * (index > 0) + f"{RULES[setup.game].title}, {table_title(setup)}")
         for place, score in enumerate(scores, 1):
-            click.echo(f"{place:3}  {score.name:{NAME_LENGTH}} {score.seconds:8.1f} s  {score.date}")
+            say(f"{place:3}  {score.name:{NAME_LENGTH}} {score.seconds:8.1f} s  {score.date}")
     if not tables:
         tell("no times yet; win a game of `tenliner play` without help to set one")

@@ -1,0 +1,24 @@
+import shlex
+
+import click
+
+from tenliner.basic.errors import printable
+from tenliner.cli.options import CATEGORY
+from tenliner.cli.terminal import tell
+from tenliner.contest.categories import Category
+
+
+@click.command("new")
+@click.argument("name")
+@click.option("--category", type=CATEGORY, default="PUR-80", show_default=True, help="The category to write for.")
+def command(name: str, category: Category) -> None:
+    """Start NAME.ten, a small working game to change.
+
+    \b
+    Example:
+      tenliner new rocket --category PUR-120
+    """
+    from tenliner.workbench.starting import start_game
+
+    path = printable(start_game(name, category))
+    tell(f"wrote {path}; play it, and see each change as you save, with\n  tenliner run {shlex.quote(path)} --watch")

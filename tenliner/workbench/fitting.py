@@ -1,0 +1,62 @@
+"""Decides which category a program is packed for, and packs it."""
+
+from collections.abc import Collection
+
+from tenliner.basic.errors import Fault, Place, ProgramError, TenlinerError
+from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category, find_category
+from tenliner.contest.counting import Rule, line_length
+from tenliner.contest.lint import Problem, Verdict, judge
+from tenliner.workbench.opened import Opened
+
+# The categories after these allow no more characters.
+_GROWING_CATEGORIES = CATEGORIES[:3]
+
+
+def named_category(opened: Opened) -> Category | None:
+    """The one in the source's ABOUT line."""
+    name = opened.source.facts.get("category") if opened.source else None
+    try:
+        return find_category(name) if name else None
+    except TenlinerError as error:
+        raise ProgramError([Fault(Place(opened.file), f"ABOUT category: {error}")]) from None
+
+
+def smallest_category(longest_line: int) -> Category:
+    return next((each for each in _GROWING_CATEGORIES if longest_line <= each.limit), _GROWING_CATEGORIES[-1])
+
+
+def packed(opened: Opened, category: Category, rule: Rule = "stored", keep: Collection[str] = ()) -> Opened:
+    from tenliner.packer.layout.widths import Budget
+    from tenliner.packer.packing import Options
+    from tenliner.workbench.sources import pack_opened
+
+    return pack_opened(opened, Options(Budget(category.limit, rule), keep))[0]
+
+
+def fitted(opened: Opened, category: Category | None, rule: Rule = "stored", keep: Collection[str] = ()) -> Opened:
+    """The program as it would be entered. Plain BASIC that fits is the author's own layout, and stays as it is."""
+    lines = opened.program.lines
+    if category is None:
+        return opened
+    fits = len(lines) <= MAX_LINES and all(line_length(line, rule) <= category.limit for line in lines)
+    return opened if fits and not opened.source else packed(opened, category, rule, keep)
+
+
+def judge_opened(
+    opened: Opened, given: Category | None, rule: Rule, ignore: Collection[str], keep: Collection[str]
+) -> tuple[Opened, Category | None, Verdict]:
+    """What was judged, for which category, and the verdict. The source language is judged once it is packed."""
+    if not opened.source:
+        return opened, given, judge(opened.program, given, rule, ignore)
+    from tenliner.packer.packing import DoesNotFit
+
+    category = given or named_category(opened)
+    for each in [category] if category else _GROWING_CATEGORIES:
+        try:
+            result = packed(opened, each, rule, keep)
+        except DoesNotFit as error:
+            no_room = Problem("too-many-lines", "error" if category else "warning", None, error.faults[0].message)
+        else:
+            return result, category, judge(result.program, category, rule, ignore)
+    others = judge(opened.program, category, rule, {*ignore, "too-many-lines", "line-too-long"}).problems
+    return opened, category, Verdict((), (), others if no_room.code in ignore else (no_room, *others))

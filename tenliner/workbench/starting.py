@@ -1,0 +1,28 @@
+"""Starts a new game from the one that comes with tenliner."""
+
+import os
+import re
+from importlib.resources import files
+
+from tenliner.basic.errors import FileError, printable
+from tenliner.contest.categories import Category
+from tenliner.workbench.files import STANDARD_STREAM, create_file
+
+_EXTENSION = ".ten"
+
+
+def start_game(name: str, category: Category) -> str:
+    """Writes the source, never over another file, and returns its path."""
+    stem = name[: -len(_EXTENSION)] if name.lower().endswith(_EXTENSION) else name
+    title = " ".join(re.split(r"[-_\s]+", printable(os.path.basename(stem)))).strip()
+    if not title.strip(".") or name == STANDARD_STREAM:
+        raise FileError(name or '""', "a game needs a name, as in `tenliner new rocket`")
+    facts = {"title": title[0].upper() + title[1:], "category": category.name}
+    text = re.sub(
+        r'(?m)^(ABOUT (title|category) )".*"',
+        lambda about: about[1] + '"' + facts[about[2]].replace('"', '""') + '"',
+        files("basic_src").joinpath("starter.ten").read_text("utf-8"),
+    )
+    path = stem + _EXTENSION if stem == name else name
+    create_file(path, text.encode())
+    return path

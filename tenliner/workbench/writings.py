@@ -1,0 +1,37 @@
+"""The text that a program came from, as opposed to its code."""
+
+import os
+from contextlib import suppress
+
+from tenliner.basic.errors import TenlinerError
+from tenliner.packer.source.rows import Rows
+from tenliner.workbench.opened import Opened
+from tenliner.workbench.sources import read_text
+
+
+def read_rows(path: str) -> Rows:
+    """A text's comments and the files that it includes, which are known even if its code has mistakes."""
+    rows = Rows(read_text)
+    rows.read(read_text(path), path)
+    return rows
+
+
+def text_again(file: str) -> str:
+    """Nothing for what cannot be read twice, such as a pipe."""
+    with suppress(TenlinerError):
+        return read_text(file) if os.path.isfile(file) else ""
+    return ""
+
+
+def comments_of(opened: Opened) -> dict[tuple[str, int], str]:
+    """By file and line."""
+    if opened.source:
+        return dict(opened.source.comments)
+    rows = Rows(text_again)
+    rows.read(text_again(opened.file) if opened.origins else "", opened.file)
+    return rows.comments
+
+
+def public_name(file: str) -> str:
+    """For pages that are passed on, which should tell nothing of the author's folders."""
+    return os.path.basename(file)
