@@ -4,6 +4,7 @@ Besides BASIC's own statements there are three kinds. `mark` is a place with a n
 `unless` jumps to its label when its condition is 0. `END` ends the program as running off the last line does.
 """
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +15,9 @@ from tenliner.basic.tree import Node
 
 START = ".start"
 JUMPS = ("GO TO", "GO SUB", "RUN")
+_DEEPEST_TREE = 250
+# Walks of a tree take several of Python's frames for each level.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * _DEEPEST_TREE))
 _NEVER_GO_ON = frozenset(("GO TO", "RETURN", "RUN", "STOP", "NEW", "END"))
 
 
@@ -131,6 +135,13 @@ def localised(node: Node, owner: str, names: set[str]) -> Node:
         return part.named(f"{owner}.{part.name}") if is_variable and part.name in names else part
 
     return node.rewrite(rename)
+
+
+def depth_faults(node: Node, place: Place) -> list[Fault]:
+    level, depth = [node], 0
+    while level := [arg for part in level for arg in part.args]:
+        depth += 1
+    return [Fault(place, f"this expression is more than {_DEEPEST_TREE} operations deep")] * (depth > _DEEPEST_TREE)
 
 
 def refusal(place: Place, message: str, hint: str = "") -> ProgramError:

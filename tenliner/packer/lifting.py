@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from tenliner.basic.errors import LineError, Place
+from tenliner.basic.errors import LineError, Place, ProgramError
 from tenliner.basic.keywords import TOKENS
 from tenliner.basic.program import Line, Program
 from tenliner.basic.syntax import parse_line
 from tenliner.basic.tree import Node
-from tenliner.packer.code import JUMPS, START, Code, Statement, gather, jump, label, mark, refusal, unless
+from tenliner.packer.code import JUMPS, START, Code, Statement, depth_faults, gather, jump, label, mark, refusal, unless
 from tenliner.packer.constants import exact_value, value
 
 Locate = Callable[[int | None, int | None], Place]
@@ -66,6 +66,8 @@ def _statements(line: Line, locate: Locate) -> Iterator[Statement]:
     yield Statement(mark(line_mark(line.number)), start)
     for node in nodes:
         place = locate(line.number, node.at)
+        if faults := depth_faults(node, place):
+            raise ProgramError(faults)
         if node.kind in _NEED_THE_LISTING:
             raise refusal(place, f"cannot pack: what {node.kind} does depends on the lines as they stand")
         if node.kind == "REM" and _SEARCHED_FOR.search(node.data):

@@ -1,6 +1,6 @@
 """Packs code into ten lines, giving up speed only as far as it must."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -22,6 +22,7 @@ from tenliner.packer.writing import SourceLine
 _SHORT_SEARCH, _LONG_SEARCH = 8, 120
 # A layout can win back some characters by making IFs of guards, though not this many.
 _HOPELESS = 1.2
+_BEYOND_SAVING = 6000
 _COSTLIEST_LINES = 5
 _MOST_DECLARED = 10
 
@@ -49,7 +50,7 @@ class DoesNotFit(ProgramError):
         self.left_over = left_over
         costs: Counter[Place] = Counter()
         for each in code.everything():
-            costs[each.place.at(0)] += statement_size(each.node)
+            costs[each.place.at(0)] += statement_size(each.node) * (each.kind != "END")
         room = f"{budget.lines} lines of {budget.limit}"
         message = f"the program does not fit {room}: there is no room for {left_over} characters"
         notes = [
@@ -78,26 +79,39 @@ def pack_source(code: Code, options: Options) -> Packed:
 
 def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
     failures = []
-    for original in alternatives:
-        for code, saved, trials in _candidates(without_idle_marks(original), options):
-            capacity = options.budget.limit * options.budget.lines
-            is_hopeless = size_of(code) > capacity * _HOPELESS
-            if is_hopeless and trials < _LONG_SEARCH:
-                continue
-            search = Search(code, options.budget)
-            if written := search.run(1 if is_hopeless else trials):
-                saved["names"] = long_name_excess(original)
-                return Packed(written.program, written.origins, {name: count for name, count in saved.items() if count})
-            failures.append((search.left_over, code))
-    left_over, code = min(failures, key=lambda failure: failure[0])
+    capacity = options.budget.limit * options.budget.lines
+    # The alternatives take turns, so that a long search on one does not hold up an easy fit of the other.
+    queue = deque((original, _candidates(without_idle_marks(original), options)) for original in alternatives)
+    while queue:
+        original, candidates = queue.popleft()
+        if not (candidate := next(candidates, None)):
+            continue
+        queue.append((original, candidates))
+        code, saved, trials = candidate
+        is_hopeless = size_of(code) > capacity * _HOPELESS
+        if is_hopeless and trials < _LONG_SEARCH:
+            failures.append((size_of(code) - capacity, original, False))
+            continue
+        search = Search(code, options.budget)
+        if written := search.run(1 if is_hopeless else trials):
+            saved["names"] = long_name_excess(original)
+            return Packed(written.program, written.origins, {name: count for name, count in saved.items() if count})
+        failures.append((search.left_over, original, True))
+    left_over, code, _ = min(failures, key=lambda failure: (not failure[2], failure[0]))
+    # Joined statements would hide which lines they came from.
+    code = Shortener((*options.without, "prints", "arithmetic")).freely(without_idle_marks(code), options.budget.limit)
     raise DoesNotFit(code, left_over, options.budget)
 
 
 def _candidates(code: Code, options: Options) -> Iterator[tuple[Code, Counter[str], int]]:
     """From the fastest to the shortest, each with how many plans it is worth."""
     shortener = Shortener(options.without)
-    quick = shortener.freely(code)
+    quick = shortener.freely(code, options.budget.limit)
     has_hot_code = any(each.hot for each in quick.statements)
+
+    if size_of(quick) > _BEYOND_SAVING:
+        yield quick, shortener.saved, 0
+        return
 
     def candidate(code: Code, declared: int, trials: int, price: bool | None = None) -> tuple[Code, Counter[str], int]:
         step = Shortener(options.without, shortener.saved)

@@ -33,9 +33,8 @@ _REPEATED: tuple[_Pass, ...] = (
     ("algebra", shorten_expressions),
     ("arithmetic", use_arithmetic),
 )
-_ONCE: tuple[_Pass, ...] = (("prints", join_prints), ("controls", embed_controls))
 _MOST_ROUNDS = 8
-PASSES = (*(name for name, _ in (*_REPEATED, *_ONCE)), "functions", "hoisting", "declaring", "reads")
+PASSES = (*(name for name, _ in _REPEATED), "prints", "controls", "functions", "hoisting", "declaring", "reads")
 
 
 def size_of(code: Code) -> int:
@@ -54,14 +53,17 @@ class Shortener:
     def __init__(self, switched_off: Collection[str], saved: Counter[str] | None = None) -> None:
         self._off, self.saved = switched_off, Counter(saved)
 
-    def freely(self, code: Code) -> Code:
-        """All that costs no speed."""
+    def freely(self, code: Code, limit: int) -> Code:
+        """All that costs no speed, for lines of this length."""
         for _ in range(_MOST_ROUNDS):
             before = size_of(code), len(code.statements)
             code = self._run(code, *_REPEATED)
             if (size_of(code), len(code.statements)) == before:
                 break
-        return self._run(code, *_ONCE)
+        widest = limit // 2 + 20
+        return self._run(
+            code, ("prints", partial(join_prints, widest=widest)), ("controls", partial(embed_controls, widest=widest))
+        )
 
     def at_a_price(self, code: Code, even_if_hot: bool) -> Code:
         hoisting = partial(hoist_constants, even_if_hot=even_if_hot)

@@ -80,7 +80,9 @@ def command(
     opened = replace(opened, program=with_autostart(opened.program, autostart, False))
     result, packed = pack_opened(opened, Options(Budget(limit, count), keep, without, smallest))
     show_lengths(result.program, limit, count)
-    tell("saved by " + (", ".join(f"{name} {saved}" for name, saved in packed.saved.items()) or "no pass"))
+    for heading, sign in (("saved by", 1), ("spent on speed by", -1)):
+        if parts := [f"{name} {sign * saved}" for name, saved in packed.saved.items() if sign * saved > 0]:
+            tell(f"{heading}: {', '.join(parts)}")
     if verify:
         from tenliner.workbench import verifying
 

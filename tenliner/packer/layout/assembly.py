@@ -22,6 +22,7 @@ class Assembled:
     written: Written
     # How each name and label turned out.
     spellings: dict[str, str]
+    lines_of_marks: dict[str, int]
 
 
 def assemble(
@@ -64,7 +65,9 @@ def assemble(
         statements += filler.statements(before.filled, after.filled)
         written.append((line_number, [resolved(each) for each in statements]))
     result = write_lines(written, names, labels[code.start])
-    return Assembled(replace(result, program=replace(result.program, variables=code.saved_variables)), spellings)
+    return Assembled(
+        replace(result, program=replace(result.program, variables=code.saved_variables)), spellings, labels
+    )
 
 
 def _line(pieces: Sequence[Piece], guests: Sequence[range], before: State, after: State) -> Iterator[Piece]:

@@ -24,6 +24,7 @@ _LANDINGS = ("FOR", "GO SUB")
 _MOST_STATEMENTS = 100
 _LAST_ENDS = 5
 _NARROW_BEAM = 10
+_WIDE_BEAM = 60
 _TIGHT = 14
 _WARM = 16
 _NO_GUEST, GUEST, HOPPED_GUEST = range(3)
@@ -154,7 +155,9 @@ class Breaker:
                     # While the room is ample, which filler has been placed hardly matters.
                     is_tight = self._left(state) > room - _TIGHT * count
                     cheapest[(*state[:3], *(state.filled if is_tight else ()))] = state
-            kept.update(cheapest.values())
+            # Half for being cheap so far, half for having got far.
+            states = sorted(cheapest.values(), key=lambda state: reached[state][0] + self._left(state))
+            kept.update(states[:_WIDE_BEAM], sorted(states[_WIDE_BEAM:], key=self._shortfall)[:_WIDE_BEAM])
         return kept
 
     def _moves(self, state: State, room: int) -> Iterator[tuple[State, float]]:

@@ -20,9 +20,9 @@ from tenliner.packer.effects import is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.heat import heats
 from tenliner.packer.layout.branches import ELSE, Branches
-from tenliner.packer.layout.seams import print_pieces
 from tenliner.packer.naming import GUARD
 from tenliner.packer.printing import statement_size
+from tenliner.packer.seams import print_pieces
 from tenliner.packer.texts import Texts
 
 TRAMPOLINE = ".trampoline"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from tenliner.packer.code import Code, Statement, jump, mark
 from tenliner.packer.flow import skips
 
+_MOVED = ".moved"
 Run = tuple[Statement, ...]
 
 
@@ -21,7 +22,7 @@ def runs_of(code: Code) -> list[Run]:
     for run in list(runs[1:]):
         name = run[0].node.name
         leads = [i for i, other in enumerate(runs) if other[-1].node == jump(name) and other[0] is not run[0]]
-        if leads and run[0].kind == "mark" and references[name] == 1:
+        if leads and run[0].kind == "mark" and references[name] == 1 and not name.startswith(_MOVED):
             own = next(other for other in runs if other[0] is run[0])
             runs[leads[0]] = runs[leads[0]][:-1] + own[1:]
             runs.remove(own)
@@ -30,7 +31,7 @@ def runs_of(code: Code) -> list[Run]:
 
 def hot_first(code: Code) -> Code | None:
     """The code with its hot parts moved up behind one opening jump, where the ROM finds them soonest."""
-    statements, names = code.statements, code.fresh_names("hot")
+    statements, names = code.statements, code.fresh_names(_MOVED[1:])
     uncuttable = _inside_searches(statements)
     cuts = [i for i in range(1, len(statements)) if i not in uncuttable]
     hot = [i for i, each in enumerate(statements) if each.hot]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from tenliner.contest.counting import line_length
-from tenliner.packer.code import Code, jump
+from tenliner.packer.code import Code, Statement, jump, make
 from tenliner.packer.flow import Flow
 from tenliner.packer.layout.assembly import assemble
 from tenliner.packer.layout.breaks import Breaker, Breaks
@@ -49,6 +49,13 @@ def _thoroughly(trial: _Trial) -> _Trial:
     return replace(trial, breaks=min(trial.breaks, trial.breaker.best(), key=lambda breaks: breaks.score))
 
 
+def _with_empty_lines_kept(code: Code) -> Iterator[Statement]:
+    for each, following in zip(code.statements, (*code.statements[1:], None), strict=True):
+        yield each
+        if each.kind == "mark" and each.node.name in code.pinned and (not following or following.kind == "mark"):
+            yield each.becoming(make("REM"))
+
+
 class Search:
     """`left_over` is, after a failure, how many characters the best plan had no room for."""
 
@@ -80,6 +87,9 @@ class Search:
             )
             lengths = [line_length(line, self._budget.rule) for line in assembled.written.program.lines]
             self.left_over = sum(max(0, length - self._budget.limit) for length in lengths)
+            if any(assembled.lines_of_marks[name] != number for name, number in self._code.pinned.items()):
+                self.left_over = self._budget.limit
+                return None
             if not self.left_over:
                 return assembled.written
             self._widths.learn(assembled.spellings)
@@ -114,10 +124,12 @@ class Search:
             or any(b is self._runs[i][0] for i in plan.guests)
         ]
         code = without_idle_marks(self._code.with_statements(statements))
-        forms = choose_forms(code, self._texts, plan.promoted, plan.demoted)
+        forms = choose_forms(
+            code.with_statements(_with_empty_lines_kept(code)), self._texts, plan.promoted, plan.demoted
+        )
         last = forms.pieces[-1]
         if last.text.kind == "END" and len(forms.pieces) > 1 and forms.pieces[-2].role not in ("start", "spot", "loop"):
-            last.text = replace(last.text, kind="empty")
+            forms.pieces.pop()
         return forms
 
     def _try(self, plan: _Plan) -> _Trial:
@@ -165,6 +177,8 @@ class Search:
 
     def _neighbours(self, trial: _Trial) -> Iterator[_Plan]:
         plan, forms = trial.plan, trial.forms
+        if self._code.pinned:
+            return
         hosts = [i for i in self._possible_guests if i in plan.order and self._runs[i][0].node.name not in plan.demoted]
         for chosen in (hosts, *([index] for index in hosts)):
             yield replace(plan, order=tuple(i for i in plan.order if i not in chosen), guests=(*plan.guests, *chosen))

@@ -11,14 +11,15 @@ from tenliner.packer.flow import Flow
 from tenliner.packer.passes.folding import can_be_literal
 from tenliner.packer.printing import SEPARATORS, statement_size
 from tenliner.packer.ranges import Ranges
+from tenliner.packer.seams import colours_set_by, widest_piece
 from tenliner.packer.texts import Texts
 
-_COLOUR_CODES = frozenset(CONTROL_CODES[name] for name in COLOURS)
 _COMMA_CONTROL = 6
 _SEMICOLON = Node(";")
 
 
-def join_prints(code: Code) -> Code:
+def join_prints(code: Code, widest: int) -> Code:
+    """Neither pass makes a piece wider than `widest` that cannot be cut at the end of a line."""
     texts = Texts(code, Ranges(Flow(code)))
     result: list[Statement] = []
     for each in code.statements:
@@ -26,20 +27,17 @@ def join_prints(code: Code) -> Code:
         if result and each.kind == previous.kind == "PRINT" and _may_follow(previous.args, each.node.args, texts):
             goes_on = bool(previous.args) and previous.args[-1].kind in SEPARATORS
             last = each.node.args or (Node("'"),)
-            result[-1] = result[-1].becoming(make("PRINT", *previous.args, *[Node("'")] * (not goes_on), *last))
-        else:
-            result.append(each)
-    return code.with_statements(each.becoming(_tidied(each.node)) if each.kind == "PRINT" else each for each in result)
+            joined = _tidied(make("PRINT", *previous.args, *[Node("'")] * (not goes_on), *last))
+            if widest_piece(joined, texts) <= widest:
+                result[-1] = result[-1].becoming(joined)
+                continue
+        result.append(each.becoming(_tidied(each.node)) if each.kind == "PRINT" else each)
+    return code.with_statements(result)
 
 
-def embed_controls(code: Code) -> Code:
-    return code.map(lambda node: _embedded(node) if node.kind == "PRINT" else node)
-
-
-def colours_set_by(items: Sequence[Node], texts: Texts) -> set[int]:
-    """The control code of each kind of colour that these items may change."""
-    changed = {CONTROL_CODES[item.kind] for item in items if item.kind in COLOURS}
-    return changed | (_COLOUR_CODES & frozenset().union(*(texts.of(item) for item in items if item.is_string)))
+def embed_controls(code: Code, widest: int) -> Code:
+    texts = Texts(code, Ranges(Flow(code)))
+    return code.map(lambda node: _embedded(node, texts, widest) if node.kind == "PRINT" else node)
 
 
 def _may_follow(first: Sequence[Node], second: Sequence[Node], texts: Texts) -> bool:
@@ -101,7 +99,7 @@ def _runs(items: Sequence[Node]) -> Iterator[tuple[int, int, bytes]]:
                 yield start, end + 1, data
 
 
-def _embedded(statement: Node) -> Node:
+def _embedded(statement: Node, texts: Texts, widest: int) -> Node:
     while True:
         items = statement.args
         # A last comma also keeps the line from ending.
@@ -112,7 +110,10 @@ def _embedded(statement: Node) -> Node:
             for start, end, data in _runs(items)
             if items[start].kind != ";"
         ]
-        best = min(variants, key=statement_size, default=statement)
-        if statement_size(best) >= statement_size(statement):
+        shorter = sorted(
+            (each for each in variants if statement_size(each) < statement_size(statement)), key=statement_size
+        )
+        allowed = max(widest, widest_piece(statement, texts))
+        if not (best := next((each for each in shorter if widest_piece(each, texts) <= allowed), None)):
             return statement
         statement = best

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError, TenlinerError
 from tenliner.basic.tree import Node
-from tenliner.packer.code import START, Code, Statement, gather, jump, make, mark, variable
+from tenliner.packer.code import START, Code, Statement, depth_faults, gather, jump, make, mark, variable
 from tenliner.packer.computed import spell_out_restores
 from tenliner.packer.effects import keys_in, kinds_in, targets
 from tenliner.packer.flow import Flow
@@ -21,7 +21,6 @@ FORMAT_VERSION = 1
 _VERSION = re.compile(r"\s*#tenliner\s+(\d+)\s*$")
 _MOST_STATEMENTS = 20000
 _LARGEST_CONSTANT = 5000
-_DEEPEST_TREE = 250
 _NOT_CONSTANT = frozenset(("variable", "element", "FN", "RND", "INKEY$", "PEEK", "IN", "ATTR", "POINT", "SCREEN$"))
 
 
@@ -108,11 +107,7 @@ class _Reading:
 
     def _check_depth(self, statements: list[Statement]) -> None:
         for node, place in (*((each.node, each.place) for each in statements), *self._reader.constants.values()):
-            level, depth = [node], 0
-            while level := [arg for part in level for arg in part.args]:
-                depth += 1
-            if depth > _DEEPEST_TREE:
-                self._faults.append(Fault(place, f"this expression nests more than {_DEEPEST_TREE} deep"))
+            self._faults += depth_faults(node, place)
         self._stop_at_faults()
 
     def _define_constants(self) -> None:

@@ -1,0 +1,197 @@
+import random
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import tenliner
+from tenliner.basic.errors import LineError
+from tenliner.basic.numbers import value_of
+from tenliner.basic.syntax import parse_line
+from tenliner.packer.computed import pin_lines
+from tenliner.packer.constants import exact_value
+from tenliner.packer.printing import Printer
+from tenliner.packer.shortening import PASSES
+from tenliner.workbench.running import Run
+from tenliner.workbench.verifying import verify
+from tests.support.packing import opened, packed, random_text
+from tests.support.random_lines import random_line
+from tests.support.rom_editor import rom_stores
+
+
+def listed(text, **options):
+    return tenliner.listing(packed(text, **options)).replace(": ", ":").replace(" :", ":").strip()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("10 REM note\n20 PAUSE 2*3+INT PI:GO TO 40\n30 CLS", "1 PAUSE 9"),
+        ("10 BEEP 0.10,1000/1000:PAUSE 1000:PAUSE BIN 11", "1 BEEP .1,1:PAUSE 1e3:PAUSE 3"),
+        ("10 INPUT a,b:PRINT ((a*b))+(a-b)*(-1);(NOT a) AND b", "1 INPUT a,b:PRINT a*b+(a-b)*-1;NOT a AND b"),
+        ("10 INPUT score:IF score>5 THEN LET score=score+1\n20 PRINT score", "1 INPUT s:PRINT s+(s>5)"),
+        ('10 PRINT "a":PRINT "b";:PRINT "c"', '1 PRINT "a"\'"bc"'),
+        ('10 PRINT AT 10,12;INK 2;"a":PRINT "b"', '1 PRINT "{AT 10,12}{INK 2}a":PRINT "b"'),
+        ('10 PRINT AT 13,14;"a"', '1 PRINT AT 13,14;"a"'),
+        ("10 GO SUB 30:STOP\n30 CLS:RETURN", "1 CLS:STOP"),
+        ("10 INPUT first:PRINT first;first:INPUT second:PRINT second", "1 INPUT f:PRINT f;f:INPUT f:PRINT f"),
+        ("10 INPUT a:FOR z=1 TO a>1:CLS:NEXT z", "1 INPUT a:IF a>1 THEN CLS"),
+    ],
+)
+def test_a_shortening(before, after):
+    assert listed(before) == after
+
+
+def test_opening_lets_become_one_read():
+    text = "a=1:b=2:c=3:d=4\nDO\nPRINT a;b;c;d:a=b:b=c:c=d:d=a+b\nLOOP UNTIL d>20"
+    assert listed(text).startswith("1 READ a,b,c,d")
+
+
+def test_a_function_is_made_only_when_room_is_short():
+    text = "INPUT n\n" + "".join(f"BEEP .01, INT (RND * {k} + n * n)\n" for k in range(2, 9))
+    assert "DEF FN" not in listed(text)
+    assert "DEF FN" in listed(text, smallest=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '10 LET total=3:LET t$="tot"+"al*2":INPUT a:IF a THEN LET t$="1"\n20 PRINT VAL t$;VAL ("total" AND RND<2)',
+        "10 LET x=5:LET y=7:PRINT FN f(1);x:DEF FN f(x)=x+y+FN g():DEF FN g()=x",
+        '10 PRINT "a":FOR i=1 TO 2:IF SCREEN$ (0,0)="a" THEN BEEP .01,i\n20 PRINT i:NEXT i',
+        "10 FOR i=1 TO 3:GO SUB 100*i:NEXT i:STOP\n100 PRINT 1\n200 PRINT 2:RETURN\n300 PRINT 3:RETURN",
+        "10 INPUT n:RESTORE 10*n+10:READ a:PRINT a\n20 DATA 1\n40 DATA 2\n9999 DATA 3",
+        '10 LET v$="b":LET b=2:GO SUB 30+10*INT (RND*2):STOP\n40 PRINT VAL v$:RETURN',
+        '10 INPUT a:FOR z=a TO 0:IF SCREEN$ (0,0)="x" THEN PRINT 1:NEXT z\n20 PRINT 2:BEEP .1,a',
+        "10 GO SUB 20:STOP\n20 GO SUB 30:PRINT 1\n30 PRINT 2:RETURN",
+        "10 LET a=1:PRINT a:PRINT b",
+        '10 DIM a$(3):LET a$="x":PRINT a$;"|":INPUT LINE b$:PRINT b$;"|"',
+        "10 LET n=2:CLEAR:INPUT a:IF a THEN CLEAR:PRINT 1\n20 PRINT 2",
+    ],
+)
+def test_a_trap_does_not_change_the_meaning(text):
+    assert len(packed(text).lines) <= 10
+
+
+def test_thirty_ifs_and_thirteen_targets_fit_pur_120():
+    generator = random.Random(13)
+    targets = generator.sample(range(2, 36), 13)
+    rows = ["LET a=0:LET b=1:LET c=2"]
+    jumps = [*targets, *generator.choices(targets, k=3)]
+    for line in range(2, 32):
+        name, other = generator.sample("abc", 2)
+        action = (
+            f"GO TO {10 * jumps.pop()}" if line % 2 or line == 2 else f"PRINT {name};:LET {other}={other}+{line % 7}"
+        )
+        rows.append(f"IF RND*{name}<{line % 5} THEN {action}")
+    rows += ["LET a=a+1", "LET b=b+a", "PRINT c", "LET c=c+1"]
+    text = "".join(f"{10 * number} {row}\n" for number, row in enumerate(rows, 1))
+    assert (len(rows), text.count("IF"), jumps) == (35, 30, [])
+    assert "PUR-120" in tenliner.lint(packed(text, 120)).categories
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_jump_that_may_go_anywhere_can_keep_the_line_numbers(seed, monkeypatch):
+    monkeypatch.setattr("tenliner.packer.packing.spell_out_jumps", pin_lines)
+    generator = random.Random(seed)
+    bodies = ["REM empty", "DATA 1", "IF RND<.5 THEN PRINT 1", "GO TO RND*1e3/9", 'PRINT "%s";RND' % ("x" * 60)]
+    rows = [f"{10 * n + 3} {generator.choice(bodies) if n % 2 else bodies[-1]}" for n in range(9)]
+    program = packed("\n".join([*rows, "99 READ a:RESTORE:PRINT a:GO TO RND*99/a:DATA 1"]))
+    assert [line.number for line in program.lines] == [*range(3, 93, 10), 99]
+
+
+def test_joining_prints_never_makes_one_too_long_for_a_line():
+    text = "".join(f'PRINT AT {row}, 0; "{"x" * 31}";\n' for row in range(1, 12))
+    assert len(packed(text).lines) <= 10
+
+
+def test_more_subroutines_than_lines():
+    text = "".join(f"show{i}\n" for i in range(14)) * 3
+    text += "".join(f'SUB show{i}\nPRINT "number {i} of these";RND\nEND SUB\n' for i in range(14))
+    assert "POKE 23620" in listed(text, limit=120)
+
+
+def test_hot_code_goes_early_and_run_still_starts_the_program():
+    text = 'PRINT "cold"\nn=0: m=RND\nBEEP .01,m\nHOT\nDO\nn=n+m\nPRINT AT 5,5;"hot";n\nLOOP\nEND HOT'
+    program = packed(text)
+    assert tenliner.listing(program).index("hot") < tenliner.listing(program).index("cold")
+    assert program.autostart == program.lines[0].number
+
+
+@pytest.mark.parametrize("rule", ["keys", "text"])
+def test_it_packs_by_any_counting_rule(rule):
+    assert len(packed(random_text(2), 256, rule).lines) <= 10
+
+
+@pytest.mark.parametrize("name", PASSES)
+def test_any_pass_can_be_switched_off(name):
+    assert len(packed(random_text(5), 256, without=[name], smallest=True).lines) <= 10
+
+
+def test_a_name_that_the_player_types_can_be_kept():
+    assert "LET price=" in listed("10 LET price=7:INPUT a:PRINT a", keep=["price"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("10 PRINT PEEK 23635", "leads into the program"),
+        ("10 FOR i=23755 TO 23760:PRINT PEEK i:NEXT i", "leads into the program"),
+        ("10 INPUT a:PRINT a" + "+a" * 2000, "operations deep"),
+        ("10 STOP:CONTINUE", "CONTINUE"),
+        ("10 REM a:{DATA}1", "in this REM"),
+    ],
+)
+def test_it_says_why_it_cannot_pack(text, cause):
+    with pytest.raises(tenliner.ProgramError, match=cause):
+        packed(text)
+
+
+def test_what_does_not_fit_is_not_written(cli):
+    rows = [f'PRINT RND;"{chr(65 + i) * 60}"' for i in range(14)]
+    Path("a.ten").write_text("\n".join([*rows, f'PRINT RND;"{"z" * 70}"']))
+    result = cli("pack", "a.ten", "--category", "PUR-80")
+    assert (result.exit_code, Path("a.tap").exists()) == (1, False)
+    assert "no room for 3" in result.stderr.splitlines()[0]
+    assert result.stderr.splitlines()[1].startswith("a.ten:15:1: note: this line costs 76")
+
+
+@pytest.mark.parametrize(
+    "changed", ['PRINT "b":BEEP .1,1', 'PRINT INK 1;"a":BEEP .1,1', 'PRINT "a":BEEP .1,2', 'PRINT "a"']
+)
+def test_verify_notices_a_difference(changed):
+    original = opened('1 PRINT "a":BEEP .1,1')
+    with pytest.raises(tenliner.ProgramError, match="packing changed the program"):
+        verify(original, replace(original, program=tenliner.build(f"1 {changed}")))
+
+
+def test_printing_a_tree_gives_a_line_that_the_rom_reads_as_that_tree():
+    generator, printer, count = random.Random(3), Printer(lambda node: node.name), 0
+    for _ in range(1500):
+        try:
+            statements = parse_line(random_line(generator))
+        except LineError:
+            continue
+        for node in (node for node in statements if node.kind not in ("REM", "INPUT")):
+            text, count = printer.statement(node), count + 1
+            assert parse_line(text) == [node]
+            assert count % 5 or rom_stores(text)
+    assert count > 1000
+
+
+def test_folding_gives_just_what_the_rom_computes():
+    generator, checked = random.Random(7), []
+    numerals = ["0", "1", "2", "3", "7", "10", "256", "65535", "65536", "1e5", ".5", "2.5", ".1", "PI"]
+    while len(checked) < 300:
+        a, b, c = (generator.choice(("", "-")) + each for each in generator.choices(numerals, k=3))
+        first, second = generator.choices([*"+-*/<=", " AND ", " OR "], k=2)
+        text = f"{generator.choice(('', 'INT ', 'SGN ', 'NOT ', 'ABS '))}(({a}{first}{b}){second}{c})"
+        if (found := exact_value(parse_line(tenliner.build(f"1 PAUSE {text}").lines[0].body)[0].args[0])) is not None:
+            checked.append((text, found))
+    run = Run(
+        tenliner.build("1 DIM a(300)\n" + "".join(f"{i + 2} LET a({i + 1})={t}\n" for i, (t, _) in enumerate(checked)))
+    )
+    run.finish()
+    start = run.machine.processor.word(23627) + 6
+    forms = [bytes(run.machine.memory[start + 5 * i : start + 5 * i + 5]) for i in range(300)]
+    assert [(text, value_of(form)) for (text, _), form in zip(checked, forms, strict=True)] == checked
