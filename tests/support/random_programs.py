@@ -73,10 +73,24 @@ class _Writer:
             lambda: f"LET {self.pick('s$', 't$')}={self.text()}",
             lambda: f"LET m(2)={self.number(1)}",
             lambda: f"PRINT {name};",
+            self.rare_statement,
             lambda: f'IF SCREEN$ (0,0)="x" THEN LET {name}={name}+1',
             lambda: f"PRINT {self.item()}{self.pick(';', ',', chr(39))}{self.item()}{self.pick('', ';', ';', ',')}",
             lambda: f"PRINT {self.text()};",
             lambda: self.pick("BEEP .01,1", "PLOT 5,5", "BORDER 2", "INK 1", "PRINT", 'LET v$="b"', f"READ {name}"),
+        )
+
+    def rare_statement(self):
+        name = self.name()
+        return self.pick(
+            f"INPUT {name}",
+            f'INPUT "n";({name});LINE t$',
+            'DIM d$(3): LET d$=s$: LET d$(2)="-": PRINT d$;',
+            f"LET s$=s$+FN h$({name})",
+            f"FOR r=2 TO 1 STEP -1: LET {name}={name}+r: NEXT r: PRINT r;",
+            f"PRINT {self.pick('INVERSE 1', 'BRIGHT 1', 'INK 9', 'PAPER 8', 'OVER 1', '#0')};{self.text(0)};",
+            f"POKE 40000,ABS SGN {name}: LET {name}=PEEK 40000+1",
+            f"IF RND<.2 THEN {self.pick('RUN', 'CLEAR', 'PRINT unset', 'RANDOMIZE')}",
         )
 
     def opening(self):
@@ -84,7 +98,7 @@ class _Writer:
         return [values, f'LET s$="x": LET t$="": LET v$="{self.pick("c", "1", "a*2")}": DIM m(2)']
 
     def functions(self):
-        return ["DEF FN f(a)=a*2+b", "DEF FN g(a,b)=a-b+FN f(c)"]
+        return ["DEF FN f(a)=a*2+b", "DEF FN g(a,b)=a-b+FN f(c)", 'DEF FN h$(c)=t$+("!" AND c)']
 
     def data(self):
         return "DATA " + ",".join(self.pick(self.small, self.name) for _ in range(self.random.randint(2, 6)))

@@ -64,7 +64,7 @@ def real_ifs(pieces: Sequence[Piece], start: int, end: int) -> tuple[list[int], 
         if not join or join.is_counting or index - 1 in join.tests:
             break
         is_whole = join.first_jump >= start and not join.has_skips
-        if is_whole or not join.is_run or (join.is_rooted and join.tests[0] < start):
+        if is_whole or not join.is_run or (join.is_rooted and min(join.tests, default=start) < start):
             tests += [test for test in join.tests if test >= start]
             joins += [index] * is_whole
     return tests, joins
