@@ -1,7 +1,9 @@
 """A machine's picture, text and sound, and the PNG, GIF and WAV files of them."""
 
 import io
+import math
 import wave
+from collections import deque
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,11 +44,15 @@ def png(picture: Picture, scale: int = 2) -> bytes:
 
 
 class GifRecorder:
-    """Keeps each different display with how long it lasted, and draws them only at the end."""
+    """Keeps each different display with how long it lasted, and draws them only at the end.
 
-    def __init__(self) -> None:
-        self._shots: list[tuple[bytes, tuple[tuple[int, int], ...], bool]] = []
-        self._frames: list[int] = []
+    With `last_seconds` it forgets what is older than that.
+    """
+
+    def __init__(self, last_seconds: float = math.inf) -> None:
+        self._shots: deque[tuple[bytes, tuple[tuple[int, int], ...], bool]] = deque()
+        self._frames: deque[int] = deque()
+        self._most_frames = last_seconds / FRAME_SECONDS
         self._count = 0
 
     def add(self, machine: Machine) -> None:
@@ -54,14 +60,22 @@ class GifRecorder:
             display = machine.display
             flashes = max(display[-768:]) >= 0x80
             shot = display, tuple(machine.border_changes), flashes and flash_is_swapped(machine.frame)
-            if shot not in self._shots[-1:]:
+            if not self._shots or shot != self._shots[-1]:
                 self._shots.append(shot)
                 self._frames.append(0)
             self._frames[-1] += _GIF_FRAME_STEP
+            if self._count >= self._most_frames:
+                self._forget_oldest()
         self._count += 1
 
-    def gif(self) -> bytes:
-        images = (_image(render(*shot), 1) for shot in self._shots)
+    def _forget_oldest(self) -> None:
+        self._frames[0] -= _GIF_FRAME_STEP
+        if not self._frames[0]:
+            self._frames.popleft()
+            self._shots.popleft()
+
+    def gif(self, scale: int = 1) -> bytes:
+        images = (_image(render(*shot), scale) for shot in self._shots)
         milliseconds = [min(frames * round(FRAME_SECONDS * 1000), 655350) for frames in self._frames]
         file = io.BytesIO()
         next(images).save(file, "GIF", save_all=True, append_images=images, duration=milliseconds, loop=0)

@@ -24,7 +24,7 @@ class Capture:
         if self._screenshot:
             write_file(self._screenshot, png(picture_of(machine)))
         if self._gif:
-            # A window may close before the first frame.
+            # A window may close before its run has had a frame.
             self._animation.add(machine)
             write_file(self._gif, self._animation.gif())
         if self._wav:

@@ -1,6 +1,7 @@
 """Decides which category a program is packed for, and packs it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from tenliner.basic.errors import Fault, Place, ProgramError, TenlinerError
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category, find_category
@@ -30,7 +31,7 @@ def packed(opened: Opened, category: Category, rule: Rule = "stored", keep: Coll
     from tenliner.packer.packing import Options
     from tenliner.workbench.sources import pack_opened
 
-    return pack_opened(opened, Options(Budget(category.limit, rule), keep))[0]
+    return replace(pack_opened(opened, Options(Budget(category.limit, rule), keep))[0], is_packed=True)
 
 
 def fitted(opened: Opened, category: Category | None, rule: Rule = "stored", keep: Collection[str] = ()) -> Opened:

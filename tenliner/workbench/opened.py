@@ -31,6 +31,13 @@ class Opened:
     other_blocks: tuple[bytes, ...] = ()
     # For the source language, of which `program` is one rendering.
     source: "Source | None" = None
+    # Whether the packer has laid the lines out anew.
+    is_packed: bool = False
+
+    @property
+    def was_rewritten(self) -> bool:
+        """Whether the stored lines differ from those that the author wrote."""
+        return self.is_packed or self.source is not None
 
     def place_of(self, number: int | None, offset: int | None = None) -> Place:
         """Where to point for a stored byte of a line: in the text if there is one, else in a listing."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from emulator_shim.addresses import CLOCK_RATE
 from emulator_shim.machine import Report
@@ -24,6 +25,23 @@ class StatementTime:
     # Where it was written, for a program that came from text.
     place: Place | None
 
+    @property
+    def separator(self) -> str:
+        return " " if self.text.endswith(" THEN") else ": "
+
+    def as_data(self) -> dict[str, object]:
+        source = {"file": self.place.file, "line": self.place.line} if self.place else None
+        return {"index": self.index, "count": self.count, "seconds": self.seconds, "text": self.text, "source": source}
+
+
+@dataclass(frozen=True)
+class SourceTime:
+    """A line of the source. `count` is that of its busiest statement."""
+
+    place: Place
+    count: int
+    seconds: float
+
 
 @dataclass(frozen=True)
 class LineTime:
@@ -34,6 +52,15 @@ class LineTime:
     def seconds(self) -> float:
         return sum(each.seconds for each in self.statements)
 
+    @property
+    def count(self) -> int:
+        """That of its busiest statement, as a loop or a RETURN may come into the middle of a line."""
+        return max(each.count for each in self.statements)
+
+    @property
+    def text(self) -> str:
+        return "".join(each.text + each.separator for each in self.statements).rstrip(": ")
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -41,7 +68,7 @@ class Profile:
     waiting: float
     report: Report | None
 
-    @property
+    @cached_property
     def busy(self) -> float:
         return sum(line.seconds for line in self.lines)
 
@@ -52,12 +79,38 @@ class Profile:
     def statements(self) -> list[StatementTime]:
         return [each for line in self.lines for each in line.statements]
 
-    def by_source_line(self) -> dict[Place, list[StatementTime]]:
+    def share(self, seconds: float) -> float:
+        """Of the time that was not spent waiting."""
+        return seconds / self.busy if self.busy else 0
+
+    @property
+    def summary(self) -> str:
+        ending = f"stopped with {self.report}" if self.report else "still running"
+        return f"{self.busy:.3f} s running + {self.waiting:.3f} s waiting for keys = {self.seconds:.3f} s; {ending}"
+
+    def source_lines(self) -> list[SourceTime]:
         groups: dict[Place, list[StatementTime]] = {}
         for each in self.statements():
             if each.place:
                 groups.setdefault(each.place.at(1), []).append(each)
-        return groups
+        return [
+            SourceTime(place, max(each.count for each in group), sum(each.seconds for each in group))
+            for place, group in groups.items()
+        ]
+
+    def as_data(self) -> dict[str, object]:
+        """What `profile --json` prints."""
+        lines = [
+            {
+                "number": line.number,
+                "count": line.count,
+                "seconds": line.seconds,
+                "statements": [each.as_data() for each in line.statements],
+            }
+            for line in self.lines
+        ]
+        report = str(self.report) if self.report else None
+        return {"seconds": self.seconds, "waiting": self.waiting, "report": report, "lines": lines}
 
 
 def profile(opened: Opened, keys: str = "", seconds: float | None = None, seed: int = 0) -> Profile:
@@ -75,8 +128,11 @@ def profile(opened: Opened, keys: str = "", seconds: float | None = None, seed: 
 
 
 def _statements(opened: Opened, line: Line, watch: Stopwatch) -> Iterator[StatementTime]:
+    origin = opened.origins.get(line.number)
     for index, (start, end) in enumerate(statement_spans(line.body), 1):
         position = line.number, index
-        place = opened.place_of(line.number, start) if line.number in opened.origins else None
+        written = origin.place_of(start) if origin else None
+        # A packed tape has places too, but they are in no text.
+        place = written if written and written.line else None
         text = plain_text(line.body[start:end])
         yield StatementTime(*position, watch.counts[position], watch.tstates[position] / CLOCK_RATE, text, place)

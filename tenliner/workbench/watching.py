@@ -40,7 +40,7 @@ class Watcher:
 
     def first(self) -> Opened:
         """The program or, if it has a mistake, one that says so."""
-        return self.reload() or Opened(self._path, open_data(_STAND_IN, self._path).program)
+        return self.reload() or Opened(self._path, open_data(_STAND_IN, "<stand-in>").program)
 
     def poll(self) -> Opened | None:
         """A new good version, if there is one. An editor saves in steps, so a change must last for two polls."""

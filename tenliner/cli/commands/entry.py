@@ -1,0 +1,82 @@
+import os
+
+import click
+
+from tenliner.basic.errors import printable
+from tenliner.cli.options import (
+    CATEGORY,
+    FILE,
+    count_option,
+    define_option,
+    dialect_option,
+    keys_option,
+    program_option,
+    seconds_option,
+    seed_option,
+)
+from tenliner.cli.output import refuse_to_replace
+from tenliner.cli.packing import category_for, keep_option, show_lengths
+from tenliner.cli.terminal import tell, warn
+from tenliner.contest.categories import Category
+from tenliner.contest.counting import Rule
+from tenliner.workbench.files import STANDARD_STREAM, write_file
+from tenliner.workbench.fitting import fitted
+from tenliner.workbench.opening import open_file
+
+
+@click.command("entry")
+@click.argument("source", metavar="SRC", type=FILE)
+@click.option("--category", type=CATEGORY, help="The category to enter; the source's ABOUT category by default.")
+@click.option("-o", "--output", type=FILE, metavar="ZIP", help="The file to write; beside the source by default.")
+@click.option("--title", help="The program's name.")
+@click.option("--author", help="Who wrote it.")
+@click.option("--description", help="What it is about.")
+@click.option("--controls", help="Which keys do what.")
+@click.option("--emulator", help="The emulator to recommend; Fuse by default.")
+@keys_option
+@seconds_option
+@seed_option
+@define_option
+@count_option
+@keep_option
+@program_option
+@dialect_option
+def command(
+    source: str,
+    category: Category | None,
+    output: str | None,
+    keys: str,
+    seconds: float | None,
+    seed: int | None,
+    defines: dict[str, str],
+    count: Rule,
+    keep: tuple[str, ...],
+    program: int | None,
+    dialect: str | None,
+    **facts: str | None,
+) -> None:
+    """Make a ZIP of all that the contest asks for.
+
+    Facts come from the source's ABOUT lines, or from the options. --keys and --seconds choose the moment of the
+    pictures; it is 10 seconds after the last key by default.
+
+    \b
+    Example:
+      tenliner entry game.ten --author "Your Name" --keys "2s p p" -o entry.zip
+    """
+    from tenliner.workbench.entry.archive import make_entry
+
+    output = output or (source if source == STANDARD_STREAM else os.path.splitext(source)[0] + ".zip")
+    refuse_to_replace(source, output)
+    opened = open_file(source, program, dialect=dialect, defines=defines)
+    warn(opened.warnings)
+    category = category_for(opened, category)
+    entered = fitted(opened, category, count, keep)
+    entry = make_entry(entered, category, facts, count, keys, seconds, seed or 0)
+    show_lengths(entered.program, category.limit, count)
+    if entered.is_packed and not opened.source:
+        tell(f"the program did not fit {category.name} as it was, so it has been packed")
+    warn(entry.warnings)
+    write_file(output, entry.zipped())
+    if output != STANDARD_STREAM:
+        tell(f"wrote {printable(output)}: {', '.join(entry.files)}")

@@ -1,0 +1,1 @@
+"""All that the contest asks an entrant for, one module for each paper."""

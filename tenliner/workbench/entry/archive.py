@@ -1,0 +1,120 @@
+"""Checks a program against the rules, and puts its entry together in a ZIP."""
+
+import io
+import os
+import re
+import unicodedata
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from tenliner.basic.charset import CHARACTERS
+from tenliner.basic.errors import Fault, Place, ProgramError
+from tenliner.contest.categories import Category
+from tenliner.contest.counting import Rule
+from tenliner.contest.lint import judge
+from tenliner.tape.blocks import program_blocks
+from tenliner.tape.tap import write_tap
+from tenliner.workbench.entry.instructions import heading, instructions
+from tenliner.workbench.entry.moment import Moment, run_to_moment
+from tenliner.workbench.entry.notes import line_notes
+from tenliner.workbench.entry.proof import proof_text
+from tenliner.workbench.entry.proof_picture import proof_picture
+from tenliner.workbench.entry.variables import variable_table
+from tenliner.workbench.names import problem_fault
+from tenliner.workbench.opened import Opened
+from tenliner.workbench.reports import report_fault
+from tenliner.workbench.saving import name_from_path
+
+_NEEDED_FACTS = ("title", "author", "description", "controls")
+_LONGEST_STEM = 40
+# The earliest that a ZIP can say. With the real time, the same input would not give the same bytes.
+_DATE = (1980, 1, 1, 0, 0, 0)
+_UNIX, _READABLE_FILE = 3, 0o100644
+
+
+@dataclass(frozen=True)
+class Entry:
+    files: Mapping[str, bytes]
+    warnings: tuple[Fault, ...]
+
+    def zipped(self) -> bytes:
+        data = io.BytesIO()
+        with zipfile.ZipFile(data, "w") as archive:
+            for name, content in self.files.items():
+                member = zipfile.ZipInfo(name, _DATE)
+                member.create_system, member.external_attr = _UNIX, _READABLE_FILE << 16
+                archive.writestr(member, content, zipfile.ZIP_DEFLATED)
+        return data.getvalue()
+
+
+def make_entry(
+    opened: Opened,
+    category: Category,
+    given: Mapping[str, str | None],
+    rule: Rule = "stored",
+    keys: str = "",
+    seconds: float | None = None,
+    seed: int = 0,
+) -> Entry:
+    """`given` facts override the source's. Raises ProgramError if the program breaks a rule."""
+    verdict = judge(opened.program, category, rule)
+    findings = [problem_fault(opened, problem) for problem in verdict.problems]
+    if not verdict.ok:
+        refusal = Fault(Place(opened.file), f"no entry is made: the program breaks the rules of {category.name}")
+        raise ProgramError([*(each for each in findings if each.severity == "error"), refusal])
+    told = [*(opened.source.facts.items() if opened.source else ()), *given.items()]
+    known = {name: text.strip() for name, text in told if text and text.strip()}
+    facts = {"title": _stand_in_title(opened), **known, "category": category.name}
+    moment = run_to_moment(opened, keys, seconds, seed)
+    warnings = (*findings, *_moment_warnings(opened, moment), *_missing_facts(opened, known))
+    return Entry(_files(opened, facts, category, rule, moment), warnings)
+
+
+def _files(
+    opened: Opened, facts: Mapping[str, str], category: Category, rule: Rule, moment: Moment
+) -> dict[str, bytes]:
+    title, stem = facts["title"], _file_stem(facts["title"])
+    program = replace(opened.program, name=opened.program.name or name_from_path(stem))
+    notes = [*heading(f"{title}: notes", "="), *line_notes(opened, rule), *variable_table(opened)]
+    described = {
+        f"{stem}.tap": ("the program, as a tape", write_tap([*program_blocks(program), *opened.other_blocks])),
+        "screenshot.png": ("a screenshot", moment.screenshot),
+        "animation.gif": ("the program in action", moment.animation),
+        "listing.txt": ("the listing, with each line's length", proof_text(program, title, category, rule).encode()),
+        "listing.png": (
+            "the same in the Spectrum's font, with the real graphics",
+            proof_picture(program, title, category, rule, moment.graphics),
+        ),
+        "notes.txt": ("notes on each line, and a table of variables", "\n".join([*notes, ""]).encode()),
+    }
+    text = instructions(facts, program, f"{stem}.tap", {name: what for name, (what, _) in described.items()})
+    return {"readme.txt": text.encode(), **{name: content for name, (_, content) in described.items()}}
+
+
+def _stand_in_title(opened: Opened) -> str:
+    on_tape = "".join(CHARACTERS.get(code, "") for code in opened.program.name).strip()
+    return on_tape or os.path.splitext(os.path.basename(opened.file))[0].strip("<>")
+
+
+def _file_stem(title: str) -> str:
+    """A name that every system and emulator takes."""
+    plain = unicodedata.normalize("NFKD", title.casefold()).encode("ascii", "ignore").decode()
+    return "-".join(re.findall("[a-z0-9]+", plain))[:_LONGEST_STEM].rstrip("-") or "program"
+
+
+def _moment_warnings(opened: Opened, moment: Moment) -> list[Fault]:
+    if moment.error:
+        fault = report_fault(opened, moment.error)
+        return [replace(fault, message=f"the run for the pictures failed: {fault.message}", severity="warning")]
+    message = f"the screen is blank after {moment.seconds:.1f} seconds"
+    return [Fault(Place(opened.file), message, "--keys and --seconds choose the moment", "warning")] * moment.is_blank
+
+
+def _missing_facts(opened: Opened, known: Mapping[str, str]) -> list[Fault]:
+    if not (missing := [name for name in _NEEDED_FACTS if name not in known]):
+        return []
+    hint = "give " + ", ".join(f"--{name}" for name in missing)
+    if opened.source:
+        hint += f', or write ABOUT {missing[0]} "..." in the source'
+    return [Fault(Place(opened.file), f"missing from the entry: {', '.join(missing)}", hint, "warning")]

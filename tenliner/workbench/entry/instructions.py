@@ -1,0 +1,46 @@
+"""The text that tells the jury what the program is and how to start it."""
+
+import textwrap
+from collections.abc import Mapping
+
+from tenliner.basic.errors import printable
+from tenliner.basic.program import Program
+
+_PAGE_WIDTH = 78
+_DEFAULT_EMULATOR = "Fuse (free; Linux, Windows, macOS), set to Spectrum 48K"
+
+
+def paragraphs(text: str, indent: str = "") -> list[str]:
+    """The text as rows that fit the page, with its own line breaks kept."""
+    wrapper = textwrap.TextWrapper(_PAGE_WIDTH, indent, indent, break_long_words=False, break_on_hyphens=False)
+    return [row for line in text.splitlines() for row in wrapper.wrap(printable(line)) or [""]]
+
+
+def heading(text: str, rule: str = "-") -> list[str]:
+    text = printable(text)
+    return [text, rule * min(len(text), _PAGE_WIDTH), ""]
+
+
+def instructions(facts: Mapping[str, str], program: Program, tape: str, contents: Mapping[str, str]) -> str:
+    """A fact that is missing is left out. `contents` describes the entry's files, by name."""
+    rows = heading(facts["title"], "=")
+    labelled = {
+        "Author": facts.get("author"),
+        "Category": facts["category"] + " of the BASIC 10Liner contest",
+        "Computer": "Sinclair ZX Spectrum 48K",
+        "Language": "Sinclair BASIC",
+        "Emulator": facts.get("emulator") or _DEFAULT_EMULATOR,
+    }
+    rows += [f"{label + ':':10}{printable(value)}" for label, value in labelled.items() if value]
+    ending = "Then type RUN (the R key) and ENTER." if program.autostart is None else "The program starts by itself."
+    sections = {
+        "Description": facts.get("description"),
+        "Controls": facts.get("controls"),
+        "How to start": f"Open {tape} in the emulator. If it does not load at once, type "
+        f'LOAD "" (J, then SYMBOL SHIFT and P twice) and ENTER, and play the tape. {ending}',
+    }
+    for title, text in sections.items():
+        rows += ["", *heading(title), *paragraphs(text)] if text else []
+    width = max(map(len, contents))
+    rows += ["", *heading("Files"), *(f"{name:{width}}  {what}" for name, what in contents.items())]
+    return "\n".join(rows) + "\n"

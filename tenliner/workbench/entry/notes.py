@@ -1,0 +1,79 @@
+"""Explains each line with the author's own comments and code."""
+
+from collections.abc import Iterator, Mapping
+
+from tenliner.basic.errors import Place, printable
+from tenliner.basic.program import Line
+from tenliner.basic.scanner import statement_spans
+from tenliner.basic.spelling import plain_text
+from tenliner.contest.counting import Rule, line_length
+from tenliner.workbench.entry.instructions import heading, paragraphs
+from tenliner.workbench.opened import Opened
+from tenliner.workbench.writings import Comment, comments_of
+
+_Row = tuple[str, int]
+_CODE_INDENT = " " * 6
+_OPENING_STATEMENTS = {
+    "POKE": "Load the graphics from a string.",
+    "READ": "Create the busiest variables first, so that the ROM finds them sooner.",
+    "DATA": "Hold the first values of the busiest variables.",
+    "FOR": "",
+    "NEXT": "",
+}
+
+
+def line_notes(opened: Opened, rule: Rule) -> list[str]:
+    comments = comments_of(opened)
+    notes = _SourceNotes(opened, comments)
+    rows = []
+    for line in opened.program.lines:
+        rows += heading(f"Line {line.number} ({line_length(line, rule)} characters)")
+        rows += [*(notes.of(line) if opened.was_rewritten else _as_stored(opened, line, comments)), ""]
+    return rows
+
+
+def _as_stored(opened: Opened, line: Line, comments: Mapping[_Row, Comment]) -> Iterator[str]:
+    place = opened.place_of(line.number, 0)
+    if comment := comments.get((place.file, place.line)):
+        yield from paragraphs(comment.above, "  ")
+    yield from (_CODE_INDENT + plain_text(line.body[start:end]) for start, end in statement_spans(line.body))
+
+
+class _SourceNotes:
+    """Gives each stored line the rows that it came from. Each comment is given once, where its row first appears."""
+
+    def __init__(self, opened: Opened, comments: Mapping[_Row, Comment]) -> None:
+        self._opened = opened
+        self._above = {row: comment.above for row, comment in comments.items()}
+        # The rows that open a SUB or a loop leave no statement, so they go with the next row that does.
+        self._openers: dict[_Row, list[Place]] = {}
+        stored = {(place.file, place.line) for line in opened.program.lines for place in self._places(line)}
+        waiting: list[Place] = []
+        for each in opened.source.code.statements if opened.source else ():
+            row = each.place.file, each.place.line
+            if row in stored:
+                self._openers.setdefault(row, waiting)
+                waiting = []
+            elif (self._above.get(row) or each.node.name.startswith("sub ")) and each.place not in waiting:
+                waiting.append(each.place)
+
+    def _places(self, line: Line) -> list[Place]:
+        return [place for place, text in self._statements(line) if not self._is_added(place, text)]
+
+    def _statements(self, line: Line) -> Iterator[tuple[Place, str]]:
+        for start, end in statement_spans(line.body):
+            yield self._opened.place_of(line.number, start), plain_text(line.body[start:end])
+
+    def _is_added(self, place: Place, text: str) -> bool:
+        """The packer's own opening statements have no row, and borrow the place of the first."""
+        source, keyword = self._opened.source, text.partition(" ")[0]
+        is_first = source is not None and place == source.code.statements[0].place
+        return is_first and keyword in _OPENING_STATEMENTS and keyword not in place.text.upper()
+
+    def of(self, line: Line) -> Iterator[str]:
+        added = (text.partition(" ")[0] for place, text in self._statements(line) if self._is_added(place, text))
+        yield from (f"  {_OPENING_STATEMENTS[each]}" for each in dict.fromkeys(added) if _OPENING_STATEMENTS[each])
+        for row, place in {(place.file, place.line, place.text): place for place in self._places(line)}.items():
+            for each in (*self._openers.pop(row[:2], ()), place):
+                yield from paragraphs(self._above.pop((each.file, each.line), ""), "  ")
+                yield _CODE_INDENT + printable(each.text.strip())

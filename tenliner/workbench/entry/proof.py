@@ -1,0 +1,77 @@
+"""The listing that proves each line's length, as text that `lint` can count again."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from tenliner.basic.charset import parameter_count
+from tenliner.basic.keywords import KEYWORDS
+from tenliner.basic.listing import write_listing
+from tenliner.basic.program import Line, Program
+from tenliner.basic.reader import FORMAT_VERSION
+from tenliner.basic.scanner import visible_offsets
+from tenliner.basic.text import read_text
+from tenliner.contest.categories import Category
+from tenliner.contest.counting import Rule, byte_lengths, line_length, number_length
+from tenliner.workbench.entry.instructions import paragraphs
+
+RULES_IN_WORDS: dict[Rule, str] = {
+    "stored": "A line counts its number, one space, and each character that the Spectrum stores: a keyword is 1.",
+    "keys": "A line counts its number and its characters. A letter key's command is 1; other keywords are spelt out.",
+    "text": "A line counts every character that LIST prints, with keywords spelt out.",
+}
+_SPECIALS_IN_WORDS = (
+    "Braces hold what has no letter: a graphic such as {A} counts 1, a colour control counts 2, "
+    "and an AT or TAB control 3."
+)
+Kind = Literal["character", "keyword", "control"]
+
+
+@dataclass(frozen=True)
+class Counted:
+    """A character, a keyword, or a control with its parameters, and what it adds to its line."""
+
+    kind: Kind
+    codes: bytes
+    length: int
+
+
+def counted(line: Line, rule: Rule) -> list[Counted]:
+    keyed = bytes(line.body[offset] for offset in visible_offsets(line.body))
+    lengths = byte_lengths(keyed, rule)
+    items, start = [], 0
+    while start < len(keyed):
+        code = keyed[start]
+        end = start + 1 + parameter_count(code)
+        kind: Kind = "keyword" if code in KEYWORDS else "control" if code < ord(" ") else "character"
+        items.append(Counted(kind, keyed[start:end], sum(lengths[start:end])))
+        start = end
+    return items
+
+
+def proof_text(program: Program, title: str, category: Category, rule: Rule) -> str:
+    opening = f"{title}: the length of each line, for {category.name}\n\n{RULES_IN_WORDS[rule]} {_SPECIALS_IN_WORDS}"
+    rows = [f"#tenliner {FORMAT_VERSION}", *(row or "#" for row in paragraphs(opening, "# "))]
+    lines = iter(program.lines)
+    for row in _listing(program).splitlines():
+        if row[0].isdigit():
+            rows += ["", _sum(next(lines), category, rule)]
+        if not row.startswith("#tenliner"):
+            rows.append(row)
+    return "\n".join(rows) + "\n"
+
+
+def _listing(program: Program) -> str:
+    """The readable form, unless that leaves out something that counts, such as a stored space."""
+    program = replace(program, variables=b"")
+    text = write_listing(program)
+    is_faithful = list(map(line_length, read_text(text).program.lines)) == list(map(line_length, program.lines))
+    return text if is_faithful else write_listing(program, exact=True)
+
+
+def _sum(line: Line, category: Category, rule: Rule) -> str:
+    items = counted(line, rule)
+    parts = [f"number {number_length(line.number, rule)}"]
+    for kind in ("keyword", "control", "character"):
+        if length := sum(each.length for each in items if each.kind == kind):
+            parts.append(f"{kind}s {length}")
+    return f"# Line {line.number}: {line_length(line, rule)} of {category.limit} = {' + '.join(parts)}"

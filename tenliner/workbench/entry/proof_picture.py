@@ -1,0 +1,89 @@
+"""The listing as a picture in the Spectrum's font, with the program's own graphics and a running count."""
+
+import textwrap
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from emulator_shim.recording import png
+from emulator_shim.rom import font
+from emulator_shim.screen import Picture, block_graphic
+from tenliner.basic.charset import CODES, CONTROLS, FIRST_UDG
+from tenliner.basic.keywords import KEYWORDS
+from tenliner.basic.program import Line, Program
+from tenliner.contest.categories import Category
+from tenliner.contest.counting import Rule, line_length, number_length
+from tenliner.workbench.entry.proof import RULES_IN_WORDS, Counted, counted
+
+_COLUMNS = 64
+_COUNT_COLUMNS = 5
+_FIRST_BLOCK = 0x80
+_MARGIN, _LEADING = 8, 2
+# Paper, then ink, in the Spectrum's palette.
+_Colours = tuple[int, int]
+_PLAIN, _NOTE, _HEADING, _KEYWORD, _CONTROL, _GRAPHIC = (15, 0), (15, 1), (1, 15), (13, 0), (14, 0), (12, 0)
+
+
+class _Piece(NamedTuple):
+    """Something that is never split between rows."""
+
+    pixels: Picture
+    length: int
+
+
+def proof_picture(program: Program, title: str, category: Category, rule: Rule, graphics: bytes) -> bytes:
+    """`graphics` are the bytes of the 21 UDGs."""
+    glyphs = _Glyphs(graphics)
+    key = f"{RULES_IN_WORDS[rule]} Keywords are on cyan, graphics on green, controls on yellow. "
+    key += "A colour control counts 2, and AT or TAB 3. On the right is the count so far."
+    width = _COLUMNS + _COUNT_COLUMNS
+    rows = [glyphs.text(row.ljust(width), _HEADING) for row in textwrap.wrap(f"{title} ({category.name})", width)]
+    rows += [glyphs.text(row, _NOTE) for row in textwrap.wrap(key, width)]
+    for line in program.lines:
+        label = f"Line {line.number}: {line_length(line, rule)} of {category.limit} characters"
+        rows += [glyphs.text(" ", _PLAIN), glyphs.text(label.ljust(width), _HEADING), *_line_rows(line, rule, glyphs)]
+    height = 8 + _LEADING
+    picture = np.full((height * len(rows) + 2 * _MARGIN, 8 * width + 2 * _MARGIN), _PLAIN[0], np.uint8)
+    for index, row in enumerate(rows):
+        picture[_MARGIN + height * index :, _MARGIN:][:8, : row.shape[1]] = row
+    return png(picture)
+
+
+class _Glyphs:
+    def __init__(self, graphics: bytes) -> None:
+        blocks = b"".join(map(block_graphic, range(FIRST_UDG - _FIRST_BLOCK)))
+        self._bits = np.unpackbits(np.frombuffer(font() + blocks + graphics, np.uint8)).reshape(-1, 8, 8)
+
+    def codes(self, codes: bytes, colours: _Colours) -> Picture:
+        pixels: Picture = np.array(colours, np.uint8)[np.hstack([self._bits[code - ord(" ")] for code in codes])]
+        return pixels
+
+    def text(self, text: str, colours: _Colours) -> Picture:
+        return self.codes(bytes(CODES.get(character, ord("?")) for character in text), colours)
+
+    def item(self, item: Counted) -> Picture:
+        code, *parameters = item.codes
+        if item.kind == "character":
+            return self.codes(item.codes, _PLAIN if code < _FIRST_BLOCK else _GRAPHIC)
+        if item.kind == "keyword":
+            word = self.text(KEYWORDS[code], _KEYWORD)
+        else:
+            word = self.text(CONTROLS.get(code, f"CHR${code}") + ",".join(map(str, parameters)), _CONTROL)
+        # A sliver of paper parts it from its neighbours, and is too thin to be taken for a space.
+        return np.pad(word, ((0, 0), (1, 1)), constant_values=_PLAIN[0])
+
+
+def _line_rows(line: Line, rule: Rule, glyphs: _Glyphs) -> Iterator[Picture]:
+    number = _Piece(glyphs.text(f"{line.number} ", _PLAIN), number_length(line.number, rule))
+    rows = [[number]]
+    for piece in (_Piece(glyphs.item(item), item.length) for item in counted(line, rule)):
+        if sum(each.pixels.shape[1] for each in (*rows[-1], piece)) > 8 * _COLUMNS:
+            rows.append([])
+        rows[-1].append(piece)
+    total = 0
+    for row in rows:
+        total += sum(piece.length for piece in row)
+        code = np.hstack([piece.pixels for piece in row])
+        code = np.pad(code, ((0, 0), (0, 8 * _COLUMNS - code.shape[1])), constant_values=_PLAIN[0])
+        yield np.hstack([code, glyphs.text(f"{total:{_COUNT_COLUMNS}}", _NOTE)])

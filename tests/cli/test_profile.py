@@ -1,0 +1,66 @@
+import json
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+
+
+def profile(cli, text, *options, file="a.bas"):
+    Path(file).write_text(text)
+    return json.loads(cli("profile", file, "--json", *options).stdout)
+
+
+def test_counts_are_exact_and_times_are_the_spectrums(cli):
+    found = profile(cli, "10 FOR i=1 TO 7: IF i>5 THEN BEEP .5,0\n20 NEXT i: PAUSE 100: STOP: CLS")
+    first, second = (line["statements"] for line in found["lines"])
+    assert [each["count"] for each in first + second] == [1, 7, 2, 7, 1, 1, 0]
+    assert first[2]["seconds"] == pytest.approx(1, abs=0.05)
+    assert (second[1]["seconds"], found["waiting"]) == (pytest.approx(2, abs=0.03), 0)
+
+
+@pytest.mark.parametrize("wait", ["PAUSE 0", "INPUT a$", "FOR i=1 TO 30: PRINT: NEXT i"])
+def test_waiting_is_apart_and_the_parts_add_up(cli, wait):
+    found = profile(cli, f"1 {wait}\n2 GO TO 2", "--keys", "3s ENTER", "--seconds", 5)
+    statements = [each["seconds"] for line in found["lines"] for each in line["statements"]]
+    assert found["waiting"] == pytest.approx(3, abs=0.25)
+    assert sum(statements) == pytest.approx(sum(line["seconds"] for line in found["lines"]))
+    assert sum(statements) + found["waiting"] == pytest.approx(found["seconds"]) == pytest.approx(5, abs=0.03)
+
+
+@pytest.mark.parametrize("packing", [(), ("--category", "PUR-80")])
+def test_time_is_mapped_to_the_source(cli, packing):
+    found = profile(cli, "CLS\n\nFOR count = 1 TO 3\n  BEEP .3, count\nNEXT count", *packing, file="a.ten")
+    slowest = max((each for line in found["lines"] for each in line["statements"]), key=lambda each: each["seconds"])
+    assert (slowest["source"], slowest["count"]) == ({"file": "a.ten", "line": 4}, 3)
+    table = cli("profile", "a.ten", *packing).stdout.split("source line\n")[1]
+    assert table.splitlines()[0].endswith("a.ten:4      BEEP .3, count")
+
+
+def test_an_error_is_reported_after_the_figures(cli):
+    Path("a.bas").write_text("1 PRINT 1/0")
+    result = cli("profile", "a.bas")
+    assert (result.exit_code, "1:1" in result.stdout, "6 Number too big" in result.stderr) == (1, True, True)
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize(("file", "number"), [("a&amp;b.bas", "1 "), ("a.ten", "# <i>\n")])
+def test_program_text_on_the_page_stays_text(cli, tmp_path, file, number):
+    Path(file).write_text(number + 'PRINT "</td><script>x</script>&lt;"')
+    assert cli("profile", tmp_path / file, "--html", "a.html").exit_code == 0
+    text = Path("a.html").read_text("utf-8")
+    page = Page(text)
+    assert not page.tags & {"script", "i"}
+    assert "</td><script>x</script>&lt;" in page.text and file in page.text
+    assert tmp_path.name not in text

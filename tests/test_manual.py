@@ -1,0 +1,65 @@
+"""Runs the manual's examples. Those of one page run in order, in a folder of their own."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+
+from tenliner.cli import tenliner
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+OPENS_A_WINDOW = re.compile(r"tenliner (play\b|run (?!.*--headless)|run .*--watch)")
+SETS_UP_OR_MEASURES = re.compile(r"\btools[./]|\bpip |git clone|\bpytest\b")
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
+
+
+def commands(page):
+    return [row for block in blocks(page, "sh") for row in block.replace("\\\n", " ").splitlines() if row.strip()]
+
+
+def is_run(command):
+    return not (OPENS_A_WINDOW.search(command) or SETS_UP_OR_MEASURES.search(command))
+
+
+def pages_with(examples):
+    return pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+
+
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a shell")
+@pages_with(lambda page: any(map(is_run, commands(page))))
+def test_the_shell_examples_work(page, tmp_path):
+    shutil.copytree(ROOT / "basic_src", tmp_path / "basic_src")
+    script = [f'tenliner() {{ {shlex.quote(sys.executable)} -m tenliner "$@"; }}', *filter(is_run, commands(page))]
+    environment = {**os.environ, "HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    result = subprocess.run(
+        ["sh", "-exc", "\n".join(script)], cwd=tmp_path, env=environment, capture_output=True, errors="replace"
+    )
+    assert result.returncode == 0, result.stderr[-2000:]
+
+
+@pages_with(lambda page: any(map(OPENS_A_WINDOW.match, commands(page))))
+def test_the_examples_that_open_a_window_have_valid_options(page):
+    for example in filter(OPENS_A_WINDOW.match, commands(page)):
+        _, name, *arguments = shlex.split(example, comments=True)
+        tenliner.get_command(click.Context(tenliner), name).make_context(name, arguments)
+
+
+@pages_with(lambda page: blocks(page, "python"))
+def test_the_python_examples_work(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks(page, "python")), {})
+
+
+def test_the_page_of_commands_has_every_command():
+    text = (ROOT / "docs" / "commands.md").read_text("utf-8")
+    assert [name for name in tenliner.list_commands(None) if not re.search(rf"(?m)^\| .*`{name}[ `]", text)] == []

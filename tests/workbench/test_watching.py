@@ -1,0 +1,87 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import tenliner
+from tenliner.workbench.opening import open_file
+from tenliner.workbench.watching import Watcher
+
+
+class Desk:
+    """A watched file, and what its author has been told."""
+
+    def __init__(self, text):
+        self.told = []
+        Path("a.ten").write_text(text)
+        self.watcher = Watcher("a.ten", lambda: open_file("a.ten"), self.told.append)
+        self.first = shown(self.watcher.first())
+
+    def save(self, file, text):
+        Path(file).write_text(text)
+        return self.settle()
+
+    def settle(self):
+        return [shown(opened) for _ in range(4) if (opened := self.watcher.poll())]
+
+
+def shown(opened):
+    return " ".join("".join(tenliner.run(opened.program, seconds=0.3).screen[:22]).split())
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_each_save_gives_one_version_and_a_mistake_none():
+    desk = Desk("PRINT 1")
+    assert (desk.first, desk.settle()) == ("1", [])
+    assert desk.save("a.ten", "PRINT 22") == ["22"]
+    assert desk.save("a.ten", "PRINT +") == []
+    assert [each.partition(" error")[0] for each in desk.told] == ["a.ten:1:8:"]
+    assert desk.save("a.ten", "PRINT 333") == ["333"]
+
+
+def test_it_starts_on_a_mistake_and_watches_an_include_that_is_not_there_yet():
+    desk = Desk('INCLUDE "part.ten"')
+    assert "mistake" in desk.first and "cannot include" in desk.told[0]
+    assert desk.save("part.ten", "PRINT 1") == ["1"]
+    assert desk.save("part.ten", "PRINT 22") == ["22"]
+
+
+def test_a_file_may_vanish_and_come_back():
+    desk = Desk("PRINT 1")
+    os.remove("a.ten")
+    assert (desk.settle(), len(desk.told)) == ([], 1)
+    assert desk.save("a.ten", "PRINT 2") == ["2"]
+
+
+@pytest.mark.parametrize("file", ["missing.ten", "-", "."])
+def test_what_cannot_be_watched_is_refused(cli, file):
+    assert cli("run", file, "--watch").exit_code == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a signal closes the window")
+def test_the_window_takes_a_good_version_and_keeps_it_through_a_bad_one():
+    def save(statements, until):
+        Path("a.ten").write_text('ABOUT category "PUR-80"\n' + statements)
+        return wait_for(until)
+
+    def wait_for(words):
+        return next(row for row in process.stderr if words in row)
+
+    Path("a.ten").write_text("PRINT +")
+    command = [sys.executable, "-m", "tenliner", "run", "a.ten", "--watch", "--text", "--seconds", "60"]
+    environment = {**os.environ, "SDL_VIDEODRIVER": "dummy"}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    with subprocess.Popen(command, env=environment, **pipes) as process:
+        wait_for("a.ten:1:8: error")
+        save('PRINT "good": PRINT lives', "of 800 characters")
+        wait_for("lives has no value")
+        save("PRINT (", "a.ten:2:8: error")
+        # SDL takes this signal as the window's close button.
+        process.terminate()
+        assert process.communicate(timeout=30)[0].startswith("good")
