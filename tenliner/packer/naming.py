@@ -58,7 +58,8 @@ def assign_letters(code: Code, texts: Sequence[Node] | None = None) -> dict[str,
                 for each, node in zip(code.everything(), (*texts, *others), strict=True)
                 if key in keys_in(node)
             )
-            message = f"no letter is left for {original_name(key).rstrip('(')}: over 26 {family} are in use at once"
+            needy = "a FOR that stands for a jump" if key.startswith(".") else original_name(key).rstrip("(")
+            message = f"no letter is left for {needy}: over 26 {family} are in use at once"
             raise refusal(place, message, "strings, arrays, functions and FOR variables each need a letter")
         names |= _mnemonic(best, fixed, counts)
     busiest: Counter[str] = Counter()
@@ -137,7 +138,6 @@ def _clashes(flow: Flow, texts: Sequence[Node]) -> tuple[_Clashes, set[str]]:
     clash(functions, functions)
     for each in code.functions:
         clash({parameter.name for parameter in each.node.args[:-1]}, set(keys_in(each.node)) | code.kept)
-    clash({key for key in code.kept if not key.startswith("fn ")} if code.saved_variables else set(), keys)
     unset = set(bits.keys(flow.unset(live), keys))
     clash(unset, unset)
     return clashes, unset

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.program import Program
+from tenliner.contest.counting import line_length
 from tenliner.packer.code import Code
 from tenliner.packer.computed import is_computed, pin_lines, spell_out_jumps, with_lines_pinned
 from tenliner.packer.effects import keys_in, mark_untidy_calls
@@ -43,6 +44,7 @@ class Packed:
     origins: Mapping[int, SourceLine]
     # Characters, by the name of the pass.
     saved: Mapping[str, int]
+    warnings: tuple[Fault, ...] = ()
 
 
 class DoesNotFit(ProgramError):
@@ -62,6 +64,19 @@ class DoesNotFit(ProgramError):
 
 def pack_program(program: Program, locate: Locate, options: Options) -> Packed:
     """Packs plain BASIC. `locate` gives the place of a byte in a line."""
+    try:
+        return _pack_program(program, locate, options)
+    except ProgramError as error:
+        budget = options.budget
+        lengths = [line_length(line, budget.rule) for line in program.lines]
+        if not 0 < len(lengths) <= budget.lines or max(lengths) > budget.limit:
+            raise
+        reason = "no shorter layout was found" if isinstance(error, DoesNotFit) else error.faults[0].message
+        warning = Fault(error.faults[0].place, f"it fits already, and is left as it is; {reason}", severity="warning")
+        return Packed(program, {}, {}, (warning,))
+
+
+def _pack_program(program: Program, locate: Locate, options: Options) -> Packed:
     code = mark_untidy_calls(open_val_strings(lift(program, locate)))
     numbers = [line.number for line in program.lines]
     if any(map(is_computed, code.statements)):

@@ -34,4 +34,4 @@ def pack_opened(opened: Opened, options: Options) -> tuple[Opened, Packed]:
     else:
         packed = pack_program(opened.program, opened.place_of, options)
     program = replace(packed.program, name=opened.program.name)
-    return replace(opened, program=program, origins=packed.origins, warnings=()), packed
+    return replace(opened, program=program, origins=packed.origins or opened.origins, warnings=packed.warnings), packed

@@ -1,4 +1,7 @@
+import os
 import random
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -145,7 +148,30 @@ def test_a_name_that_the_player_types_can_be_kept():
 )
 def test_it_says_why_it_cannot_pack(text, cause):
     with pytest.raises(tenliner.ProgramError, match=cause):
-        packed(text)
+        packed(text + "".join(f"\n{number} CLS" for number in range(20, 30)))
+
+
+def test_what_cannot_be_packed_but_fits_is_left_as_it_is(cli):
+    Path("a.bas").write_text("10 PRINT PEEK 23635")
+    result = cli("pack", "a.bas", "--category", "PUR-80")
+    assert (result.exit_code, "left as it is" in result.stderr) == (0, True)
+    assert tenliner.load("a.tap").lines == tenliner.load("a.bas").lines
+
+
+def test_saved_variables_keep_their_names_and_values():
+    saved = b"a\0\0\x07\0\0".hex()
+    text = f"10 IF a>5 THEN PRINT a;:LET a=a+1\n20 FOR z=1 TO a>1:PRINT a:NEXT z:CLS:PRINT a\n#variables {saved}"
+    assert tenliner.run(packed(text)).screen[0].strip() == "8"
+
+
+def test_the_same_input_gives_the_same_output_in_any_process(tmp_path):
+    (tmp_path / "a.ten").write_text(random_text(233))
+    command = [sys.executable, "-m", "tenliner", "pack", tmp_path / "a.ten", "--category", "SCHAU", "-o", "-"]
+    runs = [
+        subprocess.run(command, env={**os.environ, "PYTHONHASHSEED": seed}, capture_output=True, check=True)
+        for seed in "123"
+    ]
+    assert runs[0].stdout == runs[1].stdout == runs[2].stdout
 
 
 def test_what_does_not_fit_is_not_written(cli):

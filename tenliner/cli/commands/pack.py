@@ -79,6 +79,7 @@ def command(
         raise click.UsageError("the source language has no line numbers for --autostart")
     opened = replace(opened, program=with_autostart(opened.program, autostart, False))
     result, packed = pack_opened(opened, Options(Budget(limit, count), keep, without, smallest))
+    warn(result.warnings)
     show_lengths(result.program, limit, count)
     for heading, sign in (("saved by", 1), ("spent on speed by", -1)):
         if parts := [f"{name} {sign * saved}" for name, saved in packed.saved.items() if sign * saved > 0]:

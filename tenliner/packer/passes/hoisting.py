@@ -16,7 +16,7 @@ def hoist_constants(code: Code, even_if_hot: bool = False) -> Code:
     # The variables are set at the start, and nothing else must clear them.
     restarts = any(each.kind == "RUN" and each.target != code.start for each in code.statements)
     clears = [index for index, each in enumerate(code.statements) if each.kind == "CLEAR"]
-    if restarts or code.pinned or clears not in ([], [1]):
+    if restarts or code.pinned or code.saved_variables or clears not in ([], [1]):
         return code
     where = 1 + len(clears)
     open_to_change = [each.kind not in _LEFT_ALONE and (even_if_hot or not each.hot) for each in code.statements]
