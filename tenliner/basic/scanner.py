@@ -19,7 +19,7 @@ _LEXEME = re.compile(
         )%(gap)b)(?:\x0e(?P<value>.{5}))?
       | (?P<name>[A-Za-z](?:%(gap)b[A-Za-z0-9])*+(?:%(gap)b\$)?)(?:\x0e(?P<slot>.{5}))?
       | (?P<string>"(?:[^"\r]|"")*+")
-      | (?P<unclosed>".*)
+      | (?P<unclosed>"(?:[^"]|"")*+"?)
       | (?P<remark>\xea.*)
       | (?P<stray>\x0e.{5})
       | (?P<symbol>.)
@@ -34,6 +34,7 @@ _SKIPPED_RUN = re.compile(_SKIPPED + b"+", re.DOTALL)
 class Lexeme(NamedTuple):
     """`kind` is number, name, string, unclosed (a string), remark, stray (a hidden number) or symbol.
 
+    A string that holds an ENTER is unclosed to the ROM's syntax check, but still ends at its closing quote.
     `text` is a numeral or name without its gaps, or a symbol's keyword or character. `data` is a string's or
     remark's content, or the five hidden bytes that follow `end`.
     """
