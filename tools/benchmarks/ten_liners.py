@@ -1,93 +1,115 @@
 """The generated games in Spectrum seconds. Give the path of Matthew Begg's Minesweeper tape to time his too."""
 
+import itertools
+import random
 import statistics
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
 
 import tenliner
-from emulator_shim.addresses import ATTRIBUTES, DISPLAY_END
+from emulator_shim.screen import COLUMNS, ROWS
+from tenliner.games.art import picture
 from tenliner.games.options import GameOptions
 from tenliner.games.ten_liners import generate
-from tools.pilot import Cell, Pilot
+from tools.pilot import Pilot
 
-_SEEDS = range(1, 13)
-_COVERED = 120
+_STEPS_A_GAME = 12
+# Games go on until each figure has this many samples, or there have been too many.
+_SAMPLES, _MOST_GAMES = 20, 60
+_FIRST, _MOVE, _NUMBER, _FLOOD = "to the first number", "a cursor move", "uncovering one number", "flood fill, a cell"
+_GAMES = (
+    ("Minesweeper, 35 mines", "minesweeper", "3 5 ENTER"),
+    ("Minesweeper, 10 mines", "minesweeper", "1 0 ENTER"),
+    ("Minefield, Easy", "minefield", "1"),
+    ("Minefield, Well Done", "minefield", "3"),
+    ("3D, 5x5x4 easy", "3d", "5 ENTER 5 ENTER 4 ENTER 1 ENTER"),
+)
 
 
 def _covered(pilot: Pilot) -> int:
-    return sum(attribute & 0x7F == _COVERED for attribute in pilot.machine.memory[ATTRIBUTES:DISPLAY_END])
+    cells = itertools.product(range(ROWS), range(COLUMNS))
+    return sum(pilot.look(cell)[0] == picture("covered") for cell in cells)
 
 
-def _until_changed(pilot: Pilot, key: str, cell: Cell) -> float:
-    before = pilot.look(cell)[0]
+def _start(pilot: Pilot, answers: str) -> float:
+    *first, last = answers.split()
+    pilot.type(*first)
+    pilot.tap(last)
+    return pilot.wait_until(lambda: pilot.flashing() and pilot.is_waiting())
+
+
+def _move(pilot: Pilot, key: str) -> float | None:
+    """The time until another cell flashes, unless the cursor is at an edge."""
+    cursor, end = pilot.flashing(), pilot.machine.seconds + 1
     pilot.tap(key)
-    return pilot.wait_until(lambda: pilot.look(cell)[0] != before)
-
-
-def _one_game(program: tenliner.Program, answers: Sequence[str], seed: int, times: dict[str, list[float]]) -> None:
-    """A move or an uncovering lasts until the cursor flashes again."""
-    pilot = Pilot(program, seed)
-    pilot.type(*answers[:-1])
-    pilot.tap(answers[-1])
-    setting_up = pilot.wait_until(lambda: pilot.flashing() and pilot.is_waiting())
-    times["to the first number"].append(setting_up + _until_changed(pilot, "u", pilot.flashing()[0]))
+    seconds = pilot.wait_until(lambda: pilot.flashing() not in ([], cursor) or pilot.machine.seconds > end)
     pilot.wait_until(pilot.is_waiting)
-    for key in ("RIGHT", "DOWN", "LEFT", "LEFT", "UP", "UP"):
-        if not (cursor := pilot.flashing()):
-            return
-        pilot.tap(key)
-        times["a cursor move"].append(pilot.wait_until(lambda: pilot.flashing() not in ([], cursor)))  # noqa: B023
+    return None if pilot.flashing() == cursor else seconds
+
+
+def _uncover(pilot: Pilot) -> tuple[float, float]:
+    """The time until the cell changes, and until the cursor flashes again or the game is over."""
+    [cell] = pilot.flashing()
+    before = pilot.look(cell)[0]
+    pilot.tap("u")
+    shown = pilot.wait_until(lambda: pilot.look(cell)[0] != before)
+    return shown, shown + pilot.wait_until(lambda: pilot.flashing() or pilot.is_waiting())
+
+
+def _one_game(program: tenliner.Program, answers: str, seed: int, times: dict[str, list[float]]) -> None:
+    """Uncovers along a random walk. The first uncovering may lay the mines, so it counts only for the start."""
+    pilot, walk = Pilot(program, seed), random.Random(seed)
+    times[_FIRST].append(_start(pilot, answers) + _uncover(pilot)[0])
+    for _ in range(_STEPS_A_GAME):
         pilot.wait_until(pilot.is_waiting)
-        covered = _covered(pilot)
-        pilot.tap("u")
-        seconds = pilot.wait_until(lambda: not pilot.flashing()) + pilot.wait_until(
-            lambda: pilot.flashing() or pilot.is_waiting()
-        )
-        if pilot.flashing() and (opened := covered - _covered(pilot)):
-            times["uncovering one number" if opened == 1 else "flood fill, a cell"].append(seconds / opened)
+        if not pilot.flashing():
+            return
+        for key in [walk.choice(("LEFT", "RIGHT", "UP", "DOWN"))] * 3:
+            if seconds := _move(pilot, key):
+                times[_MOVE].append(seconds)
+        if pilot.look(pilot.flashing()[0])[0] == picture("covered"):
+            covered = _covered(pilot)
+            _, seconds = _uncover(pilot)
+            if pilot.flashing():
+                opened = covered - _covered(pilot)
+                times[_NUMBER if opened == 1 else _FLOOD].append(seconds / opened)
 
 
-def _report(title: str, program: tenliner.Program, answers: Sequence[str]) -> None:
+def _report(title: str, program: tenliner.Program, answers: str) -> None:
     times: dict[str, list[float]] = defaultdict(list)
-    for seed in _SEEDS:
+    for seed in range(1, _MOST_GAMES + 1):
         _one_game(program, answers, seed, times)
+        if min(len(times[name]) for name in (_FIRST, _MOVE, _NUMBER, _FLOOD)) >= _SAMPLES:
+            break
     print(title)
-    for name, found in sorted(times.items()):
-        print(f"  {name:24} mean {statistics.mean(found):6.2f}  worst {max(found):6.2f}  of {len(found)}")
+    for name, found in times.items():
+        if found:
+            print(f"  {name:24} mean {statistics.mean(found):6.2f}  worst {max(found):6.2f}  of {len(found)}")
 
 
 def _time_begg(path: str) -> None:
-    """His game lays its mines at the first U, redraws the window, and has no covered colour to count."""
+    """His game lays its mines at the first U, and his question has a flashing cursor of its own."""
     pilot = Pilot(tenliner.load(path))
     pilot.type("3", "5")
     pilot.tap("ENTER")
     setting_up = pilot.wait_until(
         lambda: len(pilot.flashing()) == 1 and pilot.flashing()[0][0] < 20 and pilot.is_waiting()
     )
-    [cursor] = pilot.flashing()
-    pilot.tap("u")
-    first = pilot.wait_until(lambda: not pilot.flashing()) + pilot.wait_until(pilot.flashing)
-    pilot.tap("RIGHT")
-    move = pilot.wait_until(lambda: pilot.flashing() not in ([], [cursor]))
-    print(
-        f"Begg's Minesweeper, 35 mines\n  to the first number {setting_up + first:.2f}, a cursor move {move:.2f}, uncovering {first:.2f}"
-    )
+    shown, _ = _uncover(pilot)
+    pilot.wait_until(pilot.is_waiting)
+    print("Begg's Minesweeper, 35 mines")
+    print(f"  {_FIRST:24} {setting_up + shown:6.2f}")
+    print(f"  {_MOVE:24} {_move(pilot, 'RIGHT'):6.2f}")
+    print(f"  {_NUMBER:24} {_uncover(pilot)[1]:6.2f}")
 
 
 def main() -> None:
-    minesweeper, minefield, three_d = (
-        generate(name, GameOptions()).program for name in ("minesweeper", "minefield", "3d")
-    )
-    _report("Minesweeper, 35 mines", minesweeper, ["3", "5", "ENTER"])
-    _report("Minefield, Easy", minefield, ["1"])
-    _report("3D, 5x5x4 easy", three_d, ["5", "ENTER", "5", "ENTER", "4", "ENTER", "1", "ENTER"])
-    _report("Minefield, Well Done", minefield, ["3"])
-    for mines in ("84", "85", "169"):
-        pilot = Pilot(minesweeper)
-        pilot.type(*mines)
-        pilot.tap("ENTER")
-        print(f"Minesweeper, {mines} mines: ready in {pilot.wait_until(pilot.flashing):.2f}")
+    programs = {name: generate(name, GameOptions()).program for name in ("minesweeper", "minefield", "3d")}
+    for title, name, answers in _GAMES:
+        _report(title, programs[name], answers)
+    for mines in (84, 85, 100, 120, 169):
+        seconds = _start(Pilot(programs["minesweeper"]), " ".join([*str(mines), "ENTER"]))
+        print(f"Minesweeper, {mines} mines: ready in {seconds:.2f}")
     for path in sys.argv[1:]:
         _time_begg(path)
 

@@ -1,0 +1,185 @@
+"""A ten-liner on the ROM, beside the Python board that holds the same mines."""
+
+import math
+from functools import cache
+
+from emulator_shim.addresses import FRAMES, VARS
+from emulator_shim.rom import font
+from emulator_shim.screen import COLUMNS, ROWS
+from tenliner.basic.numbers import value_of
+from tenliner.games.art import picture
+from tenliner.games.board import Action, Board, Move, Status
+from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN, QUESTIONED
+from tenliner.games.grid import Grid
+from tenliner.games.options import GameOptions
+from tenliner.games.rules import RULES
+from tenliner.games.ten_liners import generate
+from tools.pilot import Pilot
+
+RED, YELLOW = 2, 6
+_NUMBERS = " 123456789ABCDEFGHIJKLMNOPQ"
+_STEPS = (("LEFT", "RIGHT"), ("UP", "DOWN"), ("q", "a"))
+# The row and columns of each counter.
+_FLAGS_LEFT = {"minesweeper": (4, 2, 5), "minefield": (2, 1, 4), "3d": (0, 6, 9)}
+_SECONDS = {"minesweeper": (4, 12, 15), "minefield": (2, 27, 32), "3d": (0, 24, 32)}
+_SAFE_LEFT = (0, 15, 18)
+
+
+@cache
+def packed(name, **options):
+    return generate(name, GameOptions(**options))
+
+
+def started(name, answers="", seed=1, **options):
+    pilot = Pilot(packed(name, **options).program, seed)
+    pilot.type(*answers.split())
+    return pilot
+
+
+def glyph(character):
+    return font()[8 * (ord(character) - 32) :][:8]
+
+
+def paper(attribute):
+    return attribute >> 3 & 7
+
+
+def shows(pilot, text):
+    return any(text in row for row in pilot.text())
+
+
+def _array(machine, letter):
+    """Walks the ROM's variables to a numeric array of one dimension."""
+    memory, address = machine.memory, machine.processor.word(VARS)
+    while (first := memory[address]) != 0x80 | ord(letter) & 0x1F:
+        assert first != 0x80, f"there is no array {letter}"
+        if first >> 5 == 0b101:
+            while memory[address + 1] < 0x80:
+                address += 1
+            address += 7
+        else:
+            address += {0b011: 6, 0b111: 19}.get(first >> 5) or 3 + machine.processor.word(address + 1)
+    end = address + 3 + machine.processor.word(address + 1)
+    return [value_of(bytes(memory[at : at + 5])) for at in range(address + 6, end, 5)]
+
+
+class Table:
+    """Every move is made on both, and the screen must then show what the board holds."""
+
+    def __init__(self, game, size, mine_count, answers="", seed=1, **options):
+        self.game, self.grid, self.mine_count = game, Grid(size), mine_count
+        self.pilot = started(game, answers, seed, **(options | {"size": size} if options else {}))
+        origins = packed(game, **(options | {"size": size} if options else {})).origins.values()
+        [self._letter] = {
+            key[0]
+            for origin in origins
+            for names in origin.names
+            for key, name in names.items()
+            if key.endswith("(") and name.rstrip("(") in ("mine", "weight")
+        }
+        self.begin()
+
+    def begin(self):
+        """Finds a fresh board on the screen."""
+        screen = [(row, column) for row in range(ROWS) for column in range(COLUMNS)]
+        covered = [cell for cell in screen if self.pilot.look(cell)[0] == picture("covered")]
+        corners = [(y, x) for y, x in covered if (y - 1, x) not in covered and (y, x - 1) not in covered]
+        assert len(corners) == math.prod(self.grid.size[2:])
+        self.cells = {}
+        for position in self.grid.positions():
+            row, column = corners[sum(position[2:])]
+            self.cells[position] = row + position[1], column + position[0]
+        assert sorted(self.cells.values()) == covered
+        self.moves, self.hidden = [], set()
+        self.check()
+
+    @property
+    def cursor(self):
+        [flashing] = self.pilot.flashing()
+        [position] = [position for position, cell in self.cells.items() if cell == flashing]
+        return position
+
+    @property
+    def seconds(self):
+        return self._counter(*_SECONDS[self.game])
+
+    def mines(self):
+        """The 3D game keeps its flags in the same array, as an even number."""
+        array = _array(self.pilot.machine, self._letter)
+        return [position for position, (row, column) in self.cells.items() if array[COLUMNS * row + column - 1] % 2]
+
+    def where(self, state, is_mine=False):
+        board = self.board
+        return [each for each in self.cells if board.state(each) == state and board.is_mine(each) == is_mine]
+
+    def nearest(self, positions):
+        cursor = self.cursor
+        return min(positions, key=lambda each: math.dist(each, cursor))
+
+    def go(self, position):
+        for (back, on), start, end in zip(_STEPS, self.cursor, position, strict=False):
+            self.pilot.type(*[back] * (start - end), *[on] * (end - start))
+        assert self.cursor == position
+
+    def press(self, key, action=None, position=None):
+        if position:
+            self.go(position)
+        if action:
+            self.moves.append(Move(action, self.cursor))
+        self.pilot.type(key)
+        self.check()
+
+    def uncover(self, position=None):
+        self.press("u", Action.UNCOVER, position)
+
+    def mark(self, position=None):
+        self.press("m", Action.MARK, position)
+
+    def uncover_neighbours(self, position=None):
+        self.press("c" if self.game == "3d" else "a", Action.UNCOVER_NEIGHBOURS, position)
+
+    def win(self):
+        while self.board.status is Status.PLAYING:
+            self.uncover(self.nearest(self.where(COVERED) + self.where(QUESTIONED)))
+        assert self.board.status is Status.WON
+
+    def lose(self):
+        self.uncover(self.nearest(self.where(COVERED, is_mine=True)))
+        assert self.board.status is Status.LOST
+
+    def skip(self, seconds):
+        """Puts the ROM's clock forward."""
+        memory = self.pilot.machine.memory
+        frames = int.from_bytes(memory[FRAMES : FRAMES + 3], "little") + 50 * seconds
+        memory[FRAMES : FRAMES + 3] = frames.to_bytes(3, "little")
+        self.pilot.wait(1.5)
+
+    def check(self):
+        rules, mines = RULES[self.game], self.mines()
+        if mines or self.game == "minesweeper":
+            assert len(mines) == self.mine_count
+            self.board = Board.with_mines(rules, self.grid.size, mines)
+        else:
+            self.board = Board(rules, self.grid.size, self.mine_count)
+        board = self.board
+        for move in self.moves:
+            board.play(move)
+        looks = {position: self.pilot.look(cell) for position, cell in self.cells.items()}
+        assert [each for each in looks if looks[each][0] != self._picture(each)] == []
+        assert [each for each, (_, colour) in looks.items() if paper(colour) == RED] == self.where(EXPLODED, True)
+        assert len(self.pilot.flashing()) == (board.status is Status.PLAYING)
+        if self.game != "3d" or board.status is not Status.WON:
+            assert self._counter(*_FLAGS_LEFT[self.game]) == board.flags_left
+            assert self.game != "3d" or self._counter(*_SAFE_LEFT) == board.safe_left
+
+    def _picture(self, position):
+        board = self.board
+        state = board.state(position)
+        if board.status is Status.LOST and board.is_mine(position):
+            return picture("mine")
+        if state == OPEN:
+            return glyph(" " if position in self.hidden else _NUMBERS[board.number(position)])
+        return {COVERED: picture("covered"), FLAGGED: picture("flag"), QUESTIONED: glyph("?")}[state]
+
+    def _counter(self, row, start, end):
+        return int(self.pilot.text()[row][start:end])
