@@ -40,7 +40,7 @@ def pages_with(examples):
 def test_the_shell_examples_work(page, tmp_path):
     shutil.copytree(ROOT / "basic_src", tmp_path / "basic_src")
     script = [f'tenliner() {{ {shlex.quote(sys.executable)} -m tenliner "$@"; }}', *filter(is_run, commands(page))]
-    environment = {**os.environ, "HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    environment = {**os.environ, "TENLINER_DATA": str(tmp_path / "data")}
     result = subprocess.run(
         ["sh", "-exc", "\n".join(script)], cwd=tmp_path, env=environment, capture_output=True, errors="replace"
     )

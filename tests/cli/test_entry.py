@@ -51,9 +51,11 @@ def test_the_listing_proves_the_tapes_lengths(cli, count):
     assert claimed == lengths(cli, entry["listing.txt"], "--count", count)
 
 
-def test_the_listings_picture_has_the_real_graphic(cli):
+def test_the_listings_picture_has_the_real_graphic_though_it_is_drawn_after_a_question(cli):
     rows = [0x81, 0x42, 0x24, 0x18, 0xF0, 0x0F, 0xAA, 0x55]
-    Path("a.bas").write_text(f'1 FOR i=0 TO 7:READ b:POKE USR "a"+i,b:NEXT i:PRINT "{{A}}"\n2 DATA {str(rows)[1:-1]}')
+    Path("a.bas").write_text(
+        f'1 INPUT n:FOR i=0 TO 7:READ b:POKE USR "a"+i,b:NEXT i:PRINT "{{A}}"\n2 DATA {str(rows)[1:-1]}'
+    )
     cli("entry", "a.bas", "--category", "PUR-80")
     ink = np.array(picture(files("a.zip")["listing.png"]).convert("L"))[::2, ::2] == 0
     graphic = np.unpackbits(np.array(rows, np.uint8)).reshape(8, 8)

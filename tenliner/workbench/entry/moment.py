@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-from emulator_shim.addresses import UDG
 from emulator_shim.machine import Report
 from emulator_shim.recording import GifRecorder, picture_of, png
 from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH
-from tenliner.basic.charset import UDG_LETTERS
+from tenliner.workbench.entry.graphics import graphics_of
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.running import Run
 
@@ -19,7 +18,7 @@ class Moment:
     screenshot: bytes
     # It leads up to the screenshot.
     animation: bytes
-    # The UDGs, as the program has drawn them by then.
+    # The bytes of the UDGs.
     graphics: bytes
     seconds: float
     is_blank: bool
@@ -30,8 +29,7 @@ def run_to_moment(opened: Opened, keys: str, seconds: float | None, seed: int) -
     recorder = GifRecorder(_ANIMATION_SECONDS)
     run = Run(opened.program, opened.other_blocks, keys, seconds, seed, [recorder.add])
     run.finish(_SECONDS_AFTER_LAST_KEY)
-    machine, size = run.machine, 8 * len(UDG_LETTERS)
-    graphics = bytes(machine.memory[machine.processor.word(UDG) :][:size]).ljust(size, b"\0")
+    machine, graphics = run.machine, graphics_of(opened, run.machine)
     picture = picture_of(machine)
     paper = picture[BORDER_HEIGHT:-BORDER_HEIGHT, BORDER_WIDTH:-BORDER_WIDTH]
     is_blank = bool(paper.min() == paper.max())

@@ -71,9 +71,15 @@ class _SourceNotes:
         return is_first and keyword in _OPENING_STATEMENTS and keyword not in place.text.upper()
 
     def of(self, line: Line) -> Iterator[str]:
-        added = (text.partition(" ")[0] for place, text in self._statements(line) if self._is_added(place, text))
-        yield from (f"  {_OPENING_STATEMENTS[each]}" for each in dict.fromkeys(added) if _OPENING_STATEMENTS[each])
-        for row, place in {(place.file, place.line, place.text): place for place in self._places(line)}.items():
-            for each in (*self._openers.pop(row[:2], ()), place):
-                yield from paragraphs(self._above.pop((each.file, each.line), ""), "  ")
-                yield _CODE_INDENT + printable(each.text.strip())
+        seen: set[object] = set()
+        for place, text in self._statements(line):
+            is_added = self._is_added(place, text)
+            note = _OPENING_STATEMENTS[text.partition(" ")[0]] if is_added else ""
+            if (subject := note if is_added else (place.file, place.line, place.text)) not in seen:
+                seen.add(subject)
+                yield from paragraphs(note, "  ") if is_added else self._rows(place)
+
+    def _rows(self, place: Place) -> Iterator[str]:
+        for each in (*self._openers.pop((place.file, place.line), ()), place):
+            yield from paragraphs(self._above.pop((each.file, each.line), ""), "  ")
+            yield _CODE_INDENT + printable(each.text.strip())

@@ -1,6 +1,7 @@
 """The listing as a picture in the Spectrum's font, with the program's own graphics and a running count."""
 
 import textwrap
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -37,6 +38,8 @@ def proof_picture(program: Program, title: str, category: Category, rule: Rule, 
     glyphs = _Glyphs(graphics)
     key = f"{RULES_IN_WORDS[rule]} Keywords are on cyan, graphics on green, controls on yellow. "
     key += "A colour control counts 2, and AT or TAB 3. On the right is the count so far."
+    # The Spectrum has no accents.
+    title = "".join(each for each in unicodedata.normalize("NFD", title) if not unicodedata.combining(each))
     width = _COLUMNS + _COUNT_COLUMNS
     rows = [glyphs.text(row.ljust(width), _HEADING) for row in textwrap.wrap(f"{title} ({category.name})", width)]
     rows += [glyphs.text(row, _NOTE) for row in textwrap.wrap(key, width)]

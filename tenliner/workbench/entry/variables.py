@@ -2,44 +2,61 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 
 from tenliner.basic.errors import printable
 from tenliner.packer.effects import key_of, targets
-from tenliner.workbench.entry.instructions import heading
+from tenliner.workbench.entry.instructions import heading, paragraphs
 from tenliner.workbench.names import bare_name, mentions
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.writings import Comment, comments_of
 
-_PACKERS_OWN = "added in packing: a branch, a loop or a value used again"
-
 
 def variable_table(opened: Opened) -> list[str]:
-    lines: dict[tuple[str, str | None], dict[int, None]] = defaultdict(dict)
-    spellings: dict[str | None, str] = {}
+    lines: dict[tuple[str, str], dict[int, None]] = defaultdict(dict)
+    spellings: dict[str, str] = {}
+    added: set[str] = set()
     for line in opened.program.lines:
         for each in mentions(opened, line):
-            lines[each.stored_key, each.written_key][line.number] = None
-            spellings.setdefault(each.written_key, each.written)
-    if not lines:
-        return [*heading("Variables"), "The program has none."]
+            if each.written_key:
+                lines[each.stored_key, each.written_key][line.number] = None
+                spellings.setdefault(each.written_key, each.written * opened.was_rewritten)
+            else:
+                added.add(each.stored_key)
     meanings = _meanings(opened)
-    table = [("name", "written as", "lines", "meaning")]
-    for (stored, written), numbers in sorted(lines.items(), key=lambda item: (item[0][0], item[0][1] or "~")):
-        meaning = meanings.get(written, "") if written else _PACKERS_OWN
-        name = spellings[written] if written and opened.was_rewritten else ""
-        table.append((stored + ")" * stored.endswith("("), name, " ".join(map(str, numbers)), meaning))
-    widths = {index: max(map(len, cells)) for index, cells in enumerate(zip(*table, strict=True)) if any(cells[1:])}
-    rows = ["  ".join(printable(row[index]).ljust(width) for index, width in widths.items()).rstrip() for row in table]
+    table = [
+        (
+            stored + ")" * stored.endswith("("),
+            spellings[written],
+            " ".join(map(str, numbers)),
+            meanings.get(written, ""),
+        )
+        for (stored, written), numbers in sorted(lines.items())
+    ]
+    rows = _aligned([("name", "written as", "lines", "meaning"), *table]) if table else ["The author has named none."]
+    if added:
+        uses = "in place of IF, for loops and jumps, and for values that are needed again"
+        rows += ["", *paragraphs(f"Packing also uses {', '.join(sorted(added))}: {uses}.")]
     return [*heading("Variables"), *rows]
+
+
+def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
+    """Without the columns that hold nothing but their heading."""
+    widths = {index: max(map(len, cells)) for index, cells in enumerate(zip(*table, strict=True)) if any(cells[1:])}
+    return ["  ".join(printable(row[index]).ljust(width) for index, width in widths.items()).rstrip() for row in table]
 
 
 def _meanings(opened: Opened) -> dict[str, str]:
     """The comment beside the row that first sets each variable, or else one above that row that names it."""
-    comments, meanings = comments_of(opened), dict[str, str]()
+    comments, meanings, parameters = comments_of(opened), dict[str, str](), dict[str, str]()
     for each in opened.source.code.everything() if opened.source else ():
         comment = comments.get((each.place.file, each.place.line), Comment("", ""))
-        # A parameter's key names its SUB, so it is in no table; the comment where it is set is about the call.
-        for key in filter(None, map(key_of, [each.node] if each.kind == "DEF FN" else targets(each.node))):
-            is_named = re.search(rf"(?i)(?<!\w){re.escape(bare_name(key))}(?!\w)", comment.above)
-            meanings.setdefault(key, comment.beside or (comment.above if is_named else ""))
-    return meanings
+        created = [each.node, *each.node.args[:-1]] if each.kind == "DEF FN" else targets(each.node)
+        for key in filter(None, map(key_of, created)):
+            owner, _, name = key.rpartition(".")
+            if owner:
+                parameters[name] = "a parameter"
+            else:
+                is_named = re.search(rf"(?i)(?<!\w){re.escape(bare_name(key))}(?!\w)", comment.above)
+                meanings.setdefault(key, comment.beside or (comment.above if is_named else ""))
+    return parameters | meanings

@@ -1,0 +1,32 @@
+"""Finds out how a program's UDGs look, by letting it draw them."""
+
+from emulator_shim.addresses import UDG
+from emulator_shim.machine import Machine
+from emulator_shim.rom import font
+from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
+from tenliner.basic.scanner import scan
+from tenliner.workbench.opened import Opened
+from tenliner.workbench.running import Run
+
+# Enough to get past most title screens and questions.
+_LIKELY_KEYS = "1 ENTER 1 ENTER y ENTER"
+_PATIENCE_SECONDS = 40
+
+
+def graphics_of(opened: Opened, machine: Machine) -> bytes:
+    """The bytes of all UDGs. One that the program has but has not drawn yet on this machine comes from a longer run."""
+    letters = [font()[8 * (ord(letter) - ord(" ")) :][:8] for letter in UDG_LETTERS]
+    drawn = _in_memory(machine)
+    strings = b"".join(each.data for line in opened.program.lines for each in scan(line.body) if each.kind == "string")
+    missing = [index for index, letter in enumerate(letters) if drawn[index] == letter and FIRST_UDG + index in strings]
+    if missing:
+        run = Run(opened.program, opened.other_blocks, _LIKELY_KEYS, _PATIENCE_SECONDS)
+        run.finish()
+        later = _in_memory(run.machine)
+        drawn = [later[index] if index in missing else picture for index, picture in enumerate(drawn)]
+    return b"".join(drawn)
+
+
+def _in_memory(machine: Machine) -> list[bytes]:
+    start = machine.processor.word(UDG)
+    return [bytes(machine.memory[start + 8 * index :][:8]).ljust(8, b"\0") for index in range(len(UDG_LETTERS))]
