@@ -28,6 +28,7 @@ _BORDER = 0x229B
 _INKEY, _INKEY_FOUND, _INKEY_EMPTY = 0x2646, 0x2657, 0x2660
 _IN, _STACK_A = 0x34A8, 0x2D28
 _ONE_BYTE_LONG = (_ATTRIBUTE_SET, _REPORT, _POKE)
+_READS_OF_ONE_PRESS = 4
 _EI_RET = b"\xfb\xc9"
 _ATTR_P = 23693
 # A packed program jumps by POKEing these.
@@ -41,10 +42,11 @@ class Observer:
         self.events: list[Event] = []
         # The line and statement at which each event happened.
         self.places: list[tuple[int, int]] = []
-        self.has_ended = False
+        self.has_ended = self.has_had_input = False
         self._machine, self._processor, self._registers = machine, machine.processor, machine.processor.registers
         self._keys, self._likely_keys, self._random = deque(keys), likely_keys, random.Random(seed)
         self._typing: deque[int] = deque()
+        self._held: list[int] = []
         machine.memory[at.INTERRUPT : at.INTERRUPT + 2] = _EI_RET
         pair, registers = self._processor.pair, self._registers
         traps = {
@@ -63,6 +65,10 @@ class Observer:
         }
         for address, handler in traps.items():
             self._processor.trap(address, handler, 2 if address in _ONE_BYTE_LONG else 1)
+
+    @property
+    def seconds(self) -> float:
+        return self._machine.seconds
 
     def run(self, seconds: float, events: int) -> None:
         """Until the program ends, the time is up, or there are this many events."""
@@ -100,11 +106,15 @@ class Observer:
     def _pause(self) -> None:
         self._tick(self._processor.pair(B) or 10)
         self._instead("pause", self._processor.pair(B))
+        if self._processor.pair(B) == 0 and not self._keys:
+            # The key that ends the wait is still down for the next few reads.
+            self._held = [self._random.choice(self._likely_keys)] * _READS_OF_ONE_PRESS
 
     def _key(self) -> int:
         self._tick(3)
-        if self._keys:
-            return self._keys.popleft()
+        self.has_had_input = True
+        if self._keys or self._held:
+            return self._keys.popleft() if self._keys else self._held.pop()
         return self._random.choice(self._likely_keys) if self._random.random() < 0.8 else 0
 
     def _inkey(self) -> None:
@@ -123,7 +133,7 @@ class Observer:
             self._tick(1)
 
     def _key_for_the_editor(self) -> None:
-        memory = self._machine.memory
+        memory, self.has_had_input = self._machine.memory, True
         if not (self._keys or self._typing):
             letters = [key for key in self._likely_keys if key > ord(" ") and key != ord('"')]
             pool = b"1123456789" if memory[at.FLAGX] & at.NUMBER_INPUT_FLAG else letters

@@ -14,6 +14,8 @@ from tenliner.workbench.opened import Opened
 from tenliner.workbench.running import start_machine, statement_place
 
 DEFAULT_SECONDS = 120
+_MOST_RUNS = 30
+_LEAST_SECONDS_A_RUN = 4
 _MOST_EVENTS = 20000
 # The packed program may be slower, but is not silent for this many times as long as the other ran.
 _PATIENCE = 10
@@ -23,13 +25,24 @@ _NAMED_KEYS = {"ENTER": ENTER, "SPACE": 32, "LEFT": 8, "RIGHT": 9, "DOWN": 10, "
 @dataclass(frozen=True)
 class Verified:
     events: int
-    has_ended: bool
+    runs: int
 
 
-def verify(
-    original: Opened, packed: Opened, keys: str = "", seconds: float = DEFAULT_SECONDS, seed: int = 1
-) -> Verified:
-    """Raises ProgramError at the first difference. After `keys` come random ones, of those that the program names."""
+def verify(original: Opened, packed: Opened, keys: str = "", seconds: float = DEFAULT_SECONDS) -> Verified:
+    """Raises ProgramError at the first difference. After `keys` come random ones, of those that the program names.
+
+    Such keys may end a program early, so it is run again with others until the time is used up.
+    """
+    events = 0
+    for seed in range(1, _MOST_RUNS + 1):
+        observed = _compare(original, packed, keys, seconds, seed)
+        events, seconds = events + len(observed.events), seconds - max(observed.seconds, _LEAST_SECONDS_A_RUN)
+        if seconds <= 0 or not (observed.has_ended and observed.has_had_input):
+            break
+    return Verified(events, seed)
+
+
+def _compare(original: Opened, packed: Opened, keys: str, seconds: float, seed: int) -> Observer:
     codes, likely = _key_codes(keys), _likely_keys(original.program)
     before, after = (
         Observer(start_machine(each.program, each.other_blocks, seed), codes, likely, seed)
@@ -47,7 +60,7 @@ def verify(
             raise ProgramError(
                 [Fault(place, message, "--without switches a pass off; --keep keeps a name that is typed in")]
             )
-    return Verified(len(before.events), before.has_ended)
+    return before
 
 
 def _key_codes(keys: str) -> list[int]:

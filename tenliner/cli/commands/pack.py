@@ -88,6 +88,6 @@ def command(
         from tenliner.workbench import verifying
 
         found = verifying.verify(opened, result, keys, seconds or verifying.DEFAULT_SECONDS)
-        extent = "to the end" if found.has_ended else "as far as they ran"
-        tell(f"verified: before and after, the same {found.events} things happen on the ROM, {extent}")
+        runs = "one run" if found.runs == 1 else f"{found.runs} runs"
+        tell(f"verified: before and after, the same {found.events} things happen in {runs} on the ROM")
     write_program(with_autostart(result.program, None, no_autostart), source, output, name)
