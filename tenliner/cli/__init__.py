@@ -41,7 +41,7 @@ def tenliner() -> None:
     Example, from an idea to an entry:
       tenliner new rocket --category PUR-120
       tenliner run rocket.ten --watch
-      tenliner profile rocket.ten
+      tenliner profile rocket.ten --category PUR-120
       tenliner entry rocket.ten --author "Your Name"
 
     `tenliner COMMAND --help` has an example of each.

@@ -30,6 +30,9 @@ def profile_tables(profile: Profile, by_source: bool, top: int) -> str:
         for each in profile.source_lines()
         if by_source
     ]
+    added = [each for each in profile.statements() if each.count and not each.place]
+    if sources and added:
+        sources.append(_Row(sum(each.seconds for each in added), 1, "added", "loading graphics, creating variables"))
     tables = {"line": lines, "statement": statements, "source line": sources}
     return "\n\n".join([*(_table(profile, name, rows, top) for name, rows in tables.items() if rows), profile.summary])
 

@@ -13,6 +13,7 @@ from tenliner.basic.scanner import statement_spans
 from tenliner.basic.spelling import plain_text
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.running import Run
+from tenliner.workbench.writings import is_added
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Profile:
 def profile(opened: Opened, keys: str = "", seconds: float | None = None, seed: int = 0) -> Profile:
     run = Run(opened.program, opened.other_blocks, keys, seconds, seed)
     watch = Stopwatch(run.machine)
-    run.finish()
+    run.finish(ends_with_program=True)
     watch.stop()
     lines = tuple(LineTime(line.number, tuple(_statements(opened, line, watch))) for line in opened.program.lines)
     # A program that loads another runs lines that this one does not have.
@@ -131,8 +132,8 @@ def _statements(opened: Opened, line: Line, watch: Stopwatch) -> Iterator[Statem
     origin = opened.origins.get(line.number)
     for index, (start, end) in enumerate(statement_spans(line.body), 1):
         position = line.number, index
+        text = plain_text(line.body[start:end])
         written = origin.place_of(start) if origin else None
         # A packed tape has places too, but they are in no text.
-        place = written if written and written.line else None
-        text = plain_text(line.body[start:end])
+        place = written if written and written.line and not is_added(opened, written, text) else None
         yield StatementTime(*position, watch.counts[position], watch.tstates[position] / CLOCK_RATE, text, place)

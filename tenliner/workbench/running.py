@@ -69,12 +69,14 @@ class Run:
         """Whether the program is still running, though no time limit was asked for."""
         return self._seconds is None and not self.report
 
-    def finish(self, after_last_key: float = DEFAULT_SECONDS) -> None:
+    def finish(self, after_last_key: float = DEFAULT_SECONDS, ends_with_program: bool = False) -> None:
         """Runs for the given time or else until the program stops, but not for ever."""
         last_key = 0.0
         while self.run_frame():
             if not self._script.is_done:
                 last_key = self.machine.seconds
+            if self.report and ends_with_program:
+                break
             if self._seconds is None and (self.report or self.machine.seconds > last_key + after_last_key):
                 break
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from tenliner.basic.errors import FileError, TenlinerError
+from tenliner.basic.errors import FileError, TenlinerError, printable
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.opening import open_data, open_file
 from tenliner.workbench.writings import read_rows
@@ -26,7 +26,7 @@ def _stamp(path: str) -> _Stamp:
 
 
 class Watcher:
-    """`load` opens the file at `path`, or raises TenlinerError. `tell` shows the user such a mistake."""
+    """`load` opens the file at `path`, or raises TenlinerError. `tell` shows each change and mistake."""
 
     def __init__(self, path: str, load: Callable[[], Opened], tell: Callable[[str], None]) -> None:
         if not os.path.exists(path):
@@ -45,7 +45,11 @@ class Watcher:
     def poll(self) -> Opened | None:
         """A new good version, if there is one. An editor saves in steps, so a change must last for two polls."""
         before, self._seen = self._seen, {path: _stamp(path) for path in self._loaded}
-        return self.reload() if self._loaded != self._seen == before else None
+        if self._seen == self._loaded or self._seen != before:
+            return None
+        changed = [path for path, stamp in self._seen.items() if stamp != self._loaded[path]]
+        self._tell("\n" + printable(f"changed: {', '.join(changed)}"))
+        return self.reload()
 
     def reload(self) -> Opened | None:
         # Stamped before they are read, so that a save during the packing is not missed.

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from tenliner.basic.errors import TenlinerError
+from tenliner.basic.errors import Place, TenlinerError
 from tenliner.packer.source.rows import Rows
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.sources import read_text
@@ -45,6 +45,13 @@ def comments_of(opened: Opened) -> dict[tuple[str, int], Comment]:
         beside = _COMMENT_SIGN.sub("", besides.get(row, ""))
         comments[row] = Comment(whole.removesuffix(beside).strip(), beside)
     return comments
+
+
+def is_added(opened: Opened, place: Place, statement: str) -> bool:
+    """Whether the packer wrote this to load graphics or create variables. It then borrows the first row's place."""
+    keyword = statement.partition(" ")[0]
+    is_first = opened.source is not None and place == opened.source.code.statements[0].place
+    return is_first and keyword in ("FOR", "NEXT", "POKE", "READ", "DATA") and keyword not in place.text.upper()
 
 
 def public_name(file: str) -> str:

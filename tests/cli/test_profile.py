@@ -64,3 +64,12 @@ def test_program_text_on_the_page_stays_text(cli, tmp_path, file, number):
     assert not page.tags & {"script", "i"}
     assert "</td><script>x</script>&lt;" in page.text and file in page.text
     assert tmp_path.name not in text
+
+
+def test_loading_graphics_is_charged_to_no_row_of_the_source(cli):
+    Path("a.ten").write_text("UDG dot\n" + "...##...\n" * 8 + 'END UDG\nPRINT "{udg dot}"')
+    statements = [
+        each for line in json.loads(cli("profile", "a.ten", "--json").stdout)["lines"] for each in line["statements"]
+    ]
+    assert [each["text"] for each in statements if each["source"]] == ['PRINT "{A}"']
+    assert "loading graphics" in cli("profile", "a.ten").stdout

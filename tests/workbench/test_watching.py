@@ -41,7 +41,7 @@ def test_each_save_gives_one_version_and_a_mistake_none():
     assert (desk.first, desk.settle()) == ("1", [])
     assert desk.save("a.ten", "PRINT 22") == ["22"]
     assert desk.save("a.ten", "PRINT +") == []
-    assert [each.partition(" error")[0] for each in desk.told] == ["a.ten:1:8:"]
+    assert desk.told[-1].startswith("a.ten:1:8: error")
     assert desk.save("a.ten", "PRINT 333") == ["333"]
 
 
@@ -55,7 +55,7 @@ def test_it_starts_on_a_mistake_and_watches_an_include_that_is_not_there_yet():
 def test_a_file_may_vanish_and_come_back():
     desk = Desk("PRINT 1")
     os.remove("a.ten")
-    assert (desk.settle(), len(desk.told)) == ([], 1)
+    assert (desk.settle(), "cannot read it" in desk.told[-1]) == ([], True)
     assert desk.save("a.ten", "PRINT 2") == ["2"]
 
 

@@ -58,6 +58,8 @@ def make_entry(
     seed: int = 0,
 ) -> Entry:
     """`given` facts override the source's. Raises ProgramError if the program breaks a rule."""
+    if not opened.program.lines:
+        raise ProgramError([Fault(Place(opened.file), "no entry is made: the program has no lines")])
     verdict = judge(opened.program, category, rule)
     findings = [problem_fault(opened, problem) for problem in verdict.problems]
     if not verdict.ok:

@@ -9,16 +9,14 @@ from tenliner.basic.spelling import plain_text
 from tenliner.contest.counting import Rule, line_length
 from tenliner.workbench.entry.instructions import heading, paragraphs
 from tenliner.workbench.opened import Opened
-from tenliner.workbench.writings import Comment, comments_of
+from tenliner.workbench.writings import Comment, comments_of, is_added
 
 _Row = tuple[str, int]
 _CODE_INDENT = " " * 6
-_OPENING_STATEMENTS = {
+_ADDED = {
     "POKE": "Load the graphics from a string.",
     "READ": "Create the busiest variables first, so that the ROM finds them sooner.",
     "DATA": "Hold the first values of the busiest variables.",
-    "FOR": "",
-    "NEXT": "",
 }
 
 
@@ -58,26 +56,19 @@ class _SourceNotes:
                 waiting.append(each.place)
 
     def _places(self, line: Line) -> list[Place]:
-        return [place for place, text in self._statements(line) if not self._is_added(place, text)]
+        return [place for place, text in self._statements(line) if not is_added(self._opened, place, text)]
 
     def _statements(self, line: Line) -> Iterator[tuple[Place, str]]:
         for start, end in statement_spans(line.body):
             yield self._opened.place_of(line.number, start), plain_text(line.body[start:end])
 
-    def _is_added(self, place: Place, text: str) -> bool:
-        """The packer's own opening statements have no row, and borrow the place of the first."""
-        source, keyword = self._opened.source, text.partition(" ")[0]
-        is_first = source is not None and place == source.code.statements[0].place
-        return is_first and keyword in _OPENING_STATEMENTS and keyword not in place.text.upper()
-
     def of(self, line: Line) -> Iterator[str]:
         seen: set[object] = set()
         for place, text in self._statements(line):
-            is_added = self._is_added(place, text)
-            note = _OPENING_STATEMENTS[text.partition(" ")[0]] if is_added else ""
-            if (subject := note if is_added else (place.file, place.line, place.text)) not in seen:
+            note = _ADDED.get(text.partition(" ")[0], "") if is_added(self._opened, place, text) else None
+            if (subject := (place.file, place.line, place.text) if note is None else note) not in seen:
                 seen.add(subject)
-                yield from paragraphs(note, "  ") if is_added else self._rows(place)
+                yield from self._rows(place) if note is None else paragraphs(note, "  ")
 
     def _rows(self, place: Place) -> Iterator[str]:
         for each in (*self._openers.pop((place.file, place.line), ()), place):
