@@ -6,7 +6,7 @@ from emulator_shim import addresses as at
 from emulator_shim.keys import chords_for
 from emulator_shim.processor import SP
 from emulator_shim.recording import text_of
-from emulator_shim.screen import COLUMNS, cell_attribute, cell_bitmap
+from emulator_shim.screen import COLUMNS, ROWS, cell_attribute, cell_bitmap
 from tenliner.basic.program import Program
 from tenliner.workbench.running import start_machine
 
@@ -58,6 +58,10 @@ class Pilot:
     def look(self, cell: Cell) -> tuple[bytes, int]:
         display = self.machine.display
         return cell_bitmap(display, *cell), cell_attribute(display, *cell)
+
+    def count(self, bitmap: bytes) -> int:
+        display = self.machine.display
+        return sum(cell_bitmap(display, row, column) == bitmap for row in range(ROWS) for column in range(COLUMNS))
 
     def flashing(self) -> list[Cell]:
         attributes = self.machine.memory[at.ATTRIBUTES : at.DISPLAY_END]

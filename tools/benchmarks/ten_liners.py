@@ -1,13 +1,11 @@
 """The generated games in Spectrum seconds. Give the path of Matthew Begg's Minesweeper tape to time his too."""
 
-import itertools
 import random
 import statistics
 import sys
 from collections import defaultdict
 
 import tenliner
-from emulator_shim.screen import COLUMNS, ROWS
 from tenliner.games.art import picture
 from tenliner.games.options import GameOptions
 from tenliner.games.ten_liners import generate
@@ -27,8 +25,7 @@ _GAMES = (
 
 
 def _covered(pilot: Pilot) -> int:
-    cells = itertools.product(range(ROWS), range(COLUMNS))
-    return sum(pilot.look(cell)[0] == picture("covered") for cell in cells)
+    return pilot.count(picture("covered"))
 
 
 def _start(pilot: Pilot, answers: str) -> float:

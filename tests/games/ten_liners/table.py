@@ -166,11 +166,19 @@ class Table:
             board.play(move)
         looks = {position: self.pilot.look(cell) for position, cell in self.cells.items()}
         assert [each for each in looks if looks[each][0] != self._picture(each)] == []
-        assert [each for each, (_, colour) in looks.items() if paper(colour) == RED] == self.where(EXPLODED, True)
+        red = [each for each, (_, colour) in looks.items() if paper(colour) == RED]
+        assert len(red) == (board.status is Status.LOST) and set(red) <= set(self._mines_hit())
         assert len(self.pilot.flashing()) == (board.status is Status.PLAYING)
         if self.game != "3d" or board.status is not Status.WON:
             assert self._counter(*_FLAGS_LEFT[self.game]) == board.flags_left
             assert self.game != "3d" or self._counter(*_SAFE_LEFT) == board.safe_left
+
+    def _mines_hit(self):
+        """Uncovering neighbours may hit several, and any one of them may be the red one."""
+        hit = self.where(EXPLODED, is_mine=True)
+        if hit and self.moves[-1].action is Action.UNCOVER_NEIGHBOURS:
+            hit += set(self.grid.neighbours(self.moves[-1].position)) - set(self.where(FLAGGED, is_mine=True))
+        return filter(self.board.is_mine, hit)
 
     def _picture(self, position):
         board = self.board

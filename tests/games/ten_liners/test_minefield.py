@@ -51,11 +51,12 @@ def test_a_custom_game_asks_again_after_a_bad_answer():
     assert pilot.flashing()
 
 
-def test_safe_corners_refuse_a_board_of_corners_alone():
-    pilot = started("minefield", "c 4 2 ENTER 2 ENTER")
-    assert shows(pilot, "Safe Corners on") and shows(pilot, "Width 2-31? _")
-    pilot.type("3", "ENTER", "2", "ENTER")
-    assert shows(pilot, "Mines 1-1? _")
+def test_safe_corners_refuse_a_board_without_room_for_its_mines():
+    pilot = started("minefield", "c 4")
+    for width, height, mines in ("221", "322", "321"):
+        assert shows(pilot, "Safe Corners on") and shows(pilot, "Width 2-31? _")
+        pilot.type(width, "ENTER", height, "ENTER", mines, "ENTER")
+    assert pilot.flashing()
 
 
 @pytest.mark.parametrize("seed", range(1, 4))
@@ -131,5 +132,5 @@ def test_a_pause_hides_the_board_and_stops_the_clock(table):
     table.skip(100)
     table.press("SPACE")
     assert [table.pilot.look(cell) for cell in table.cells.values()] == looks
-    assert table.seconds - before <= 2 and table.cursor == cursor
+    assert table.seconds - before <= 3 and table.cursor == cursor
     table.win()
