@@ -20,7 +20,7 @@ from tenliner.packer.printing import statement_size
 from tenliner.packer.shortening import Shortener, long_name_excess, size_of
 from tenliner.packer.writing import SourceLine
 
-_SHORT_SEARCH, _LONG_SEARCH = 8, 120
+_SHORT_SEARCH, _LONGER_SEARCH, _LAST_SEARCH = 8, 30, 120
 # A layout can win back some characters by making IFs of guards, though not this many.
 _HOPELESS = 1.2
 _BEYOND_SAVING = 6000
@@ -56,7 +56,11 @@ class DoesNotFit(ProgramError):
         room = f"{budget.lines} lines of {budget.limit}"
         message = f"the program does not fit {room}: there is no room for {left_over} characters"
         notes = [
-            Fault(place.at(len(place.text) - len(place.text.lstrip()) + 1), f"this line costs {cost}", severity="note")
+            Fault(
+                place.at(len(place.text) - len(place.text.lstrip()) + 1),
+                f"{'this line costs' if place.text else 'the graphics cost'} {cost}",
+                severity="note",
+            )
             for place, cost in costs.most_common(_COSTLIEST_LINES)
         ]
         super().__init__([Fault(Place(code.statements[0].place.file), message), *notes])
@@ -104,7 +108,7 @@ def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
         queue.append((original, candidates))
         code, saved, trials = candidate
         is_hopeless = size_of(code) > capacity * _HOPELESS
-        if is_hopeless and trials < _LONG_SEARCH:
+        if is_hopeless and trials < _LAST_SEARCH:
             failures.append((size_of(code) - capacity, original, False))
             continue
         search = Search(code, options.budget)
@@ -143,5 +147,6 @@ def _candidates(code: Code, options: Options) -> Iterator[tuple[Code, Counter[st
         yield candidate(quick, declared, _SHORT_SEARCH, False)
     if not options.smallest:
         yield candidate(quick, 0, _SHORT_SEARCH)
-    for even_if_hot in (False, True) if has_hot_code else (False,):
-        yield candidate(quick, 0, _LONG_SEARCH, even_if_hot)
+    if has_hot_code:
+        yield candidate(quick, 0, _LONGER_SEARCH, False)
+    yield candidate(quick, 0, _LAST_SEARCH, True)

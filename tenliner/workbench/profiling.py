@@ -13,7 +13,6 @@ from tenliner.basic.scanner import statement_spans
 from tenliner.basic.spelling import plain_text
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.running import Run
-from tenliner.workbench.writings import is_added
 
 
 @dataclass(frozen=True)
@@ -135,5 +134,5 @@ def _statements(opened: Opened, line: Line, watch: Stopwatch) -> Iterator[Statem
         text = plain_text(line.body[start:end])
         written = origin.place_of(start) if origin else None
         # A packed tape has places too, but they are in no text.
-        place = written if written and written.line and not is_added(opened, written, text) else None
+        place = written if written and written.line else None
         yield StatementTime(*position, watch.counts[position], watch.tstates[position] / CLOCK_RATE, text, place)

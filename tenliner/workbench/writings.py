@@ -47,11 +47,9 @@ def comments_of(opened: Opened) -> dict[tuple[str, int], Comment]:
     return comments
 
 
-def is_added(opened: Opened, place: Place, statement: str) -> bool:
-    """Whether the packer wrote this to load graphics or create variables. It then borrows the first row's place."""
-    keyword = statement.partition(" ")[0]
-    is_first = opened.source is not None and place == opened.source.code.statements[0].place
-    return is_first and keyword in ("FOR", "NEXT", "POKE", "READ", "DATA") and keyword not in place.text.upper()
+def is_added(opened: Opened, place: Place) -> bool:
+    """Whether the packer wrote the statement at this place, to load graphics or create variables."""
+    return opened.source is not None and not place.line
 
 
 def public_name(file: str) -> str:

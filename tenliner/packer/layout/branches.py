@@ -60,8 +60,6 @@ class Branches:
             return None
         last = next((i for i in range(index + 3, len(statements)) if statements[i].node == mark(leave.target)), None)
         tests = [i for i, each in enumerate(statements) if each.target == middle.node.name]
-        if tests and any(each.kind == "CLEAR" for each in statements[tests[0] : last]):
-            return None
         if last is None or not tests or leave.target in self._line_starts or middle.node.name in self._line_starts:
             return None
         is_plain = all(

@@ -72,8 +72,13 @@ class Forms:
 def choose_forms(code: Code, texts: Texts, promoted: Collection[str], demoted: Collection[str]) -> Forms:
     fixed = {code.start, *code.addressed(), *(each.target or "" for each in code.statements if each.kind == "RUN")}
     starts = fixed | set(promoted) | {each.target or "" for each in code.statements if each.kind == "GO SUB"}
-    branches = Branches(Flow(code), texts.ranges, starts)
-    forms = _Chooser(branches, texts, starts, set(demoted) - fixed).forms
+    flow = Flow(code)
+    branches = Branches(flow, texts.ranges, starts)
+    chooser = _Chooser(branches, texts, starts, set(demoted) - fixed)
+    if not chooser.counts_are_kept():
+        branches = Branches(flow, texts.ranges, flow.marks)
+        chooser = _Chooser(branches, texts, starts, set(demoted) - fixed)
+    forms = chooser.forms
     forms.demotable = {name: cost for name, cost in forms.demotable.items() if name not in fixed}
     written = {each.node.name for each in code.statements if each.kind == "mark"}
     forms.promotable = {name: heat for name, heat in forms.promotable.items() if name in written}
@@ -106,6 +111,10 @@ class _Chooser:
                 self.forms.pieces.append(piece)
         if any(piece.text == jump(TRAMPOLINE, "GO SUB") for piece in self.forms.pieces):
             self.forms.pieces += _trampoline(self._statements[-1])
+
+    def counts_are_kept(self) -> bool:
+        """Whether each ELSE can have its variable, which a CLEAR on the way would destroy."""
+        return all(self._ways[index] == "join" for name in self._branches.variables for index in self._jumps[name])
 
     def _decide(self) -> None:
         """One search answers three questions: which jumps come after their mark, and which joins after their tests."""

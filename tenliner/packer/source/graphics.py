@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from tenliner.basic.charset import FIRST_UDG, QUOTE, UDG_LETTERS
 from tenliner.basic.errors import LineError
+from tenliner.basic.keywords import KEYWORDS_128K
 from tenliner.basic.tree import Node
 from tenliner.packer.code import make, string, variable
 from tenliner.packer.constants import ONE, number
@@ -12,7 +13,7 @@ from tenliner.packer.passes.folding import folded
 
 _UDG_ADDRESS = 65368
 _BY_LETTER = re.compile(r'\{([A-U])\}|USR\s*"([A-U])"', re.IGNORECASE)
-_LISTABLE = frozenset(range(ord(" "), 256)) - {QUOTE}
+_LISTABLE = frozenset(range(ord(" "), 256)) - {QUOTE, *KEYWORDS_128K}
 
 
 class Graphics:

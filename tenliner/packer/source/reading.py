@@ -70,7 +70,8 @@ class _Reading:
         self._read_rows()
         self._define_constants()
         main = self._reader.blocks.main
-        first = main[0].place if main else Place(self._rows.files[0])
+        # What the packer adds of its own belongs to the file as a whole.
+        first = Place(self._rows.files[0])
         written = [*main, Statement(Node("END"), main[-1].place if main else first)]
         written += [each for subroutine in self._subroutines.values() for each in subroutine.statements]
         self._check_depth(written)

@@ -56,7 +56,7 @@ class _SourceNotes:
                 waiting.append(each.place)
 
     def _places(self, line: Line) -> list[Place]:
-        return [place for place, text in self._statements(line) if not is_added(self._opened, place, text)]
+        return [place for place, _ in self._statements(line) if not is_added(self._opened, place)]
 
     def _statements(self, line: Line) -> Iterator[tuple[Place, str]]:
         for start, end in statement_spans(line.body):
@@ -65,7 +65,7 @@ class _SourceNotes:
     def of(self, line: Line) -> Iterator[str]:
         seen: set[object] = set()
         for place, text in self._statements(line):
-            note = _ADDED.get(text.partition(" ")[0], "") if is_added(self._opened, place, text) else None
+            note = _ADDED.get(text.partition(" ")[0], "") if is_added(self._opened, place) else None
             if (subject := (place.file, place.line, place.text) if note is None else note) not in seen:
                 seen.add(subject)
                 yield from self._rows(place) if note is None else paragraphs(note, "  ")
