@@ -1,15 +1,20 @@
 """Makes the manual's pictures by playing the games: `python -m tools.screenshots [FOLDER]`."""
 
+import itertools
 import math
 import os
 import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from emulator_shim.host import pygame
+from emulator_shim.recording import picture_of
+from emulator_shim.screen import PALETTE
 from emulator_shim.window import Window
+from tenliner.games.art import picture
 from tenliner.games.board import Action
 from tenliner.games.clock import Clock
 from tenliner.games.flat.launcher import Launcher
@@ -18,13 +23,17 @@ from tenliner.games.flat.minesweeper import Minesweeper
 from tenliner.games.flood import COVERED, OPEN
 from tenliner.games.grid import Position
 from tenliner.games.hints import find_hint
-from tenliner.games.options import Setup
+from tenliner.games.options import GameOptions, Setup
+from tenliner.games.ten_liners import generate
 from tenliner.games.three_d.screen import ThreeD
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.game_screen import GameScreen
 from tenliner.games.ui.hands import Hands
+from tools.pilot import Pilot
 
 _GLIDE = 0.6
+# The answers to each ten-liner's questions, and how many cells its first click is to open.
+_TEN_LINERS = {"minesweeper": ("2 5 ENTER", 60), "minefield": ("2", 60), "3d": ("7 ENTER 7 ENTER 6 ENTER 2 ENTER", 40)}
 
 
 def _save(path: Path) -> None:
@@ -79,6 +88,22 @@ def _three_d(folder: Path) -> None:
     _save(folder / "3d-slice.png")
 
 
+def _ten_liners(folder: Path) -> None:
+    pictures = []
+    for name, (answers, least_opened) in _TEN_LINERS.items():
+        program = generate(name, GameOptions()).program
+        for seed in itertools.count(1):
+            pilot = Pilot(program, seed)
+            pilot.type(*answers.split())
+            covered = pilot.count(picture("covered"))
+            pilot.type("u")
+            if covered - pilot.count(picture("covered")) >= least_opened:
+                break
+        pilot.wait(1)
+        pictures.append(picture_of(pilot.machine))
+    Image.fromarray(np.array(PALETTE, np.uint8)[np.hstack(pictures)]).save(folder / "ten-liners.png", optimize=True)
+
+
 def main() -> None:
     folder = Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parents[1] / "docs" / "pictures"
     folder.mkdir(parents=True, exist_ok=True)
@@ -86,6 +111,7 @@ def main() -> None:
         os.environ.update(TENLINER_DATA=data, SDL_VIDEODRIVER="dummy", SDL_AUDIODRIVER="dummy")
         _flat_games(folder)
         _three_d(folder)
+    _ten_liners(folder)
 
 
 if __name__ == "__main__":

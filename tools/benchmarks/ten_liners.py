@@ -104,7 +104,7 @@ def main() -> None:
     programs = {name: generate(name, GameOptions()).program for name in ("minesweeper", "minefield", "3d")}
     for title, name, answers in _GAMES:
         _report(title, programs[name], answers)
-    for mines in (84, 85, 100, 120, 169):
+    for mines in (85, 112, 113, 169):
         seconds = _start(Pilot(programs["minesweeper"]), " ".join([*str(mines), "ENTER"]))
         print(f"Minesweeper, {mines} mines: ready in {seconds:.2f}")
     for path in sys.argv[1:]:
