@@ -1,5 +1,6 @@
 """The command line: arguments in, text out. Each command is a module, imported only when it is used."""
 
+import gc
 import importlib
 import io
 import os
@@ -53,4 +54,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # Packing makes many small objects and few cycles, so the collector need seldom look.
+    gc.set_threshold(50_000)
     tenliner(prog_name="tenliner")

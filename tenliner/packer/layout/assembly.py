@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code, Statement, jump, label, make, mark, variable
 from tenliner.packer.constants import ONE, ZERO, number, value
-from tenliner.packer.layout.breaks import HOPPED_GUEST, Breaks, State, real_ifs
+from tenliner.packer.layout.breaks import HOPPED_GUEST, Breaks, State
+from tenliner.packer.layout.endings import real_ifs
 from tenliner.packer.layout.filler import Filler
 from tenliner.packer.layout.forms import LESS, NOTHING, PLACE_OF, PLACES_A_LINE, STATEMENT_OF, Piece
 from tenliner.packer.layout.widths import END_LABEL

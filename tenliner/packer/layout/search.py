@@ -140,8 +140,8 @@ class Search:
             tops += [i for i in range(tops[0], len(pieces)) if pieces[i].role == "start" and i not in tops]
             guests = [range(top, end) for top, end in zip(sorted(tops), [*sorted(tops)[1:], len(pieces)], strict=True)]
         filler = Filler(self._code, self._widths)
-        breaker = Breaker(pieces, guests, filler, self._widths, [self._budget.room(number) for number in self._numbers])
-        breaker.only_at_starts = bool(self._code.pinned)
+        rooms = [self._budget.room(number) for number in self._numbers]
+        breaker = Breaker(pieces, guests, filler, self._widths, rooms, bool(self._code.pinned))
         breaks = breaker.fit()
         if any(pieces[guest[-1]].statement.falls_through for guest in guests):
             breaks = Breaks((), 1 << 20, (1 << 20, 0))
