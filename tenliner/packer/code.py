@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree import Node
@@ -35,7 +35,7 @@ class Statement:
     def falls_through(self) -> bool:
         return self.node.kind not in _NEVER_GO_ON
 
-    @property
+    @cached_property
     def target(self) -> str | None:
         """The mark that this statement jumps to or calls, unless that is computed."""
         node = self.node
@@ -84,15 +84,16 @@ class Code:
         """The code with `change` applied to every node."""
         return self.map(lambda node: node.rewrite(change))
 
-    def addressed(self) -> set[str]:
+    @cached_property
+    def addressed(self) -> frozenset[str]:
         """The marks whose line numbers are used as numbers, so that any computed jump may reach them."""
         users = (each.node for each in self.everything() if each.target is None and each.kind != "RESTORE")
         conditions = (each.node.args[0] for each in self.statements if each.kind == "unless")
-        return set(self.pinned).union(*map(_labels_in, (*users, *conditions)))
+        return frozenset(self.pinned).union(*map(_labels_in, (*users, *conditions)))
 
     def references(self) -> Counter[str]:
         """How often each mark among the statements is needed."""
-        return Counter([self.start, *self.addressed(), *filter(None, (each.target for each in self.statements))])
+        return Counter([self.start, *self.addressed, *filter(None, (each.target for each in self.statements))])
 
     def fresh_names(self, stem: str) -> Iterator[str]:
         """Names for new marks and variables. No program can spell them."""

@@ -48,7 +48,7 @@ def spell_out_restores(code: Code) -> Code:
         if each.kind == "RESTORE" and "label" not in kinds_in(each.node):
             wanted = variable(next(names))
             nodes = [make("LET", wanted, each.node.args[0])]
-            for name in sorted(code.addressed()):
+            for name in sorted(code.addressed):
                 nodes += [
                     unless(make("=", wanted, label(name)), skip := next(names)),
                     jump(name, "RESTORE"),

@@ -60,7 +60,7 @@ class Flow:
         self.skips = skips(self.nodes)
         self.successors: list[list[int]] = []
         self.callees: dict[int, list[int]] = {}
-        anywhere = sorted(self.marks[name] for name in code.addressed())
+        anywhere = sorted(self.marks[name] for name in code.addressed)
         self.entries = [self.marks[code.start]]
         for index, each in enumerate(code.statements):
             jumps = [self.marks[each.target]] if each.target else anywhere if each.kind in JUMPS else []
@@ -172,7 +172,7 @@ class Flow:
         for index, successors in enumerate(self.successors):
             for successor in (*successors, *self.callees.get(index, ())):
                 sources[successor].append(index)
-        for index in (*self.entries, *(self.marks[name] for name in self.code.addressed())):
+        for index in (*self.entries, *(self.marks[name] for name in self.code.addressed)):
             sources[index].append(-1)
         return sources
 

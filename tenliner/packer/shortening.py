@@ -52,6 +52,7 @@ class Shortener:
 
     def __init__(self, switched_off: Collection[str], saved: Counter[str] | None = None) -> None:
         self._off, self.saved = switched_off, Counter(saved)
+        self._unchanged_by: dict[str, Code] = {}
 
     def freely(self, code: Code, limit: int) -> Code:
         """All that costs no speed, for lines of this length."""
@@ -76,8 +77,12 @@ class Shortener:
 
     def _run(self, code: Code, *passes: _Pass) -> Code:
         for name, change in passes:
-            if name not in self._off:
-                changed = without_idle_marks(change(code))
+            if name in self._off or self._unchanged_by.get(name) is code:
+                continue
+            changed = without_idle_marks(change(code))
+            if changed == code:
+                self._unchanged_by[name] = code
+            else:
                 self.saved[name] += size_of(code) - size_of(changed)
                 code = changed
         return code

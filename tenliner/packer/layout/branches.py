@@ -23,6 +23,8 @@ class Branches:
         self._ranges, self._line_starts = ranges, line_starts
         self._assigned = {id(each): known for each, known in zip(flow.code.statements, flow.assigned, strict=True)}
         self._names: Iterator[str] = flow.code.fresh_names(ELSE[1:])
+        # Of the statements as they stand, if that is known.
+        self._flow: Flow | None = flow
         statements = list(flow.code.statements)
         index = 0
         while index < len(statements) - 2:
@@ -34,13 +36,14 @@ class Branches:
         if not (found := self._choice(statements, index)):
             return None
         top, last = found
-        flow = Flow(code.with_statements(statements))
+        flow = self._flow = self._flow or Flow(code.with_statements(statements))
         if flow.entered_from_outside(top, index) or flow.entered_from_outside(index + 1, last - 1):
             return None
         leave, middle, head = statements[index : index + 3]
         end, other = leave.node.args[0].name, middle.node.name
         counter = self.variables.setdefault(other, variable(next(self._names)))
         self.counting.add(other)
+        self._flow = None
         first_end, second_end = next(self._names), next(self._names)
         first = retargeted(statements[top:index], end, first_end)
         second = retargeted(statements[index + 2 : last], end, second_end)

@@ -53,6 +53,7 @@ class Breaker:
         only_at_starts: bool,
     ) -> None:
         self._filler, self._rooms = filler, rooms
+        self._best: Breaks | None = None
         self._end = guests[0].start if guests else len(pieces)
         self._endings = Endings(pieces, self._end, widths, max(rooms), only_at_starts)
         self._guest_widths = [sum(self._endings.widths[index] for index in guest) for guest in guests]
@@ -65,7 +66,8 @@ class Breaker:
         return self._search(thorough=False)
 
     def best(self) -> Breaks:
-        return self._search(thorough=True)
+        self._best = self._best or self._search(thorough=True)
+        return self._best
 
     def _left(self, state: State) -> int:
         return self._rest[state.piece] + sum(self._guest_widths[state.guests :]) + self._filler.left(state.filled)
@@ -127,6 +129,7 @@ class Breaker:
         start, guests, opening, filled = state
         taken = self._guest_widths[guests] + self._landing * (opening == HOPPED_GUEST) if opening else 0
         guests += opening != _NO_GUEST
+        unplaced = self._filler.left(filled)
         for next_is_guest in (False, True)[: 1 + (guests < len(self._guest_widths))]:
             endings = set(self._endings.within(start, taken, room, next_is_guest))
             for reserved in self._filler.bulky(filled):
@@ -146,8 +149,8 @@ class Breaker:
                 if width > room:
                     continue
                 delay = 1.0
-                for more in self._filler.fill(filled, room - width):
-                    added = self._filler.left(filled) - self._filler.left(more)
+                for more in self._filler.fill(filled, room - width) if unplaced else ():
+                    added = unplaced - self._filler.left(more)
                     delay = self._endings.time(end - 1, SCANNING_TIME * added) if goes_on and not following else 0
                     yield State(end, guests, following, more), cost + added + delay + 2
                 # A gap is left only where filler would slow the line.

@@ -70,7 +70,7 @@ class Forms:
 
 
 def choose_forms(code: Code, texts: Texts, promoted: Collection[str], demoted: Collection[str]) -> Forms:
-    fixed = {code.start, *code.addressed(), *(each.target or "" for each in code.statements if each.kind == "RUN")}
+    fixed = {code.start, *code.addressed, *(each.target or "" for each in code.statements if each.kind == "RUN")}
     starts = fixed | set(promoted) | {each.target or "" for each in code.statements if each.kind == "GO SUB"}
     flow = Flow(code)
     branches = Branches(flow, texts.ranges, starts)

@@ -20,7 +20,7 @@ def remove_dead_code(code: Code) -> Code:
 
 def without_idle_marks(code: Code) -> Code:
     """Marks that stand together become one, and those that nothing refers to go."""
-    needed, fixed = code.references(), {code.start, *code.addressed()}
+    needed, fixed = code.references(), {code.start, *code.addressed}
     statements: list[Statement] = []
     aliases: dict[str | None, str] = {}
     for each in code.statements:
@@ -49,7 +49,7 @@ def _reachable(code: Code) -> Code:
             statements.append(each if condition is None else each.becoming(jump(each.node.args[1].name)))
     code = code.with_statements(statements)
     flow = Flow(code)
-    kept = flow.reach([*flow.entries, *(flow.marks[name] for name in code.addressed())])
+    kept = flow.reach([*flow.entries, *(flow.marks[name] for name in code.addressed)])
     # A NEXT that never runs may still be what a skipped FOR searches for.
     kept |= {last for first, last in flow.skips.items() if first in kept}
     return code.with_statements(each for index, each in enumerate(statements) if index in kept or each.kind == "mark")

@@ -40,7 +40,7 @@ def closed_routine(flow: Flow, first: int) -> int | None:
 
 
 def _inline_one(code: Code) -> Code | None:
-    flow, statements, addressed = Flow(code), code.statements, code.addressed()
+    flow, statements, addressed = Flow(code), code.statements, code.addressed
     for name in dict.fromkeys(each.target for each in statements if each.kind == "GO SUB" and each.target):
         first = flow.marks[name]
         if name in addressed or (last := closed_routine(flow, first)) is None:
