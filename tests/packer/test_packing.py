@@ -68,6 +68,8 @@ def test_a_function_is_made_only_when_room_is_short():
         '10 INPUT a:FOR z=a TO 0:IF SCREEN$ (0,0)="x" THEN PRINT 1:NEXT z\n20 PRINT 2:BEEP .1,a',
         "10 GO SUB 20:STOP\n20 GO SUB 30:PRINT 1\n30 PRINT 2:RETURN",
         "10 LET a=1:PRINT a:PRINT b",
+        "INPUT c\nREAD b\nHOT\nPRINT b;c;c\nEND HOT\nDATA 5",
+        "10 LET a=1:LET b=2:LET c=0:INPUT c:READ d:PRINT c;c:DATA a+b+c",
         "IF RND<2 THEN\nwipe:wipe\nELSE\nPRINT 1\nEND IF\nPRINT 2\nSUB wipe\nIF RND>2 THEN CLEAR\nEND SUB",
         "IF RND<2 THEN\nCLEAR\nELSE\nPRINT 1\nEND IF\nPRINT 2",
         '10 DIM a$(3):LET a$="x":PRINT a$;"|":INPUT LINE b$:PRINT b$;"|"',

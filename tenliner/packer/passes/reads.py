@@ -7,6 +7,7 @@ from tenliner.packer.code import START, Code, Statement, make
 from tenliner.packer.constants import value
 from tenliner.packer.effects import Effects, keys_in
 from tenliner.packer.flow import Flow
+from tenliner.packer.naming import DECLARED
 
 # READ and DATA themselves take up what this many LETs save.
 _BREAK_EVEN = 2
@@ -58,7 +59,10 @@ def _with_opening_read(code: Code) -> Code:
     if len(lets) <= _BREAK_EVEN - joins_a_read - bool(code.data) or code.saved_variables:
         return code
     names = {flow.nodes[index].args[0].name for index in lets}
-    waits = joins_a_read and not any(names & effects.reads(node) for node in flow.nodes[: once[-1]])
+    # It can wait for a later READ only past what leaves its variables alone. A declared one may turn out to be any.
+    passed = [node for index, node in enumerate(flow.nodes[: once[-1]]) if index not in lets]
+    is_touched = any(names & (effects.reads(node) | effects.writes(node)) for node in passed)
+    waits = joins_a_read and not is_touched and not any(name.startswith(DECLARED) for name in names)
     where = once[-1] if waits else lets[0]
     read = code.statements[lets[0]].becoming(make("READ", *(flow.nodes[index].args[0] for index in lets)))
     statements = [
