@@ -4,8 +4,9 @@ A subroutine needs the start of a line but seldom all of it. One that is a guest
 middle of other code, which hops over it with a FOR that skips.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -28,6 +29,10 @@ class State(NamedTuple):
     guests: int = 0
     opening: int = _NO_GUEST
     filled: Filled = Filled()
+
+
+# The same fields, much quicker to make.
+_PlainState = tuple[int, int, int, Filled]
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,8 @@ class Breaker:
         self._landing = widths.of(make("NEXT", variable("v")))
         self._rest = [*accumulate(reversed(self._endings.widths[: self._end]), initial=0)][::-1]
         self._starts_left = [*accumulate((p.role == "start" for p in reversed(pieces[: self._end])), initial=0)][::-1]
+        self._guests_left = [*accumulate(reversed(self._guest_widths), initial=0)][::-1]
+        self._moves = cache(self._find_moves)
 
     def fit(self) -> Breaks:
         """Quick, as it follows only the layouts that have got furthest."""
@@ -70,7 +77,7 @@ class Breaker:
         return self._best
 
     def _left(self, state: State) -> int:
-        return self._rest[state.piece] + sum(self._guest_widths[state.guests :]) + self._filler.left(state.filled)
+        return self._rest[state.piece] + self._guests_left[state.guests] + self._filler.left(state.filled)
 
     def _is_done(self, state: State) -> bool:
         return state.piece == self._end and not self._left(state)
@@ -83,12 +90,15 @@ class Breaker:
         finished = []
         furthest = paths
         for line, room in enumerate(self._rooms):
-            reached: dict[State, tuple[float, tuple[State, ...]]] = {}
+            cheapest: dict[_PlainState, tuple[float, tuple[State, ...]]] = {}
             for state, (cost, path) in paths.items():
                 for following, more in self._moves(state, room):
-                    if following not in reached or cost + more < reached[following][0]:
-                        reached[following] = cost + more, path
-            reached = {state: (cost, (*path, state)) for state, (cost, path) in reached.items()}
+                    known = cheapest.get(following)
+                    if not known or cost + more < known[0]:
+                        cheapest[following] = cost + more, path
+            reached = {
+                (state := State._make(plain)): (cost, (*path, state)) for plain, (cost, path) in cheapest.items()
+            }
             finished += [found for state, found in reached.items() if self._is_done(state)]
             if not reached or (finished and not thorough):
                 break
@@ -125,34 +135,32 @@ class Breaker:
             kept.update(states[:_WIDE_BEAM], sorted(states[_WIDE_BEAM:], key=self._shortfall)[:_WIDE_BEAM])
         return kept
 
-    def _moves(self, state: State, room: int) -> Iterator[tuple[State, float]]:
+    def _find_moves(self, state: State, room: int) -> list[tuple[_PlainState, float]]:
         start, guests, opening, filled = state
+        endings, filler = self._endings, self._filler
         taken = self._guest_widths[guests] + self._landing * (opening == HOPPED_GUEST) if opening else 0
         guests += opening != _NO_GUEST
-        unplaced = self._filler.left(filled)
+        empty_goes_on = opening == HOPPED_GUEST or (not opening and start < self._end)
+        moves: list[tuple[_PlainState, float]] = []
         for next_is_guest in (False, True)[: 1 + (guests < len(self._guest_widths))]:
-            endings = set(self._endings.within(start, taken, room, next_is_guest))
-            for reserved in self._filler.bulky(filled):
-                endings.update(self._endings.within(start, taken, room - reserved, next_is_guest)[-2:])
-            for end, width, cost in sorted(endings):
-                goes_on = (
-                    self._endings.falls_through[end - 1]
-                    if end > start
-                    else opening == HOPPED_GUEST or (not opening and start < self._end)
-                )
+            found = set(endings.within(start, taken, room, next_is_guest))
+            for reserved in filler.bulky(filled):
+                found.update(endings.within(start, taken, room - reserved, next_is_guest)[-2:])
+            for end, width, cost in sorted(found):
+                goes_on = endings.falls_through[end - 1] if end > start else empty_goes_on
                 following = _NO_GUEST if not next_is_guest else HOPPED_GUEST if goes_on else GUEST
                 if following == HOPPED_GUEST:
-                    width += self._endings.hop
-                    cost += self._endings.hop + self._endings.time(
+                    width += endings.hop
+                    cost += endings.hop + endings.time(
                         end - 1, GUARD_TIME + 2 * SCANNING_TIME * self._guest_widths[guests]
                     )
                 if width > room:
                     continue
                 delay = 1.0
-                for more in self._filler.fill(filled, room - width) if unplaced else ():
-                    added = unplaced - self._filler.left(more)
-                    delay = self._endings.time(end - 1, SCANNING_TIME * added) if goes_on and not following else 0
-                    yield State(end, guests, following, more), cost + added + delay + 2
+                for more, added in filler.fill(filled, room - width):
+                    delay = endings.time(end - 1, SCANNING_TIME * added) if goes_on and not following else 0
+                    moves.append(((end, guests, following, more), cost + added + delay + 2))
                 # A gap is left only where filler would slow the line.
                 if width and delay >= 1:
-                    yield State(end, guests, following, filled), cost + 1
+                    moves.append(((end, guests, following, filled), cost + 1))
+        return moves

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
 from tenliner.packer.code import make, variable
 from tenliner.packer.constants import ONE, ZERO
@@ -19,11 +18,11 @@ _MOST_STATEMENTS = 100
 _LAST_ENDS = 5
 _WARM = 16
 
-
-class Ending(NamedTuple):
-    end: int
-    width: int
-    cost: float
+# These are plain tuples because a search makes them by the hundred thousand.
+# The piece after the line, the line's width, and its cost.
+Ending = tuple[int, int, float]
+# The room needed, whether it is notable, the piece after, the width, the time, and the time for each character before.
+_Scanned = tuple[int, bool, int, int, float, float]
 
 
 def real_ifs(pieces: Sequence[Piece], start: int, end: int) -> tuple[list[int], list[int]]:
@@ -56,15 +55,18 @@ class Endings:
             for index, piece in enumerate(pieces)
             if piece.role == "test"
         }
-        self._is_landing = [
-            piece.role in ("join", "spot") or (piece.text.kind in _LANDINGS and piece.role != "test")
-            for piece in pieces
-        ]
-        # Whether the piece must start a line, and whether it gains by doing so.
+        # The cost in time of each character before a piece that is landed on, and of a piece that is a guard.
+        self._scanning = [self.time(i, SCANNING_TIME) * _is_landing(piece) for i, piece in enumerate(pieces)]
+        self._guarding = [self.time(i, GUARD_TIME) * (piece.role == "test") for i, piece in enumerate(pieces)]
+        self._savable = [self.widths[i] if piece.join else self._if_saves.get(i, 0) for i, piece in enumerate(pieces)]
+        # Whether the piece must start a line, and whether a line that ends before it is worth a try.
         self._is_start = [*(piece.role == "start" for piece in pieces[:end]), True]
-        self._gains = [
-            *(p.role == "loop" or (p.heat > _WARM and p.text.kind in _LANDINGS) for p in pieces[:end]),
-            False,
+        self._is_notable = [
+            self._is_start[i] or not self.falls_through[i - 1] or _gains_by_starting(pieces[i]) for i in range(end + 1)
+        ]
+        self._may_end = [
+            piece.role not in ("start", "spot") and (self._is_start[i + 1] or not only_at_starts)
+            for i, piece in enumerate(pieces[:end])
         ]
         self.within, self._scan = cache(self._within), cache(self._scan_line)
 
@@ -73,46 +75,52 @@ class Endings:
 
     def _within(self, start: int, taken: int, room: int, before_guest: bool) -> list[Ending]:
         """The endings worth trying for a line that has `taken` characters already: the notable ones and the last."""
+        fitting = [found for found in self._scan(start, not taken, before_guest) if found[0] + taken <= room]
+        worthy = [found for found in fitting[:-_LAST_ENDS] if found[1]] + fitting[-_LAST_ENDS:]
         has_own = taken or start == self._end or not self._only_at_starts
-        fitting = [(Ending(start, taken, taken), True)] if has_own else []
-        fitting += [
-            (ending, is_notable)
-            for needed, ending, is_notable in self._scan(start, taken, before_guest)
-            if needed <= room
-        ]
-        return [
-            ending for i, (ending, is_notable) in enumerate(fitting) if is_notable or i >= len(fitting) - _LAST_ENDS
+        return [(start, taken, float(taken))] * bool(has_own) + [
+            (end, width + taken, width + taken + time + slowing * taken) for _, _, end, width, time, slowing in worthy
         ]
 
-    def _scan_line(self, start: int, taken: int, before_guest: bool) -> list[tuple[int, Ending, bool]]:
-        """Each ending with the room that it needs. A guest on the next line would catch the jump of a false IF."""
+    def _scan_line(self, start: int, opens_line: bool, before_guest: bool) -> list[_Scanned]:
+        """A guest on the next line would catch the jump of a false IF."""
         found = []
-        width, time, savable = taken, 0.0, 0
+        pieces, widths, scanning, guarding = self._pieces, self.widths, self._scanning, self._guarding
+        width, time, slowing, savable = 0, 0.0, 0.0, 0
         for index in range(start, min(self._end, start + _MOST_STATEMENTS)):
-            piece, is_first = self._pieces[index], width == 0
-            if (piece.role == "start" and not is_first) or width - savable > self._most_room:
+            piece, is_first = pieces[index], opens_line and not width
+            if (self._is_start[index] and not is_first) or width - savable > self._most_room:
                 break
-            width += 0 if piece.role == "loop" and is_first else self.widths[index]
-            width += self._keyword * (piece.role == "more" and index == start)
-            if self._is_landing[index]:
-                time += self.time(index, SCANNING_TIME * width)
-            if piece.role == "test":
-                time += self.time(index, GUARD_TIME)
-            if not before_guest:
-                savable += self.widths[index] if piece.join else self._if_saves.get(index, 0)
-            is_forced = self._is_start[index + 1]
-            if piece.role in ("start", "spot") or not width or (self._only_at_starts and not is_forced):
+            if not is_first or piece.role != "loop":
+                width += widths[index]
+            if index == start and piece.role == "more":
+                width += self._keyword
+            time += scanning[index] * width + guarding[index]
+            slowing += scanning[index]
+            if not self._may_end[index] or (opens_line and not width):
                 continue
-            if before_guest and piece.statement.kind == "empty":
-                # A hop would spoil the jump that this piece prepares.
+            end = index + 1
+            if before_guest:
+                # A hop would spoil the jump that an empty statement prepares.
+                if piece.statement.kind != "empty":
+                    needed = width + self.hop * self.falls_through[index]
+                    found.append((needed, self._is_notable[end], end, width, time, slowing))
                 continue
-            tests, joins = real_ifs(self._pieces, start, index + 1) if piece.join and not before_guest else ([], [])
-            shorter, quicker = width, time
+            savable += self._savable[index]
+            tests, joins = real_ifs(pieces, start, end) if piece.join else ((), ())
             if tests:
-                shorter -= sum(self._if_saves[i] for i in tests) + sum(self.widths[i] for i in joins)
-                quicker -= sum(self.time(i, GUARD_TIME) for i in tests)
-                quicker -= sum(self.time(i, SCANNING_TIME * width) for i in joins)
-            is_notable = bool(tests) or is_forced or self._gains[index + 1] or not self.falls_through[index]
-            needed = shorter + self.hop * (before_guest and self.falls_through[index])
-            found.append((needed, Ending(index + 1, shorter, shorter + quicker), is_notable))
+                shorter = width - sum([self._if_saves[i] for i in tests]) - sum([widths[i] for i in joins])
+                unscanned = sum([scanning[i] for i in joins])
+                quicker = time - sum([guarding[i] for i in tests]) - unscanned * width
+                found.append((shorter, True, end, shorter, quicker, slowing - unscanned))
+            else:
+                found.append((width, self._is_notable[end], end, width, time, slowing))
         return found
+
+
+def _is_landing(piece: Piece) -> bool:
+    return piece.role in ("join", "spot") or (piece.text.kind in _LANDINGS and piece.role != "test")
+
+
+def _gains_by_starting(piece: Piece) -> bool:
+    return piece.role == "loop" or (piece.heat > _WARM and piece.text.kind in _LANDINGS)

@@ -38,13 +38,15 @@ class Filler:
         if items := self._items[before.items : after.items]:
             yield items[0].becoming(make("DATA", *(each.node.args[0] for each in items)))
 
-    def _fill(self, filled: Filled, room: int) -> list[Filled]:
-        """What a gap can take, with functions first and with DATA first."""
+    def _fill(self, filled: Filled, room: int) -> list[tuple[Filled, int]]:
+        """What a gap can take, with functions first and with DATA first, and how wide that is."""
         functions, rest = self._take_functions(filled.functions, room)
         items, other_rest = self._take_items(filled.items, room)
         first = Filled(functions, self._take_items(filled.items, rest)[0])
         second = Filled(self._take_functions(filled.functions, other_rest)[0], items)
-        return [each for each in dict.fromkeys((first, second)) if each != filled]
+        return [
+            (each, self.left(filled) - self.left(each)) for each in dict.fromkeys((first, second)) if each != filled
+        ]
 
     def _take_functions(self, placed: int, room: int) -> tuple[int, int]:
         for index, width in enumerate(self._function_widths):

@@ -40,7 +40,6 @@ class _Trial:
     plan: _Plan
     forms: Forms
     guests: list[range]
-    filler: Filler
     breaker: Breaker
     breaks: Breaks
 
@@ -61,13 +60,15 @@ class Search:
 
     def __init__(self, code: Code, budget: Budget) -> None:
         self._code, self._budget, self._widths = code, budget, Widths(budget)
-        self._runs = runs_of(code)
+        self._runs, self._filler = runs_of(code), Filler(code, self._widths)
         self._texts = Texts(code, Ranges(Flow(code)))
         pinned = sorted(code.pinned.values())
         first = pinned[-1] + 1 if pinned else budget.first_line
         self._numbers = [*pinned, *range(first, first + budget.lines)][: budget.lines]
         self._forms = cache(self._choose_forms)
         self._possible_guests = self._find_possible_guests()
+        # Widths only ever grow, so a plan that has not fitted never will.
+        self._too_long: set[_Plan] = set()
         self.left_over = 0
 
     def run(self, trials: int) -> Written | None:
@@ -83,7 +84,7 @@ class Search:
                 return None
             trial = self._polished(trial)
             assembled = assemble(
-                self._code, trial.forms.pieces, trial.guests, trial.filler, trial.breaks, self._numbers
+                self._code, trial.forms.pieces, trial.guests, self._filler, trial.breaks, self._numbers
             )
             lengths = [line_length(line, self._budget.rule) for line in assembled.written.program.lines]
             self.left_over = sum(max(0, length - self._budget.limit) for length in lengths)
@@ -93,6 +94,7 @@ class Search:
             if not self.left_over:
                 return assembled.written
             self._widths.learn(assembled.spellings)
+            self._filler = Filler(self._code, self._widths)
         return None
 
     def _second_look(self, trial: _Trial) -> _Trial:
@@ -139,13 +141,12 @@ class Search:
         if tops := [i for i, piece in enumerate(pieces) if piece.statement.node in heads]:
             tops += [i for i in range(tops[0], len(pieces)) if pieces[i].role == "start" and i not in tops]
             guests = [range(top, end) for top, end in zip(sorted(tops), [*sorted(tops)[1:], len(pieces)], strict=True)]
-        filler = Filler(self._code, self._widths)
         rooms = [self._budget.room(number) for number in self._numbers]
-        breaker = Breaker(pieces, guests, filler, self._widths, rooms, bool(self._code.pinned))
+        breaker = Breaker(pieces, guests, self._filler, self._widths, rooms, bool(self._code.pinned))
         breaks = breaker.fit()
         if any(pieces[guest[-1]].statement.falls_through for guest in guests):
             breaks = Breaks((), 1 << 20, (1 << 20, 0))
-        return _Trial(plan, forms, guests, filler, breaker, breaks)
+        return _Trial(plan, forms, guests, breaker, breaks)
 
     def _may_poke(self) -> bool:
         return self._numbers[-1] <= _HIGHEST_POKED_LINE and not self._code.pinned
@@ -204,7 +205,11 @@ class Search:
     def _polished(self, trial: _Trial) -> _Trial:
         best, wishes = _thoroughly(trial), trial.forms.promotable
         for name in sorted(wishes, key=lambda name: -wishes[name])[:_PROMOTIONS_FOR_SPEED]:
-            other = self._try(replace(best.plan, promoted=best.plan.promoted | {name}))
-            if not other.breaks.left_over:
+            plan = replace(best.plan, promoted=best.plan.promoted | {name})
+            if plan in self._too_long:
+                continue
+            if (other := self._try(plan)).breaks.left_over:
+                self._too_long.add(plan)
+            else:
                 best = min(best, _thoroughly(other), key=lambda trial: trial.breaks.score)
         return best
