@@ -1,7 +1,7 @@
 """Packs code into ten lines, giving up speed only as far as it must."""
 
 from collections import Counter, deque
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from tenliner.basic.errors import Fault, Place, ProgramError
@@ -36,6 +36,8 @@ class Options:
     without: Collection[str] = ()
     # Use every saving, even if the program would fit without those that slow it.
     smallest: bool = False
+    # Called between the steps of the search, which it may end by raising.
+    checkpoint: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -111,7 +113,7 @@ def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
         if is_hopeless and trials < _LAST_SEARCH:
             failures.append((size_of(code) - capacity, original, False))
             continue
-        search = Search(code, options.budget)
+        search = Search(code, options.budget, options.checkpoint)
         if written := search.run(1 if is_hopeless else trials):
             saved["names"] = long_name_excess(original)
             return Packed(written.program, written.origins, {name: count for name, count in saved.items() if count})

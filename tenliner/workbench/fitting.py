@@ -1,6 +1,6 @@
 """Decides which category a program is packed for, and packs it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from tenliner.basic.errors import Fault, Place, ProgramError, TenlinerError
@@ -26,21 +26,34 @@ def smallest_category(longest_line: int) -> Category:
     return next((each for each in _GROWING_CATEGORIES if longest_line <= each.limit), _GROWING_CATEGORIES[-1])
 
 
-def packed(opened: Opened, category: Category, rule: Rule = "stored", keep: Collection[str] = ()) -> Opened:
+def packed(
+    opened: Opened,
+    category: Category,
+    rule: Rule = "stored",
+    keep: Collection[str] = (),
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Opened:
     from tenliner.packer.layout.widths import Budget
     from tenliner.packer.packing import Options
     from tenliner.workbench.sources import pack_opened
 
-    return replace(pack_opened(opened, Options(Budget(category.limit, rule), keep))[0], is_packed=True)
+    options = Options(Budget(category.limit, rule), keep, checkpoint=checkpoint)
+    return replace(pack_opened(opened, options)[0], is_packed=True)
 
 
-def fitted(opened: Opened, category: Category | None, rule: Rule = "stored", keep: Collection[str] = ()) -> Opened:
+def fitted(
+    opened: Opened,
+    category: Category | None,
+    rule: Rule = "stored",
+    keep: Collection[str] = (),
+    checkpoint: Callable[[], None] = lambda: None,
+) -> Opened:
     """The program as it would be entered. Plain BASIC that fits is the author's own layout, and stays as it is."""
     lines = opened.program.lines
     if category is None:
         return opened
     fits = len(lines) <= MAX_LINES and all(line_length(line, rule) <= category.limit for line in lines)
-    return opened if fits and not opened.source else packed(opened, category, rule, keep)
+    return opened if fits and not opened.source else packed(opened, category, rule, keep, checkpoint)
 
 
 def judge_opened(

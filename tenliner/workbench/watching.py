@@ -25,10 +25,17 @@ def _stamp(path: str) -> _Stamp:
     return status.st_mtime_ns, status.st_size, status.st_ino
 
 
-class Watcher:
-    """`load` opens the file at `path`, or raises TenlinerError. `tell` shows each change and mistake."""
+class _SavedAgain(Exception):
+    pass
 
-    def __init__(self, path: str, load: Callable[[], Opened], tell: Callable[[str], None]) -> None:
+
+class Watcher:
+    """`load` opens the file at `path`, or raises TenlinerError. `tell` shows each change and mistake.
+
+    `load` is given a function to call now and then, by which a newer save cuts a long packing short.
+    """
+
+    def __init__(self, path: str, load: Callable[[Callable[[], None]], Opened], tell: Callable[[str], None]) -> None:
         if not os.path.exists(path):
             # A mistyped name is no mistake that a save would mend; this raises the usual error for it.
             open_file(path)
@@ -40,11 +47,14 @@ class Watcher:
 
     def first(self) -> Opened:
         """The program or, if it has a mistake, one that says so."""
-        return self.reload() or Opened(self._path, open_data(_STAND_IN, "<stand-in>").program)
+        opened = self.reload()
+        while not opened and self._stamps() != self._loaded:
+            opened = self.reload()
+        return opened or Opened(self._path, open_data(_STAND_IN, "<stand-in>").program)
 
     def poll(self) -> Opened | None:
         """A new good version, if there is one. An editor saves in steps, so a change must last for two polls."""
-        before, self._seen = self._seen, {path: _stamp(path) for path in self._loaded}
+        before, self._seen = self._seen, self._stamps()
         if self._seen == self._loaded or self._seen != before:
             return None
         changed = [path for path, stamp in self._seen.items() if stamp != self._loaded[path]]
@@ -57,10 +67,19 @@ class Watcher:
         with suppress(TenlinerError):
             self._loaded = {path: _stamp(path) for path in read_rows(self._path).files} | self._loaded
         try:
-            return self._load()
+            return self._load(self._stop_if_outdated)
+        except _SavedAgain:
+            return None
         except TenlinerError as error:
             self._tell(str(error))
             return None
+
+    def _stamps(self) -> dict[str, _Stamp]:
+        return {path: _stamp(path) for path in self._loaded}
+
+    def _stop_if_outdated(self) -> None:
+        if self._stamps() != self._loaded:
+            raise _SavedAgain
 
     def versions(self, stop: threading.Event | None = None) -> Iterator[Opened]:
         """Each later good version, as it is saved."""

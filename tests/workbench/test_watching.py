@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import tenliner
+from tenliner.contest.categories import find_category
+from tenliner.workbench.fitting import fitted
 from tenliner.workbench.opening import open_file
 from tenliner.workbench.watching import Watcher
 
@@ -16,7 +18,7 @@ class Desk:
     def __init__(self, text):
         self.told = []
         Path("a.ten").write_text(text)
-        self.watcher = Watcher("a.ten", lambda: open_file("a.ten"), self.told.append)
+        self.watcher = Watcher("a.ten", lambda _: open_file("a.ten"), self.told.append)
         self.first = shown(self.watcher.first())
 
     def save(self, file, text):
@@ -57,6 +59,25 @@ def test_a_file_may_vanish_and_come_back():
     os.remove("a.ten")
     assert (desk.settle(), "cannot read it" in desk.told[-1]) == ([], True)
     assert desk.save("a.ten", "PRINT 2") == ["2"]
+
+
+@pytest.mark.parametrize("at_the_start", [True, False])
+def test_a_save_cuts_the_packing_of_an_older_one_short(at_the_start):
+    def load(checkpoint):
+        opened = open_file("a.ten")
+        if "old" in Path("a.ten").read_text():
+            Path("a.ten").write_text('PRINT "newer"')
+        finished.append(fitted(opened, find_category("PUR-80"), checkpoint=checkpoint))
+        return finished[-1]
+
+    finished = []
+    Path("a.ten").write_text('PRINT "old"' if at_the_start else "PRINT 1")
+    watcher = Watcher("a.ten", load, [].append)
+    latest = watcher.first()
+    if not at_the_start:
+        Path("a.ten").write_text('PRINT "old"')
+        [latest] = filter(None, (watcher.poll() for _ in range(6)))
+    assert shown(latest) == "newer" and "old" not in map(shown, finished)
 
 
 @pytest.mark.parametrize("file", ["missing.ten", "-", "."])

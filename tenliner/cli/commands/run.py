@@ -1,4 +1,5 @@
 import random
+from collections.abc import Callable
 from contextlib import suppress
 
 import click
@@ -82,11 +83,11 @@ def command(
         refuse_to_replace(file, path, "name another")
     capture = Capture(screenshot, gif, wav, save_to)
 
-    def load() -> Opened:
+    def load(checkpoint: Callable[[], None] = lambda: None) -> Opened:
         opened = open_file(file, program, dialect=dialect, defines=defines)
         warn(opened.warnings)
         wanted = category or (named_category(opened) if watch else None)
-        opened = fitted(opened, wanted, count, keep)
+        opened = fitted(opened, wanted, count, keep, checkpoint)
         if watch:
             show_lengths(opened.program, wanted.limit if wanted else None, count)
         return opened

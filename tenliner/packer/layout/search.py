@@ -1,6 +1,6 @@
 """Searches for a plan that fits: the order of the code, which marks start lines, and which subroutines are guests."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -58,7 +58,8 @@ def _with_empty_lines_kept(code: Code) -> Iterator[Statement]:
 class Search:
     """`left_over` is, after a failure, how many characters the best plan had no room for."""
 
-    def __init__(self, code: Code, budget: Budget) -> None:
+    def __init__(self, code: Code, budget: Budget, checkpoint: Callable[[], None]) -> None:
+        self._checkpoint = checkpoint
         self._code, self._budget, self._widths = code, budget, Widths(budget)
         self._runs, self._filler = runs_of(code), Filler(code, self._widths)
         self._texts = Texts(code, Ranges(Flow(code)))
@@ -135,6 +136,7 @@ class Search:
         return forms
 
     def _try(self, plan: _Plan) -> _Trial:
+        self._checkpoint()
         forms = self._forms(plan)
         pieces, guests = forms.pieces, []
         heads = [self._runs[index][0].node for index in plan.guests]
