@@ -23,6 +23,12 @@ def font() -> bytes:
     return rom()[FONT:DISPLAY]
 
 
+@cache
+def glyph(character: str) -> bytes:
+    start = 8 * (ord(character) - 32)
+    return font()[start : start + 8]
+
+
 def report_message(number: int) -> str:
     """The words of a report. In the ROM each ends in a character with its top bit set."""
     if number >= len(REPORT_CODES):

@@ -28,7 +28,7 @@ from tenliner.games.ten_liners import generate
 from tenliner.games.three_d.screen import ThreeD
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.game_screen import GameScreen
-from tenliner.games.ui.hands import Hands
+from tools.hands import Hands
 from tools.pilot import Pilot
 
 _GLIDE = 0.6

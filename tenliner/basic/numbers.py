@@ -139,3 +139,11 @@ def differs_beyond_rounding(form: bytes, other: bytes) -> bool:
     """Whether two forms are further apart than two tools' ideas of one numeral can be."""
     first, second = value_of(form), value_of(other)
     return abs(first - second) > 1e-7 * max(abs(first), abs(second))
+
+
+def is_disguised(numeral: str, form: bytes) -> bool:
+    """Whether a hidden form is not what the numeral would give, rounding aside."""
+    try:
+        return differs_beyond_rounding(form, hidden_form(numeral))
+    except OverflowError:
+        return True

@@ -10,6 +10,8 @@ MAX_LINE_NUMBER = 9999
 LINE_NUMBER_LIMIT = 0x4000
 # The most that a fresh 48K Spectrum loads and still has room to start.
 MAX_PROGRAM_SIZE = 41474
+# Where a 48K Spectrum without an Interface 1 keeps the first line.
+PROGRAM_START = 23755
 
 
 @dataclass(frozen=True)

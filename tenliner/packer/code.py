@@ -91,6 +91,11 @@ class Code:
         conditions = (each.node.args[0] for each in self.statements if each.kind == "unless")
         return frozenset(self.pinned).union(*map(_labels_in, (*users, *conditions)))
 
+    @property
+    def is_restarted_elsewhere(self) -> bool:
+        """Whether a RUN clears the variables and then passes over the opening."""
+        return any(each.kind == "RUN" and each.target != self.start for each in self.statements)
+
     def references(self) -> Counter[str]:
         """How often each mark among the statements is needed."""
         return Counter([self.start, *self.addressed, *filter(None, (each.target for each in self.statements))])

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable
 from functools import lru_cache
 
-from tenliner.basic.numbers import differs_beyond_rounding, hidden_form, value_of
+from tenliner.basic.numbers import hidden_form, value_of
 from tenliner.basic.tree import Node
 
 COMPARE: dict[str, Callable[..., bool]] = {
@@ -71,13 +71,6 @@ def value(node: Node) -> float | None:
 def whole_within(node: Node, allowed: range) -> int | None:
     found = value(node)
     return int(found) if found is not None and found.is_integer() and int(found) in allowed else None
-
-
-def is_disguised(node: Node) -> bool:
-    try:
-        return differs_beyond_rounding(node.data, hidden_form(node.name))
-    except OverflowError:
-        return True
 
 
 def _is_tame(number: float) -> bool:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from tenliner.basic.tree import Node
 from tenliner.packer.code import JUMPS, Code
 from tenliner.packer.constants import ONE, value
-from tenliner.packer.effects import Effects
+from tenliner.packer.effects import Effects, keys_in
 
 _Key = TypeVar("_Key")
 _ALL = -1
@@ -155,6 +155,14 @@ class Flow:
                     known[successor] = known.get(successor, after) & after
                     pending.append(successor)
         return [known.get(index, frozenset()) for index in range(self.end)]
+
+    def places(self) -> dict[str, list[int]]:
+        """For each key, the statements that name it, once for each time that they do."""
+        places = defaultdict(list)
+        for index, node in enumerate(self.nodes):
+            for key in keys_in(node):
+                places[key].append(index)
+        return places
 
     def entered_from_outside(self, first: int, last: int) -> bool:
         """Whether control can come to a statement after `first` and up to `last` from beyond those two."""

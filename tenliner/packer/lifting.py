@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from tenliner.basic.errors import LineError, Place, ProgramError
 from tenliner.basic.keywords import TOKENS
-from tenliner.basic.program import Line, Program
+from tenliner.basic.program import PROGRAM_START, Line, Program
 from tenliner.basic.syntax import parse_line
 from tenliner.basic.tree import Node
 from tenliner.packer.code import JUMPS, START, Code, Statement, depth_faults, gather, jump, label, mark, refusal, unless
@@ -20,7 +20,6 @@ _SEARCHED_FOR = re.compile(b"[:%c] *[%c%c%c]" % tuple(TOKENS[word] for word in (
 _NEED_THE_LISTING = ("CONTINUE", "LIST", "LLIST", "MERGE")
 # System variables that hold line numbers or point into the program and its variables.
 _TELLING_ADDRESSES = frozenset((*range(23618, 23624), *range(23627, 23631), *range(23635, 23643), 23645, 23646))
-_PROGRAM_ADDRESS = 23755
 _LAST_LINE_OF_A_JUMP = 0x7FFF
 
 
@@ -79,7 +78,7 @@ def _statements(line: Line, locate: Locate) -> Iterator[Statement]:
 
 def _refuse_looking_at_itself(code: Code, size: int) -> None:
     def is_telling(number: float | None) -> bool:
-        return number is not None and (number in _TELLING_ADDRESSES or 0 <= number - _PROGRAM_ADDRESS <= size)
+        return number is not None and (number in _TELLING_ADDRESSES or 0 <= number - PROGRAM_START <= size)
 
     nodes = [(node, each.place) for each in code.everything() for node in each.node.walk()]
     accesses = [(exact_value(node.args[0]), place) for node, place in nodes if node.kind in ("PEEK", "POKE")]

@@ -1,8 +1,8 @@
 """Writes code as ordinary BASIC with as many lines as it likes, changing nothing but names."""
 
 from tenliner.basic.program import MAX_LINE_NUMBER, MAX_PROGRAM_SIZE
-from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, Statement, jump, make, refusal
+from tenliner.basic.reader import TOO_LARGE
+from tenliner.packer.code import Code, Statement, jump, make, mark, refusal
 from tenliner.packer.constants import number
 from tenliner.packer.naming import assign_letters
 from tenliner.packer.passes.dead_code import without_idle_marks
@@ -32,9 +32,7 @@ def write_unpacked(code: Code) -> Written:
         ((step * i, list(map(numbered, line))) for i, line in enumerate(lines, 1)), assign_letters(code), step
     )
     if len(lines) >= MAX_LINE_NUMBER or len(written.program.to_bytes()) > MAX_PROGRAM_SIZE:
-        raise refusal(
-            code.statements[-1].place, f"the program passes {MAX_PROGRAM_SIZE} bytes, all that a 48K Spectrum loads"
-        )
+        raise refusal(code.statements[-1].place, TOO_LARGE)
     return written
 
 
@@ -55,7 +53,7 @@ def _add_statements(code: Code, lines: list[list[Statement]]) -> dict[str, int]:
         condition, target = each.node.args
         rest = statements[index + 1 : index + _STATEMENTS_A_LINE]
         stop = next((i for i, other in enumerate(rest) if other.kind in ("mark", "unless")), None)
-        if stop and rest[stop].node == Node("mark", name=target.name):
+        if stop and rest[stop].node == mark(target.name):
             lines[-1].append(each.becoming(make("IF", condition)))
             owned_until = index + 1 + stop
         else:

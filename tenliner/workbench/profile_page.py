@@ -1,10 +1,10 @@
 """A profile as one HTML page: the source and the listing, coloured by time."""
 
-import re
 from collections.abc import Iterator, Sequence
 from html import escape
 
 from tenliner.basic.errors import printable
+from tenliner.basic.rows import split_lines
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.profiling import LineTime, Profile, StatementTime
 from tenliner.workbench.writings import public_name, text_again
@@ -56,7 +56,7 @@ def _sources(opened: Opened, profile: Profile) -> Iterator[str]:
     timed = {(each.place.file, each.place.line): each for each in profile.source_lines()}
     hottest = max((each.seconds for each in timed.values()), default=0)
     for file in dict.fromkeys(file for file, _ in timed if opened.was_rewritten):
-        rows = dict(enumerate(re.split(r"\r\n|\r|\n", text_again(file).rstrip()), 1))
+        rows = dict(enumerate(split_lines(text_again(file).rstrip()), 1))
         rows |= {number: each.place.text for (name, number), each in timed.items() if name == file}
         yield f"<h2>{_text(public_name(file))}</h2><table>{_HEADINGS}"
         for number, row in sorted(rows.items()):

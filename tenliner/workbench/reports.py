@@ -2,14 +2,13 @@
 
 from emulator_shim.machine import Report
 from tenliner.basic.errors import Fault
-from tenliner.basic.program import Line
+from tenliner.basic.program import PROGRAM_START, Line
 from tenliner.basic.scanner import scan
 from tenliner.basic.spelling import plain_text
 from tenliner.workbench.names import Mention, mentions
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.running import statement_place, statement_span
 
-_PROGRAM_START = 23755
 _LINE_HEADER = 4
 _LONGEST_STATEMENT = 200
 _SUBSCRIPT_WRONG = "3"
@@ -38,7 +37,7 @@ def report_fault(opened: Opened, report: Report) -> Fault:
 
 def _culprit(opened: Opened, report: Report) -> Mention | None:
     """The ROM stops reading just after a name that it cannot find, or at the end of a wrong subscript."""
-    offset = report.address - _PROGRAM_START
+    offset = report.address - PROGRAM_START
     for line in opened.program.lines if report.code in _COMPLAINTS else ():
         if 0 <= (read := offset - _LINE_HEADER) <= len(line.body):
             if report.code == _SUBSCRIPT_WRONG:

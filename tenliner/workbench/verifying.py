@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from emulator_shim.machine import Report
 from emulator_shim.observer import ENTER, Event, Observer
-from emulator_shim.rom import font
+from emulator_shim.rom import glyph
 from tenliner.basic.charset import CODES
 from tenliner.basic.errors import Fault, ProgramError, TenlinerError
 from tenliner.basic.program import Program
@@ -33,17 +33,18 @@ def verify(original: Opened, packed: Opened, keys: str = "", seconds: float = DE
 
     Such keys may end a program early, so it is run again with others until the time is used up.
     """
-    events = 0
+    events, codes, likely = 0, _key_codes(keys), _likely_keys(original.program)
     for seed in range(1, _MOST_RUNS + 1):
-        observed = _compare(original, packed, keys, seconds, seed)
+        observed = _compare(original, packed, codes, likely, seconds, seed)
         events, seconds = events + len(observed.events), seconds - max(observed.seconds, _LEAST_SECONDS_A_RUN)
         if seconds <= 0 or not (observed.has_ended and observed.has_had_input):
             break
     return Verified(events, seed)
 
 
-def _compare(original: Opened, packed: Opened, keys: str, seconds: float, seed: int) -> Observer:
-    codes, likely = _key_codes(keys), _likely_keys(original.program)
+def _compare(
+    original: Opened, packed: Opened, codes: Sequence[int], likely: Sequence[int], seconds: float, seed: int
+) -> Observer:
     before, after = (
         Observer(start_machine(each.program, each.other_blocks, seed), codes, likely, seed)
         for each in (original, packed)
@@ -90,8 +91,7 @@ def _describe(event: Event | None) -> str:
         return "does nothing more"
     kind, *values = event
     if kind == "draw" and isinstance(bitmap := values[3], bytes):
-        index = next((i for i in range(96) if font()[8 * i : 8 * i + 8] == bitmap), None)
-        shown = "a graphic" if index is None else repr(chr(32 + index))
+        shown = next((repr(each) for each in map(chr, range(32, 128)) if glyph(each) == bitmap), "a graphic")
         return f"draws {shown} at {values[0]!s},{values[1]!s} with attribute {values[2]!s}"
     if kind == "report":
         return f"stops with report {Report(int(values[0]), 0, 0).code}"

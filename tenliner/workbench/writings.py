@@ -1,24 +1,13 @@
 """The text that a program came from, as opposed to its code."""
 
 import os
-import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
 from tenliner.basic.errors import Place, TenlinerError
-from tenliner.packer.source.rows import Rows
+from tenliner.packer.source.rows import Comment, Rows
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.sources import read_text
-
-_COMMENT_SIGN = re.compile(r"^(?:#|rem)\s*", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Comment:
-    """What stands just above a row of code, and at its end."""
-
-    above: str
-    beside: str
 
 
 def read_rows(path: str) -> Rows:
@@ -35,16 +24,13 @@ def text_again(file: str) -> str:
     return ""
 
 
-def comments_of(opened: Opened) -> dict[tuple[str, int], Comment]:
+def comments_of(opened: Opened) -> Mapping[tuple[str, int], Comment]:
     """By file and line. A tape has none."""
+    if opened.source:
+        return opened.source.comments
     rows = Rows(text_again)
     rows.read(text_again(opened.file) if opened.origins else "", opened.file)
-    besides = {(row.place.file, row.place.line): row.place.text[len(row.code) :].strip() for row in rows.rows}
-    comments = {}
-    for row, whole in (opened.source.comments if opened.source else rows.comments).items():
-        beside = _COMMENT_SIGN.sub("", besides.get(row, ""))
-        comments[row] = Comment(whole.removesuffix(beside).strip(), beside)
-    return comments
+    return rows.comments
 
 
 def is_added(opened: Opened, place: Place) -> bool:

@@ -26,7 +26,7 @@ def launch(monkeypatch, told):
     from emulator_shim.host import pygame
     from tenliner.games.playing import open_game
     from tenliner.games.ui.arcade import Arcade
-    from tenliner.games.ui.hands import Hands
+    from tools.hands import Hands
 
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     arcades = []

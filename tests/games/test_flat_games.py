@@ -13,8 +13,8 @@ from tenliner.games.flat.launcher import Choice, Launcher
 from tenliner.games.flood import COVERED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.options import Setup
 from tenliner.games.ui.canvas import FLASH, GREEN, RED, YELLOW
-from tenliner.games.ui.hands import Hands
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
+from tools.hands import Hands
 
 SWEEPER = Setup("minesweeper", (13, 13), 35, no_guess=True)
 FIELD = Setup("minefield", (10, 10), 18, no_guess=True)

@@ -17,9 +17,9 @@ from tenliner.games.layout import GuessNeededError, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.playing import open_game
 from tenliner.games.ui.arcade import Arcade
-from tenliner.games.ui.hands import Hands
 from tenliner.games.ui.screen import Screen
 from tools.benchmarks.measuring import measure, virtual_screen
+from tools.hands import Hands
 
 # The real command, ended as soon as a frame is on the screen with no work pending.
 _UNTIL_FIRST_FRAME = """

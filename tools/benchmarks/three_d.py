@@ -16,9 +16,9 @@ from tenliner.games.options import GameOptions, Setup, resolve
 from tenliner.games.presets import Size, size_text
 from tenliner.games.three_d.screen import ThreeD
 from tenliner.games.ui.arcade import Arcade
-from tenliner.games.ui.hands import Hands
 from tenliner.games.ui.screen import RIGHT
 from tools.benchmarks.games import idle_share, milliseconds, own_screen_and_data, report_start
+from tools.hands import Hands
 
 _CORNER = (0, 0, 0)
 _DRAGS, _FRAMES = 5, 25

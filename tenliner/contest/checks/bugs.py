@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS, parameter_count
 from tenliner.basic.keywords import KEYWORDS_128K
-from tenliner.basic.scanner import scan
 from tenliner.basic.tree import Node
 from tenliner.contest.checks.flow import Flow
 from tenliner.contest.checks.names import assignments, readings
@@ -27,10 +26,7 @@ def unchecked_statements(outline: Outline) -> Iterator[Problem]:
             yield statement.problem("needs-hardware", "warning", f"this statement needs {node.name}")
         elif node.kind == "refused":
             yield statement.problem("syntax", "warning", f"the ROM would refuse this statement: {node.name}")
-        elif any(
-            each.kind == "number" and not each.data
-            for each in scan(statement.line.body[statement.start : statement.end])
-        ):
+        elif any(each.kind == "number" and not each.data for each in statement.lexemes()):
             yield statement.problem("syntax", "warning", "a number in this statement lacks its hidden form")
 
 
@@ -41,7 +37,7 @@ def undefined_names(outline: Outline) -> Iterator[Problem]:
     known.update(saved_names(outline.program.variables))
     # What a statement that cannot be parsed does with a name is anyone's guess.
     for statement in outline.of_kind("refused", "extension"):
-        names = [each.text.lower() for each in scan(statement.line.body[statement.start : statement.end])]
+        names = [each.text.lower() for each in statement.lexemes()]
         known.update(names, (f"{name}()" for name in names))
     for statement in outline.statements:
         for name, node in readings(statement) if statement.node.kind != "NEXT" else ():

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tenliner.basic.charset import CONTROLS, ENTER, parameter_count
-from tenliner.basic.numbers import differs_beyond_rounding, hidden_form, value_of
+from tenliner.basic.numbers import is_disguised, value_of
 from tenliner.basic.program import MAX_LINE_NUMBER, Line
 from tenliner.basic.scanner import Lexeme, scan, visible_offsets
 from tenliner.contest.checks.outline import Outline
@@ -25,17 +25,14 @@ _TRANSPARENT, _CONTRAST = 8, 9
 def hidden_numbers(outline: Outline) -> Iterator[Problem]:
     for line in outline.program.lines:
         for lexeme in scan(line.body):
-            if lexeme.kind == "number" and lexeme.data and _is_disguised(lexeme):
+            if lexeme.kind == "number" and lexeme.data and _is_dishonest(lexeme):
                 message = f"this number shows as {lexeme.text[:30]} but is stored as {value_of(lexeme.data):.10g}"
                 yield Problem("hidden-number", "error", line.number, message, lexeme.start)
 
 
-def _is_disguised(numeral: Lexeme) -> bool:
-    try:
-        if not differs_beyond_rounding(numeral.data, hidden_form(numeral.text)):
-            return False
-    except OverflowError:
-        pass
+def _is_dishonest(numeral: Lexeme) -> bool:
+    if not is_disguised(numeral.text, numeral.data):
+        return False
     # Where the ROM's arithmetic is far out, as with very long fractions, another tool's exact value is honest too.
     value = int("0" + numeral.text[3:60], 2) if numeral.text.startswith("BIN") else float(numeral.text)
     stored = value_of(numeral.data)

@@ -7,7 +7,7 @@ from functools import cached_property
 from tenliner.basic.errors import LineError
 from tenliner.basic.extensions import find_extensions
 from tenliner.basic.program import Line, Program
-from tenliner.basic.scanner import scan, statement_spans
+from tenliner.basic.scanner import Lexeme, scan, statement_spans
 from tenliner.basic.syntax import parse_lexemes
 from tenliner.basic.tree import Node
 from tenliner.contest.problems import Problem
@@ -29,6 +29,9 @@ class Statement:
     def nodes(self) -> list[Node]:
         """All its nodes, with those of any expression in a literal that VAL evaluates."""
         return list(_with_literals(self.node, _DEEPEST_VAL))
+
+    def lexemes(self) -> Iterator[Lexeme]:
+        return scan(self.line.body[self.start : self.end])
 
     def problem(self, code: str, severity: str, message: str, node: Node | None = None) -> Problem:
         return Problem(code, severity, self.line.number, message, self.start + (node or self.node).at)

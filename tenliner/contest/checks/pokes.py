@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from tenliner.basic.program import PROGRAM_START
 from tenliner.basic.tree import Node
 from tenliner.contest.checks.names import assignments
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.values import Bounds, bounds, constant, variable_bounds
 from tenliner.contest.problems import Problem
 
-_PROGRAM_START = 23755
 _PRINTER_BUFFER = Bounds(23296, 23551)
 # PROG, NXTLIN, DATADD and CH_ADD all point into the program.
 _POINTERS = (*range(23635, 23641), 23645, 23646)
@@ -18,7 +18,7 @@ def dangerous_pokes(outline: Outline) -> Iterator[Problem]:
     pokes = outline.of_kind("POKE")
     if not pokes:
         return
-    program = Bounds(_PROGRAM_START, _PROGRAM_START + len(outline.program.to_bytes()) - 1)
+    program = Bounds(PROGRAM_START, PROGRAM_START + len(outline.program.to_bytes()) - 1)
     variables = variable_bounds(outline)
     pointers = _pointer_variables(outline)
     for statement in pokes:

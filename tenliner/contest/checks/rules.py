@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tenliner.basic.scanner import scan
 from tenliner.contest.checks.outline import Outline, Statement
 from tenliner.contest.problems import Problem
 
@@ -14,8 +13,7 @@ def machine_code(outline: Outline) -> Iterator[Problem]:
         if not node.args[0].is_string:
             yield statement.problem("machine-code", "error", message, node)
     for statement in outline.of_kind("refused", "extension"):
-        lexemes = list(scan(statement.line.body[statement.start : statement.end]))
-        for lexeme, following in pairwise(lexemes):
+        for lexeme, following in pairwise(statement.lexemes()):
             if (lexeme.kind, lexeme.text, following.kind) == ("symbol", "USR", "number"):
                 yield Problem("machine-code", "error", statement.line.number, message, statement.start + lexeme.start)
 
@@ -37,5 +35,5 @@ def _transfer(statement: Statement) -> tuple[str, str]:
     node = statement.node
     if node.kind != "extension":
         return node.kind, next((arg.kind for arg in node.args[1:] if arg.kind != "LINE"), "")
-    words = [each.text for each in scan(statement.line.body[statement.start : statement.end]) if each.kind == "symbol"]
+    words = [each.text for each in statement.lexemes() if each.kind == "symbol"]
     return words[0], next((word for word in words if word in ("DATA", "CODE", "SCREEN$")), "")

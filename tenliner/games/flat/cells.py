@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from emulator_shim.rom import glyph
 from tenliner.games.art import picture
 from tenliner.games.board import Board, Status
 from tenliner.games.flood import EXPLODED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.grid import Position
 from tenliner.games.hints import Hint
-from tenliner.games.ui.canvas import BLACK, BLUE, FLASH, GREEN, MAGENTA, RED, WHITE, YELLOW, Canvas, colours, glyph
+from tenliner.games.ui.canvas import BLACK, BLUE, FLASH, GREEN, MAGENTA, RED, WHITE, YELLOW, Canvas, colours
 
 # Green and cyan are too faint on grey for the commonest numbers.
 _NUMBER_INKS = (BLACK, BLUE, BLACK, RED, MAGENTA, BLUE, RED, MAGENTA, BLACK)

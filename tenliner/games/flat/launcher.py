@@ -5,12 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from emulator_shim.rom import glyph
 from emulator_shim.screen import COLUMNS, ROWS
 from emulator_shim.window import Window
 from tenliner.games.art import picture
 from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.rules import RULES
-from tenliner.games.ui.canvas import BLACK, CYAN, GREEN, RED, WHITE, YELLOW, Area, colours, glyph
+from tenliner.games.ui.canvas import BLACK, CYAN, GREEN, RED, WHITE, YELLOW, Area, colours
 from tenliner.games.ui.dialog import Dialog
 from tenliner.games.ui.page import PLAIN, Key, Page
 

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from emulator_shim.rom import glyph
 from tenliner.games.art import picture
 from tenliner.games.three_d.rays import FLAG, SPRITE_SIDE, TOO_MANY_FLAGS, WRONG_FLAG
-from tenliner.games.ui.canvas import glyph
 
 Ink = NDArray[np.float64]
 _SPOTS = (np.arange(SPRITE_SIDE) + 0.5) / SPRITE_SIDE * 2 - 1

@@ -1,11 +1,10 @@
 """Character cells with an attribute each, as on a Spectrum, but any number of them."""
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from emulator_shim.rom import font
+from emulator_shim.rom import glyph
 from emulator_shim.screen import COLUMNS, LINE_ORDER, ROWS, Picture
 
 BLACK, BLUE, RED, MAGENTA, GREEN, CYAN, YELLOW, WHITE = range(8)
@@ -18,12 +17,6 @@ Spot = tuple[int, int]
 
 def colours(ink: int, paper: int, is_bright: bool = True) -> int:
     return ink | paper << 3 | BRIGHT * is_bright
-
-
-@cache
-def glyph(character: str) -> bytes:
-    start = 8 * (ord(character) - 32)
-    return font()[start : start + 8]
 
 
 class Area(NamedTuple):

@@ -6,7 +6,6 @@ middle of other code, which hops over it with a FOR that skips.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -66,7 +65,6 @@ class Breaker:
         self._rest = [*accumulate(reversed(self._endings.widths[: self._end]), initial=0)][::-1]
         self._starts_left = [*accumulate((p.role == "start" for p in reversed(pieces[: self._end])), initial=0)][::-1]
         self._guests_left = [*accumulate(reversed(self._guest_widths), initial=0)][::-1]
-        self._moves = cache(self._find_moves)
 
     def fit(self) -> Breaks:
         """Quick, as it follows only the layouts that have got furthest."""
@@ -135,7 +133,7 @@ class Breaker:
             kept.update(states[:_WIDE_BEAM], sorted(states[_WIDE_BEAM:], key=self._shortfall)[:_WIDE_BEAM])
         return kept
 
-    def _find_moves(self, state: State, room: int) -> list[tuple[_PlainState, float]]:
+    def _moves(self, state: State, room: int) -> list[tuple[_PlainState, float]]:
         start, guests, opening, filled = state
         endings, filler = self._endings, self._filler
         taken = self._guest_widths[guests] + self._landing * (opening == HOPPED_GUEST) if opening else 0

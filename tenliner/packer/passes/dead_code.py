@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, Statement, jump, unless
+from tenliner.packer.code import Code, Statement, jump, mark, unless
 from tenliner.packer.conditions import opposite
 from tenliner.packer.constants import value
 from tenliner.packer.effects import Effects, is_harmless, keys_in
@@ -99,7 +99,7 @@ def _without_unused(code: Code) -> Code:
     def is_needed(index: int, node: Node) -> bool:
         if node.kind == "LET" and node.args[0].kind == "variable" and node.args[0].name not in read:
             return not is_harmless(node.args[1], assigned[index])
-        if node.kind == "unless" and code.statements[index + 1].node == Node("mark", name=node.args[1].name):
+        if node.kind == "unless" and code.statements[index + 1].node == mark(node.args[1].name):
             return not is_harmless(node.args[0], assigned[index])
         return True
 

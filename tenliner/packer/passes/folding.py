@@ -1,9 +1,10 @@
 """Works out what is constant, and gives each number its shortest numeral."""
 
 from tenliner.basic.charset import ENTER, NUMBER_MARK, parameter_count
+from tenliner.basic.numbers import is_disguised
 from tenliner.basic.tree import EMPTY, Node
 from tenliner.packer.code import Code, make, string
-from tenliner.packer.constants import ONE, ZERO, exact_value, is_disguised, numeral, value, whole_within
+from tenliner.packer.constants import ONE, ZERO, exact_value, numeral, value, whole_within
 from tenliner.packer.effects import is_untidy
 from tenliner.packer.printing import expression_size
 
@@ -28,7 +29,7 @@ def folded(node: Node) -> Node:
     """One step, for a node whose parts have been folded."""
     if node.is_string and node.kind != "DEF FN":
         return _folded_string(node)
-    if node.kind == "number" and is_disguised(node):
+    if node.kind == "number" and is_disguised(node.name, node.data):
         return node
     if (result := exact_value(node)) is not None and (shorter := numeral(result)):
         # An operator may yet need brackets.

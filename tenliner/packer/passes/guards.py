@@ -1,12 +1,10 @@
 """Turns a FOR that only stands in for IF, or for a label, back into one, whose form the layout can choose anew."""
 
-from collections import defaultdict
-
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code, jump, make, mark, unless, variable
 from tenliner.packer.conditions import opposite
 from tenliner.packer.constants import ONE, ZERO, value
-from tenliner.packer.effects import Effects, is_untidy, keys_in
+from tenliner.packer.effects import Effects, is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.ranges import Ranges
 
@@ -15,11 +13,7 @@ _MONTHS_OF_TURNS = 9e8
 
 def lift_guards(code: Code) -> Code:
     flow, shared, names = Flow(code), Effects(code).shared, code.fresh_names("skip")
-    ranges = Ranges(flow)
-    places = defaultdict(list)
-    for index, node in enumerate(flow.nodes):
-        for key in keys_in(node):
-            places[key].append(index)
+    ranges, places = Ranges(flow), flow.places()
     statements = list(code.statements)
     for first, last in sorted(flow.skips.items()):
         name = flow.nodes[first].args[0].name

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from tenliner.basic.numbers import is_disguised
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code, make, variable
-from tenliner.packer.constants import is_disguised
 from tenliner.packer.naming import assign_letters
 from tenliner.packer.printing import expression_size
 
@@ -14,9 +14,8 @@ _LEFT_ALONE = ("INPUT", "CLEAR", "RUN", "FOR")
 
 def hoist_constants(code: Code, even_if_hot: bool = False) -> Code:
     # The variables are set at the start, and nothing else must clear them.
-    restarts = any(each.kind == "RUN" and each.target != code.start for each in code.statements)
     clears = [index for index, each in enumerate(code.statements) if each.kind == "CLEAR"]
-    if restarts or code.pinned or code.saved_variables or clears not in ([], [1]):
+    if code.is_restarted_elsewhere or code.pinned or code.saved_variables or clears not in ([], [1]):
         return code
     where = 1 + len(clears)
     open_to_change = [each.kind not in _LEFT_ALONE and (even_if_hot or not each.hot) for each in code.statements]
@@ -24,7 +23,7 @@ def hoist_constants(code: Code, even_if_hot: bool = False) -> Code:
         node
         for each, is_open in zip(code.statements, open_to_change, strict=True)
         for node in (each.node.walk() if is_open else ())
-        if node.kind == "string" or (node.kind == "number" and not is_disguised(node))
+        if node.kind == "string" or (node.kind == "number" and not is_disguised(node.name, node.data))
     )
 
     def saving(node: Node) -> int:

@@ -43,9 +43,8 @@ def opening(flow: Flow) -> list[int]:
 
 def _with_opening_read(code: Code) -> Code:
     flow, effects = Flow(code), Effects(code)
-    is_restarted_elsewhere = any(each.kind == "RUN" and each.target != code.start for each in code.statements)
     rewinds = any(each.kind == "RESTORE" for each in code.statements)
-    if code.pinned or code.start != START or is_restarted_elsewhere or rewinds:
+    if code.pinned or code.start != START or code.is_restarted_elsewhere or rewinds:
         return code
     once = opening(flow)
     lets = []

@@ -1,6 +1,6 @@
 """Does without a variable that is set once, where writing its value in its place is shorter."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code
@@ -18,10 +18,7 @@ def remove_temporaries(code: Code) -> Code:
     flow, effects = Flow(code), Effects(code)
     nodes: list[Node | None] = list(flow.nodes)
     writes = Counter(key for node in flow.nodes for key in effects.writes(node))
-    places = defaultdict(list)
-    for index, node in enumerate(flow.nodes):
-        for key in keys_in(node):
-            places[key].append(index)
+    places = flow.places()
     changed: set[int] = set()
     for index, node in reversed(list(enumerate(flow.nodes))):
         if node.kind != "LET" or node.args[0].kind != "variable" or index in changed:

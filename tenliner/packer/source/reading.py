@@ -1,7 +1,7 @@
 """Reads a whole source: resolves its constants, calls and labels, and gives its code."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError, TenlinerError
@@ -14,7 +14,7 @@ from tenliner.packer.passes.folding import folded
 from tenliner.packer.source.blocks import Subroutine
 from tenliner.packer.source.graphics import Graphics
 from tenliner.packer.source.lexer import lex
-from tenliner.packer.source.rows import ReadText, Rows
+from tenliner.packer.source.rows import Comment, ReadText, Rows
 from tenliner.packer.source.statements import StatementReader, expressions
 
 FORMAT_VERSION = 1
@@ -29,7 +29,7 @@ class Source:
     code: Code
     facts: Mapping[str, str]
     # By file and line.
-    comments: Mapping[tuple[str, int], str]
+    comments: Mapping[tuple[str, int], Comment]
     constants: Mapping[str, Node]
     pictures: Mapping[str, bytes]
     # The source itself and all that it includes.
@@ -68,13 +68,14 @@ class _Reading:
 
     def source(self) -> Source:
         self._read_rows()
+        self._check_depth(self._reader.constants.values())
         self._define_constants()
         main = self._reader.blocks.main
         # What the packer adds of its own belongs to the file as a whole.
         first = Place(self._rows.files[0])
         written = [*main, Statement(Node("END"), main[-1].place if main else first)]
         written += [each for subroutine in self._subroutines.values() for each in subroutine.statements]
-        self._check_depth(written)
+        self._check_depth((each.node, each.place) for each in written)
         statements = [lowered for each in written for lowered in self._resolved(each)]
         self._check_labels(statements)
         self._check_recursion()
@@ -106,13 +107,12 @@ class _Reading:
         if self._faults:
             raise ProgramError(self._faults)
 
-    def _check_depth(self, statements: list[Statement]) -> None:
-        for node, place in (*((each.node, each.place) for each in statements), *self._reader.constants.values()):
+    def _check_depth(self, trees: Iterable[tuple[Node, Place]]) -> None:
+        for node, place in trees:
             self._faults += depth_faults(node, place)
         self._stop_at_faults()
 
     def _define_constants(self) -> None:
-        self._check_depth([])
         written = self._reader.constants
         for name in (name for name in self._defines if name not in written and name + "$" not in written):
             raise TenlinerError(f"-D {name}: the source has no such CONST; it has {', '.join(written) or 'none'}")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from tenliner.basic.errors import Fault, FileError, Place
+from tenliner.basic.rows import split_lines
 
 MAX_INCLUDE_DEPTH = 20
 _CODE = re.compile(r'(?:"[^"]*"?|[^"#rR]|#(?![ \t]|$)|(?<=\w)[rR]|[rR](?![eE][mM]\b))*+')
@@ -26,6 +27,14 @@ class Row:
     code: str
 
 
+@dataclass(frozen=True)
+class Comment:
+    """What stands just above a row of code, and at its end."""
+
+    above: str
+    beside: str
+
+
 @dataclass
 class Rows:
     """`read_text` gives an included file's text, or raises FileError."""
@@ -33,14 +42,14 @@ class Rows:
     read_text: ReadText
     rows: list[Row] = field(default_factory=list)
     pictures: dict[str, bytes] = field(default_factory=dict)
-    # By file and line: the comment on a row of code, or else those just above it.
-    comments: dict[tuple[str, int], str] = field(default_factory=dict)
+    # By file and line.
+    comments: dict[tuple[str, int], Comment] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
     def read(self, text: str, file: str, including: tuple[str, ...] = ()) -> None:
         self.files.append(file)
-        places = (Place(file, number, 1, row) for number, row in enumerate(re.split(r"\r\n|\r|\n", text), 1))
+        places = (Place(file, number, 1, row) for number, row in enumerate(split_lines(text), 1))
         above: list[str] = []
         for place in places:
             code = (_CODE.match(place.text) or [""])[0].rstrip()
@@ -49,7 +58,7 @@ class Rows:
                 above = [*above, comment] if place.text.strip() else []
                 continue
             if comment or above:
-                self.comments[file, place.line] = " ".join([*above, comment]).strip()
+                self.comments[file, place.line] = Comment(" ".join(above).strip(), comment)
             above = []
             place = place.at(len(code) - len(code.lstrip()) + 1)
             if include := _INCLUDE.match(code):

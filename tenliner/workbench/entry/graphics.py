@@ -2,7 +2,7 @@
 
 from emulator_shim.addresses import UDG
 from emulator_shim.machine import Machine
-from emulator_shim.rom import font
+from emulator_shim.rom import glyph
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
 from tenliner.basic.scanner import scan
 from tenliner.workbench.opened import Opened
@@ -15,7 +15,7 @@ _PATIENCE_SECONDS = 40
 
 def graphics_of(opened: Opened, machine: Machine) -> bytes:
     """The bytes of all UDGs. One that the program has but has not drawn yet on this machine comes from a longer run."""
-    letters = [font()[8 * (ord(letter) - ord(" ")) :][:8] for letter in UDG_LETTERS]
+    letters = list(map(glyph, UDG_LETTERS))
     drawn = _in_memory(machine)
     strings = b"".join(each.data for line in opened.program.lines for each in scan(line.body) if each.kind == "string")
     missing = [index for index, letter in enumerate(letters) if drawn[index] == letter and FIRST_UDG + index in strings]

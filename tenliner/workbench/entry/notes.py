@@ -7,9 +7,10 @@ from tenliner.basic.program import Line
 from tenliner.basic.scanner import statement_spans
 from tenliner.basic.spelling import plain_text
 from tenliner.contest.counting import Rule, line_length
+from tenliner.packer.source.rows import Comment
 from tenliner.workbench.entry.instructions import heading, paragraphs
 from tenliner.workbench.opened import Opened
-from tenliner.workbench.writings import Comment, comments_of, is_added
+from tenliner.workbench.writings import comments_of, is_added
 
 _Row = tuple[str, int]
 _CODE_INDENT = " " * 6

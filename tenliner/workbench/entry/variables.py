@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from tenliner.basic.errors import printable
 from tenliner.packer.effects import key_of, targets
+from tenliner.packer.source.rows import Comment
 from tenliner.workbench.entry.instructions import heading, paragraphs
 from tenliner.workbench.names import bare_name, mentions
 from tenliner.workbench.opened import Opened
-from tenliner.workbench.writings import Comment, comments_of
+from tenliner.workbench.writings import comments_of
 
 
 def variable_table(opened: Opened) -> list[str]:

@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 from emulator_shim.addresses import FRAMES, VARS
-from emulator_shim.rom import font
+from emulator_shim.rom import glyph
 from emulator_shim.screen import COLUMNS, ROWS
 from tenliner.basic.numbers import value_of
 from tenliner.games.art import picture
@@ -34,10 +34,6 @@ def started(name, answers="", seed=1, **options):
     pilot = Pilot(packed(name, **options).program, seed)
     pilot.type(*answers.split())
     return pilot
-
-
-def glyph(character):
-    return font()[8 * (ord(character) - 32) :][:8]
 
 
 def paper(attribute):

@@ -2,10 +2,11 @@ import re
 
 import pytest
 
+from emulator_shim.rom import glyph
 from tenliner.games.art import picture
 from tenliner.games.board import Status
 from tenliner.games.flood import COVERED, OPEN
-from tests.games.ten_liners.table import Table, glyph, shows, started
+from tests.games.ten_liners.table import Table, shows, started
 
 FACE = (4, 8)
 LAST = (12, 12)
