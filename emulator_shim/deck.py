@@ -7,6 +7,8 @@ from operator import xor
 from emulator_shim.addresses import DISPLAY, LD_BYTES_FIRST_IN, REPORT_TAPE_ERROR, SA_BYTES_FIRST_OUT
 from emulator_shim.processor import CARRY, INTERRUPTS_ON, IX_HIGH, OTHER_A, OTHER_F, PC, D, F, Processor
 
+DeckState = tuple[tuple[bytes, ...], tuple[bytes, ...], int, int]
+
 
 class Deck:
     """`blocks` have their flag and checksum. What a program saves is added to the end, and to `saved`."""
@@ -18,6 +20,15 @@ class Deck:
         self._position = self._passed_over = 0
         processor.trap(LD_BYTES_FIRST_IN, self._load)
         processor.trap(SA_BYTES_FIRST_OUT, self._save)
+
+    @property
+    def state(self) -> DeckState:
+        return tuple(self.blocks), tuple(self.saved), self._position, self._passed_over
+
+    @state.setter
+    def state(self, state: DeckState) -> None:
+        blocks, saved, self._position, self._passed_over = state
+        self.blocks, self.saved = list(blocks), list(saved)
 
     def _load(self) -> None:
         processor, registers = self._processor, self._processor.registers

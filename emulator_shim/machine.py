@@ -7,7 +7,7 @@ from functools import cache
 from emulator_shim import addresses as at
 from emulator_shim.deck import Deck
 from emulator_shim.keyboard import Keyboard
-from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, B, Processor
+from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, B, NoPorts, Processor
 from emulator_shim.rom import REPORT_CODES, report_message, rom
 
 _SPEAKER_BIT = 0x10
@@ -41,17 +41,9 @@ class Report:
         return f"{self.code} {report_message(self.number)}, {self.line}:{self.statement}"
 
 
-class _NoPorts:
-    def read(self, port: int) -> int:
-        return 0xFF
-
-    def write(self, port: int, value: int) -> None:
-        pass
-
-
 @cache
 def _booted() -> tuple[bytes, tuple[int, ...]]:
-    processor = Processor(rom().ljust(0x10000, b"\0"), [0] * (HALTED + 1), _NoPorts())
+    processor = Processor(rom().ljust(0x10000, b"\0"), [0] * (HALTED + 1), NoPorts())
     processor.run(10 * at.CLOCK_RATE, at.EDITOR)
     return bytes(processor.memory), tuple(processor.registers)
 

@@ -1,142 +1,284 @@
 """Records what a program does, in a way that does not depend on how fast it runs.
 
-The clock moves only when the program looks at it or waits, and a key arrives whenever the program asks for one.
+The clock moves only when the program looks at it or waits, and input arrives whenever the program asks for it.
 """
 
-import random
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from emulator_shim import addresses as at
+from emulator_shim.deck import Deck, DeckState
+from emulator_shim.footprint import Footprint
 from emulator_shim.machine import Machine
-from emulator_shim.processor import PC, A, B, C, D, H
-from emulator_shim.screen import COLUMNS, cell_bitmap
+from emulator_shim.processor import TIME, A, B, C, D, H, NoPorts, Processor, Suspended
 
 Event = tuple[str | int | bytes, ...]
-ENTER = 13
+# A line's number and a statement's.
+Position = tuple[int, int]
+Kind = Literal["key", "port", "pause", "number", "text", "scroll"]
 
 # Each is an instruction in the ROM, named for what is about to happen there.
 _BEEPER = 0x03B5
 _ATTRIBUTE_SET = 0x0C08
 _CLEAR_SCREEN = 0x0DAF
-_KEY_TAKEN = 0x10B0
+_PRINTER_LINE = 0x0ECE
+_KEY_WANTED, _KEY_FOUND = 0x10B0, 0x10B5
 _REPORT = 0x1313
+_ROOM_MADE, _POINTERS = 0x165A, 0x1664
+_STATEMENT_RETURN = 0x1B76
 _OUT = 0x1E7D
 _POKE = 0x1E83
-_PAUSE = 0x1F3D
+_GO_SUB, _GO_TO = 0x1EFF, 0x1E67
 _BORDER = 0x229B
 _INKEY, _INKEY_FOUND, _INKEY_EMPTY = 0x2646, 0x2657, 0x2660
 _IN, _STACK_A = 0x34A8, 0x2D28
-_ONE_BYTE_LONG = (_ATTRIBUTE_SET, _REPORT, _POKE)
-_READS_OF_ONE_PRESS = 4
+_VAL = 0x35DE
 _EI_RET = b"\xfb\xc9"
-_ATTR_P = 23693
 # A packed program jumps by POKEing these.
 _JUMP_ADDRESSES = (23618, 23620)
+_FRAMES_A_KEY, _FRAMES_A_WAIT = 3, 10
+_CALLS_TOLD_APART = 12
+
+
+class Request(NamedTuple):
+    """The program wants input: the key that is down, a port's bits, an end to PAUSE 0, or a key for the ROM."""
+
+    kind: Kind
+    # The same whenever the same place asks by way of the same calls.
+    site: Hashable
+    # The statements that have run since the last request.
+    since: frozenset[Position]
+    port: int = 0
+
+
+# Gives a character's code or a port's bits, or None to end the step.
+Input = Callable[[Request], int | None]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    memory: bytes
+    registers: tuple[int, ...]
+    deck: DeckState
+    footprint: Footprint
+
+
+@dataclass
+class Step:
+    """A stretch of a run."""
+
+    events: list[Event] = field(default_factory=list)
+    # Where each event happened, and each statement that ran.
+    places: list[Position] = field(default_factory=list)
+    statements: set[Position] = field(default_factory=set)
+    inputs: list[int] = field(default_factory=list)
+    # The texts that VAL was given.
+    evaluated: set[bytes] = field(default_factory=set)
+    seconds: float = 0
+    # Just before the next event, or at the report. None if no event came in time.
+    end: Snapshot | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.events) and self.events[-1][0] == "report"
 
 
 class Observer:
-    """`keys` are character codes, given first; after them come random ones from `likely_keys`."""
+    """Runs a program that `machine` is about to start, a step at a time and from any snapshot of it."""
 
-    def __init__(self, machine: Machine, keys: Iterable[int], likely_keys: Sequence[int], seed: int) -> None:
-        self.events: list[Event] = []
-        # The line and statement at which each event happened.
-        self.places: list[tuple[int, int]] = []
-        self.has_ended = self.has_had_input = False
-        self._machine, self._processor, self._registers = machine, machine.processor, machine.processor.registers
-        self._keys, self._likely_keys, self._random = deque(keys), likely_keys, random.Random(seed)
-        self._typing: deque[int] = deque()
-        self._held: list[int] = []
-        machine.memory[at.INTERRUPT : at.INTERRUPT + 2] = _EI_RET
-        pair, registers = self._processor.pair, self._registers
-        traps = {
-            _BEEPER: lambda: self._instead("beep", pair(D), pair(H)),
+    def __init__(self, machine: Machine) -> None:
+        processor = Processor(bytes(machine.memory), list(machine.processor.registers), NoPorts(), contention=False)
+        self._processor, self._memory, self._registers = processor, processor.memory, processor.registers
+        self._deck = Deck(processor, ())
+        self._deck.state = machine.deck.state
+        self._footprint = Footprint()
+        self._step = Step()
+        self._since: set[Position] = set()
+        self._input: Input = lambda request: None
+        self._is_over: Callable[[], bool] = lambda: False
+        self._memory[at.INTERRUPT : at.INTERRUPT + 2] = _EI_RET
+        stand_ins = {
+            _BEEPER: self._beep,
             _ATTRIBUTE_SET: self._cell,
-            _CLEAR_SCREEN: lambda: self._record("clear", machine.memory[_ATTR_P]),
-            _KEY_TAKEN: self._key_for_the_editor,
+            _CLEAR_SCREEN: self._clear,
+            _PRINTER_LINE: self._printer_line,
+            _KEY_WANTED: self._key_for_the_rom,
             _REPORT: self._report,
-            _OUT: lambda: self._record("out", pair(B), registers[A]),
+            _ROOM_MADE: self._make_room,
+            at.STATEMENT_START: self._statement,
+            _OUT: self._out,
             _POKE: self._poke,
-            _PAUSE: self._pause,
-            _BORDER: lambda: self._record("border", registers[A]),
+            _GO_SUB: self._go_sub,
+            at.PAUSE_WAITS: self._pause,
+            _BORDER: self._border,
             _INKEY: self._inkey,
             _IN: self._in,
             at.PEEKED: self._peek,
+            _VAL: self._val,
         }
-        for address, handler in traps.items():
-            self._processor.trap(address, handler, 2 if address in _ONE_BYTE_LONG else 1)
+        for address, handler in stand_ins.items():
+            processor.stand_in(address, handler)
+        self.start = self._snapshot()
 
-    @property
-    def seconds(self) -> float:
-        return self._machine.seconds
+    def run(
+        self, start: Snapshot, given: Input, luck: int | None, events: int, seconds: float, patience: float
+    ) -> Step:
+        """A step ends before an event: once it has so many, has taken so long, or is given no input.
 
-    def run(self, seconds: float, events: int) -> None:
-        """Until the program ends, the time is up, or there are this many events."""
-        while not self.has_ended and self._machine.seconds < seconds and len(self.events) < events:
-            self._machine.run_frame()
+        It is given up after `patience` seconds more. `luck` sets the clock and the seed of RND.
+        """
+        self._memory[at.DISPLAY :] = start.memory[at.DISPLAY :]
+        self._processor.set_registers(start.registers)
+        self._deck.state, self._footprint = start.deck, start.footprint.copy()
+        if luck is not None:
+            self._processor.set_word(at.SEED, luck & 0xFFFF)
+            self._tick(luck & 0xFF)
+        step, registers, began = Step(), self._registers, self._registers[TIME]
+        due = began + int(seconds * at.CLOCK_RATE)
+        self._step, self._input = step, given
+        self._is_over = lambda: len(step.events) >= events or (registers[TIME] > due and bool(step.events))
+        limit = due + int(patience * at.CLOCK_RATE)
+        try:
+            while registers[TIME] < limit:
+                self._processor.run(limit)
+        except Suspended:
+            step.end = self._snapshot()
+        step.seconds = (registers[TIME] - began) / at.CLOCK_RATE
+        return step
+
+    def _snapshot(self) -> Snapshot:
+        self._footprint.note(self._processor)
+        return Snapshot(bytes(self._memory), tuple(self._registers), self._deck.state, self._footprint)
+
+    def _position(self) -> Position:
+        return self._processor.word(at.PPC), self._memory[at.SUBPPC]
 
     def _record(self, *event: str | int | bytes) -> None:
-        line = self._processor.word(at.PPC)
+        """Comes before whatever a stand-in changes, as it may end the step."""
+        position = self._position()
         # The direct command that starts the program clears part of the screen.
-        if not self.has_ended and (line < 0x8000 or event[0] == "report"):
-            self.events.append(event)
-            self.places.append((line, self._machine.memory[at.SUBPPC]))
+        if position[0] < 0x8000 or event[0] == "report":
+            if self._is_over():
+                raise Suspended
+            self._step.events.append(event)
+            self._step.places.append(position)
 
-    def _instead(self, *event: str | int) -> None:
-        self._record(*event)
-        self._processor.return_from_call()
-
-    def _cell(self) -> None:
-        row, column = divmod(self._processor.pair(H) - at.ATTRIBUTES, COLUMNS)
-        bitmap = cell_bitmap(self._machine.display, row % 24, column)
-        self._record("draw", row, column, self._registers[A], bitmap)
-
-    def _report(self) -> None:
-        self._record("report", self._registers[A])
-        self.has_ended = True
-
-    def _poke(self) -> None:
-        if self._processor.pair(B) not in _JUMP_ADDRESSES:
-            self._record("poke", self._processor.pair(B), self._registers[A])
+    def _ask(self, kind: Kind, port: int = 0) -> int:
+        calls = self._processor.word(at.ERR_SP) + 2
+        site = self._processor.word(at.CH_ADD), bytes(self._memory[calls : calls + _CALLS_TOLD_APART])
+        if self._is_over() or (value := self._input(Request(kind, site, frozenset(self._since), port))) is None:
+            raise Suspended
+        self._since = set()
+        self._record("read", kind, port, value)
+        self._step.inputs.append(value)
+        self._tick(_FRAMES_A_WAIT if kind == "pause" else _FRAMES_A_KEY)
+        return value
 
     def _tick(self, frames: int) -> None:
-        clock = int.from_bytes(self._machine.memory[at.FRAMES : at.FRAMES + 3], "little") + frames
-        self._machine.memory[at.FRAMES : at.FRAMES + 3] = (clock % (1 << 24)).to_bytes(3, "little")
+        clock = int.from_bytes(self._memory[at.FRAMES : at.FRAMES + 3], "little") + frames
+        self._memory[at.FRAMES : at.FRAMES + 3] = (clock % (1 << 24)).to_bytes(3, "little")
 
-    def _pause(self) -> None:
-        self._tick(self._processor.pair(B) or 10)
-        self._instead("pause", self._processor.pair(B))
-        if self._processor.pair(B) == 0 and not self._keys:
-            # The key that ends the wait is still down for the next few reads.
-            self._held = [self._random.choice(self._likely_keys)] * _READS_OF_ONE_PRESS
+    def _load_hl(self, value: int, address: int) -> int:
+        """Does the work of the three-byte LD HL at `address`."""
+        self._processor.set_pair(H, value)
+        return address + 3
 
-    def _key(self) -> int:
-        self._tick(3)
-        self.has_had_input = True
-        if self._keys or self._held:
-            return self._keys.popleft() if self._keys else self._held.pop()
-        return self._random.choice(self._likely_keys) if self._random.random() < 0.8 else 0
+    def _call(self, target: int, address: int) -> int:
+        self._processor.push(address + 3)
+        return target
 
-    def _inkey(self) -> None:
-        key = self._registers[A] = self._key()
-        self._record("key", key)
-        self._registers[C], self._registers[PC] = 0, _INKEY_FOUND if key else _INKEY_EMPTY
+    def _statement(self) -> int:
+        self._step.statements.add(position := self._position())
+        self._since.add(position)
+        return self._load_hl(_STATEMENT_RETURN, at.STATEMENT_START)
 
-    def _in(self) -> None:
-        self._registers[A] = 0xBF ^ (1 << self._random.randrange(10) & 0x1F)
-        self._registers[PC] = _STACK_A
+    def _make_room(self) -> int:
+        self._footprint.note(self._processor, self._processor.pair(B))
+        return self._call(_POINTERS, _ROOM_MADE)
 
-    def _peek(self) -> None:
-        if self._processor.pair(B) == at.LAST_K:
-            self._registers[A] = self._key()
-        elif self._processor.pair(B) == at.FRAMES:
+    def _go_sub(self) -> int:
+        self._footprint.note(self._processor)
+        return self._call(_GO_TO, _GO_SUB)
+
+    def _val(self) -> int:
+        word = self._processor.word
+        start, length = word(word(at.STKEND) - 4), word(word(at.STKEND) - 2)
+        self._step.evaluated.add(bytes(self._memory[start : start + length]))
+        return self._load_hl(word(at.CH_ADD), _VAL)
+
+    def _beep(self) -> int:
+        self._record("beep", self._processor.pair(D), self._processor.pair(H))
+        return self._processor.pop()
+
+    def _cell(self) -> int:
+        address, attribute = self._processor.pair(H), self._registers[A]
+        cell = address - at.ATTRIBUTES
+        pixels = at.DISPLAY | (cell & 0x300) << 3 | cell & 0xFF
+        self._record("draw", cell >> 5, cell & 31, attribute, bytes(self._memory[pixels : pixels + 0x800 : 0x100]))
+        self._memory[address] = attribute
+        return self._processor.pop()
+
+    def _clear(self) -> int:
+        self._record("clear", self._memory[at.ATTR_P])
+        return self._load_hl(0, _CLEAR_SCREEN)
+
+    def _printer_line(self) -> int:
+        self._record("printer", bytes(self._memory[at.PRINTER_BUFFER : at.SYSTEM_VARIABLES]))
+        return self._load_hl(at.PRINTER_BUFFER, _PRINTER_LINE)
+
+    def _border(self) -> int:
+        self._record("border", self._registers[A])
+        return _BORDER + 2
+
+    def _out(self) -> int:
+        self._record("out", self._processor.pair(B), self._registers[A])
+        return self._processor.pop()
+
+    def _poke(self) -> int:
+        address, value = self._processor.pair(B), self._registers[A]
+        if address not in _JUMP_ADDRESSES:
+            self._record("poke", address, value)
+        if address >= at.DISPLAY:
+            self._memory[address] = value
+        return self._processor.pop()
+
+    def _report(self) -> int:
+        self._record("report", self._registers[A])
+        raise Suspended
+
+    def _pause(self) -> int:
+        if frames := self._processor.pair(B):
+            self._record("pause", frames)
+            self._tick(frames)
+        else:
+            self._ask("pause")
+        return self._processor.pop()
+
+    def _inkey(self) -> int:
+        key = self._registers[A] = self._ask("key")
+        self._registers[C] = 0
+        return _INKEY_FOUND if key else _INKEY_EMPTY
+
+    def _in(self) -> int:
+        self._registers[A] = self._ask("port", self._processor.pair(B))
+        return _STACK_A
+
+    def _peek(self) -> int:
+        address = self._processor.pair(B)
+        if address == at.LAST_K:
+            self._registers[A] = self._ask("key")
+        elif address == at.KSTATE_4:
+            key = self._ask("key")
+            self._registers[A] = bytes([key]).upper()[0] or 0xFF
+        elif address in (at.FRAMES, at.FRAMES + 1):
             self._tick(1)
+        return _STACK_A
 
-    def _key_for_the_editor(self) -> None:
-        memory, self.has_had_input = self._machine.memory, True
-        if not (self._keys or self._typing):
-            letters = [key for key in self._likely_keys if key > ord(" ") and key != ord('"')]
-            pool = b"1123456789" if memory[at.FLAGX] & at.NUMBER_INPUT_FLAG else letters
-            self._typing += [*self._random.choices(pool, k=self._random.choice((1, 1, 2))), ENTER]
-        memory[at.LAST_K] = (self._keys or self._typing).popleft()
-        memory[at.FLAGS] |= at.NEW_KEY_FLAG
+    def _key_for_the_rom(self) -> int:
+        flags = self._memory[at.FLAGX]
+        if not flags & at.INPUT_FLAG:
+            self._memory[at.LAST_K] = self._ask("scroll")
+        else:
+            self._memory[at.LAST_K] = self._ask("number" if flags & at.NUMBER_INPUT_FLAG else "text")
+        return _KEY_FOUND

@@ -1,10 +1,11 @@
-"""SkoolKit's Z80 with memory contention, and traps on it. No other module imports the simulator."""
+"""SkoolKit's Z80, and traps on it. No other module imports the simulator."""
 
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from skoolkit import simutils
 from skoolkit.ccmiosimulator import CCMIOSimulator
+from skoolkit.csimulator import CSimulator
 
 # Indices into `registers`.
 A, F, B, C, D, E, H, L = range(8)
@@ -22,25 +23,41 @@ class Ports(Protocol):
     def write(self, port: int, value: int) -> None: ...
 
 
+class NoPorts:
+    def read(self, port: int) -> int:
+        return 0xFF
+
+    def write(self, port: int, value: int) -> None:
+        pass
+
+
+class Suspended(Exception):
+    """Raised by a stand-in, and then by `run`. The next run calls that stand-in again."""
+
+
 class _Trapped(Exception):
     pass
 
 
 class Processor:
-    """Memory, registers, and a way to run them. `memory` and `registers` are live views."""
+    """Memory, registers, and a way to run them. `memory` and `registers` are live views.
+
+    Without `contention` it runs half as fast again, but no longer takes the time that a Spectrum does.
+    """
 
     # The simulator insists on this attribute in whatever serves its ports.
     border = 0
 
-    def __init__(self, memory: bytes, registers: Sequence[int], ports: Ports) -> None:
-        self._simulator = simutils.from_memory(CCMIOSimulator, list(memory))
+    def __init__(self, memory: bytes, registers: Sequence[int], ports: Ports, contention: bool = True) -> None:
+        self._simulator = simutils.from_memory(CCMIOSimulator if contention else CSimulator, list(memory))
         self._simulator.set_tracer(self)
         self.memory: bytearray = self._simulator.memory
         self.registers: list[int] = self._simulator.registers
-        self._set_registers(registers)
+        self.set_registers(registers)
         self._ports = ports
         self._traps: dict[int, tuple[Callable[[], None], bytes, int]] = {}
         self._stepping_over = -1
+        self._stand_ins: dict[int, Callable[[], int]] = {}
 
     def word(self, address: int) -> int:
         return self.memory[address] | self.memory[address + 1 & 0xFFFF] << 8
@@ -54,9 +71,25 @@ class Processor:
     def set_pair(self, high: int, value: int) -> None:
         self.registers[high], self.registers[high + 1] = divmod(value & 0xFFFF, 256)
 
-    def return_from_call(self) -> None:
-        self.registers[PC] = self.word(self.registers[SP])
+    def push(self, value: int) -> None:
+        self.registers[SP] = self.registers[SP] - 2 & 0xFFFF
+        self.set_word(self.registers[SP], value)
+
+    def pop(self) -> int:
+        value = self.word(self.registers[SP])
         self.registers[SP] = self.registers[SP] + 2 & 0xFFFF
+        return value
+
+    def return_from_call(self) -> None:
+        self.registers[PC] = self.pop()
+
+    def stand_in(self, address: int, handler: Callable[[], int]) -> None:
+        """Has `handler` do the work of the code at `address`, and give the address at which to go on.
+
+        It is many times quicker than a trap, but changes Spectrum time. Two bytes are overwritten, as for a trap.
+        """
+        self._stand_ins[address] = handler
+        self.memory[address : address + 2] = _OUT_A
 
     def trap(self, address: int, handler: Callable[[], None], covers: int = 1) -> None:
         """Calls `handler`, at no cost in Spectrum time, before the instruction at `address`. It may move PC.
@@ -76,8 +109,11 @@ class Processor:
         """Runs up to a time in T-states, or until PC is `stop`, or until a trap has been handled."""
         try:
             self._simulator.trace(None, stop, 0, until, True, None, None, None, None, None)
+        except Suspended as suspended:
+            self.set_registers(suspended.args[0])
+            raise
         except _Trapped as trapped:
-            self._set_registers(trapped.args[0])
+            self.set_registers(trapped.args[0])
             address = self.registers[PC]
             handler, original, covers = self._traps[address]
             handler()
@@ -94,14 +130,21 @@ class Processor:
         return self._ports.read(port)
 
     def write_port(self, registers: list[int], port: int, value: int, offset: int) -> None:
-        if registers[PC] in self._traps and registers[PC] != self._stepping_over:
+        if handler := self._stand_ins.get(registers[PC]):
+            try:
+                # The simulator has yet to step past the OUT.
+                registers[PC] = handler() - len(_OUT_A) & 0xFFFF
+            except Suspended:
+                raise Suspended(list(registers)) from None
+        elif registers[PC] in self._traps and registers[PC] != self._stepping_over:
             raise _Trapped(list(registers))
-        self._ports.write(port, value)
+        else:
+            self._ports.write(port, value)
 
     def _arm(self, address: int) -> None:
         if self.memory[address] not in _PORT_OPCODES:
             self.memory[address : address + 2] = _OUT_A
 
-    def _set_registers(self, values: Sequence[int]) -> None:
+    def set_registers(self, values: Sequence[int]) -> None:
         for index, value in enumerate(values):
             self.registers[index] = value

@@ -2,7 +2,7 @@
 
 import click
 
-from tenliner.basic.errors import TenlinerError
+from tenliner.basic.errors import TenlinerError, printable
 from tenliner.basic.program import Program
 from tenliner.cli.options import CATEGORY
 from tenliner.cli.terminal import length_table, tell
@@ -35,3 +35,14 @@ def show_lengths(program: Program, limit: int | None, rule: Rule = "stored") -> 
         tell(f"{total} of {capacity} characters in {len(lines)} of {MAX_LINES} lines; room for {capacity - total}")
     else:
         tell(f"{total} characters in {len(lines)} line{'s' * (len(lines) != 1)}, not packed; --category packs")
+
+
+def check_on_the_rom(original: Opened, packed: Opened, keys: str, seconds: float | None = None) -> None:
+    """Raises ProgramError if the two differ."""
+    from tenliner.workbench.verifying import DEFAULT_SECONDS, verify
+
+    found = verify(original, packed, keys, seconds or DEFAULT_SECONDS)
+    reached = f"reached {found.reached} of {found.statements} statements"
+    tell(f"verified: {reached}; before and after, the same {found.events} things happen on the ROM")
+    for file, rows in found.unreached.items():
+        tell(f"not reached in {printable(file)}: line{'s' * (len(rows) > 1)} {', '.join(map(str, rows))}")

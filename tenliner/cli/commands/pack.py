@@ -20,7 +20,7 @@ from tenliner.cli.output import (
     with_autostart,
     write_program,
 )
-from tenliner.cli.packing import category_for, keep_option, show_lengths
+from tenliner.cli.packing import category_for, check_on_the_rom, keep_option, show_lengths
 from tenliner.cli.terminal import tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
@@ -85,9 +85,5 @@ def command(
         if parts := [f"{name} {sign * saved}" for name, saved in packed.saved.items() if sign * saved > 0]:
             tell(f"{heading}: {', '.join(parts)}")
     if verify:
-        from tenliner.workbench import verifying
-
-        found = verifying.verify(opened, result, keys, seconds or verifying.DEFAULT_SECONDS)
-        runs = "one run" if found.runs == 1 else f"{found.runs} runs"
-        tell(f"verified: before and after, the same {found.events} things happen in {runs} on the ROM")
+        check_on_the_rom(opened, result, keys, seconds)
     write_program(with_autostart(result.program, None, no_autostart), source, output, name)

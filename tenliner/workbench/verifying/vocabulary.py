@@ -1,0 +1,60 @@
+"""The keys and answers that a program is likely to want, going by its own strings and numbers."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from string import ascii_letters
+
+from tenliner.basic.charset import ENTER, QUOTE
+from tenliner.basic.numbers import value_of
+from tenliner.basic.program import Program
+from tenliner.basic.scanner import Lexeme, scan
+
+_ARROWS = (8, 9, 10, 11)
+_LONGEST_LIST_OF_KEYS = 10
+_LONGEST_WORD = 16
+_LARGEST_ANSWER = 1e8
+_TYPABLE = frozenset(range(ord(" "), 127)) - {QUOTE}
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    keys: tuple[int, ...]
+    # Those of the keys that it compares something with.
+    tested: frozenset[int]
+    # In rising order.
+    numbers: tuple[bytes, ...]
+    words: tuple[bytes, ...]
+
+
+def vocabulary_of(program: Program) -> Vocabulary:
+    lexemes = [lexeme for line in program.lines for lexeme in scan(line.body)]
+    strings = {each.data for each in lexemes if each.kind == "string"}
+    values = {value_of(each.data) for each in lexemes if each.kind == "number" and each.data}
+    values |= {float(text) for text in strings if text.isdigit() and len(text) < 9}
+    keys = {text[0] for text in strings if len(text) == 1} & _TYPABLE
+    keys |= {int(value) for value in values if value.is_integer() and value < 127 and chr(int(value)).isalpha()}
+    tested = {code for line in program.lines for code in _tested(list(scan(line.body)))}
+    words = {text for text in strings if 0 < len(text) <= _LONGEST_WORD and _TYPABLE.issuperset(text)}
+    keys |= {*tested, *_ARROWS, ENTER, *b" 0123458"}
+    return Vocabulary(tuple(sorted(keys)), frozenset(tested), _numbers(values), tuple(sorted(words | {b"y", b"n"})))
+
+
+def _tested(lexemes: Sequence[Lexeme]) -> Iterator[int]:
+    """As in `k$="p"`, `k=CODE "p"`, `CODE k$=112` and `INKEY$="qaop"(i)`."""
+    signs = ["", "", *(each.text for each in lexemes), ""]
+    for lexeme, earlier, before, after in zip(lexemes, signs, signs[1:], signs[3:], strict=False):
+        if not {earlier if before == "CODE" else before, after} & {"=", "<>"}:
+            continue
+        if lexeme.kind == "string" and len(lexeme.data) <= (_LONGEST_LIST_OF_KEYS if after == "(" else 1):
+            yield from _TYPABLE & set(lexeme.data)
+        elif lexeme.kind == "number" and lexeme.text.isdecimal() and len(lexeme.text) < 4:
+            yield from {int(lexeme.text)} & set(ascii_letters.encode())
+
+
+def _numbers(values: set[float]) -> tuple[bytes, ...]:
+    """Each of the program's own, its neighbours, and one from each gap between them."""
+    own = sorted({0, 1, 2, 3, *(value for value in values if 0 <= value < _LARGEST_ANSWER)})
+    near = {int(value) + step for value in own for step in (-1, 0, 1)}
+    between = {(low + high) // 2 for low, high in pairwise(own)}
+    return tuple(b"%.8g" % value for value in sorted({*own, *near, *between}))
