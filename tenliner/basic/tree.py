@@ -3,7 +3,7 @@
 | kind | args | other fields |
 |---|---|---|
 | number | | name: the numeral; data: its five hidden bytes |
-| string | | data |
+| string | | data; name: any colour codes that the packer puts before it for LIST |
 | variable | | name, in lower case, with its `$` |
 | element | subscripts; a string's last may be a range or empty | name |
 | slice | a string, then a number, a range or empty | |
@@ -65,6 +65,12 @@ class Node:
     def rewrite(self, change: Callable[["Node"], "Node"]) -> "Node":
         """The tree with `change` applied to every node, leaves first."""
         return change(self.with_args(*[arg.rewrite(change) for arg in self.args]) if self.args else self)
+
+
+def is_assignable(node: Node) -> bool:
+    return node.kind in ("variable", "element") or (
+        node.kind == "slice" and node.args[0].kind != "variable" and is_assignable(node.args[0])
+    )
 
 
 EMPTY = Node("empty")

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from tenliner.basic.errors import LineError
 from tenliner.basic.numbers import numeral_form
 from tenliner.basic.scanner import Lexeme
-from tenliner.basic.tree import COMPARISONS, EMPTY, Node
+from tenliner.basic.tree import COMPARISONS, EMPTY, Node, is_assignable
 
 _TAKES_A_STRING = ("VAL$", "CODE", "VAL", "LEN")
 _Children = list[Any]
@@ -76,6 +76,11 @@ class TreeBuilder:
 
     def prompt(self, children: _Children) -> Node:
         return Node("prompt", _nodes(children), at=children[0].value.start)
+
+    def shown(self, children: _Children) -> Node:
+        """`INPUT +a` prints a. Its tree must not be that of `INPUT a`."""
+        item: Node = children[0]
+        return Node("prompt", (item,), at=item.at) if is_assignable(item) else item
 
     def input_line(self, children: _Children) -> Node:
         _expect(children[1], True, "INPUT LINE")

@@ -15,6 +15,9 @@ from tenliner.workbench.opened import Opened
 keep_option = click.option(
     "--keep", multiple=True, metavar="NAME", help="Keep this variable's name, as the player may type it."
 )
+unlistable_option = click.option(
+    "--unlistable", is_flag=True, help="Put any control code in a string, though the contest asks for a readable LIST."
+)
 pack_first_option = click.option("--category", type=CATEGORY, help="Pack the program for this category first.")
 
 

@@ -11,9 +11,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from tenliner.basic.errors import Fault, Place, ProgramError
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Node, is_assignable
+from tenliner.packer.printing import NOT_PRINTED
 
 START = ".start"
+# Before a label's name, this asks for the line of the DATA that follows its mark.
+DATA_OF = "data of "
 JUMPS = ("GO TO", "GO SUB", "RUN")
 _DEEPEST_TREE = 250
 # Walks of a tree take several of Python's frames for each level.
@@ -63,6 +66,10 @@ class Code:
     pinned: Mapping[str, int] = field(default_factory=dict)
     start: str = START
     saved_variables: bytes = b""
+    # Strings that may grow so long that it matters when their memory is given back.
+    bulky: frozenset[str] = frozenset()
+    # Colour codes to start the first line with, for LIST.
+    opening: bytes = b""
 
     def everything(self) -> Iterator[Statement]:
         yield from (*self.statements, *self.data, *self.functions)
@@ -89,7 +96,15 @@ class Code:
         """The marks whose line numbers are used as numbers, so that any computed jump may reach them."""
         users = (each.node for each in self.everything() if each.target is None and each.kind != "RESTORE")
         conditions = (each.node.args[0] for each in self.statements if each.kind == "unless")
-        return frozenset(self.pinned).union(*map(_labels_in, (*users, *conditions)))
+        names = frozenset(self.pinned).union(*map(_labels_in, (*users, *conditions)))
+        return frozenset(name for name in names if not name.startswith(DATA_OF))
+
+    @cached_property
+    def restored(self) -> frozenset[str]:
+        """The marks among the DATA that a RESTORE may mean."""
+        direct = {name for each in self.statements if each.kind == "RESTORE" for name in _labels_in(each.node)}
+        values = {name for each in self.everything() for name in _labels_in(each.node) if name.startswith(DATA_OF)}
+        return frozenset(name.removeprefix(DATA_OF) for name in direct | values)
 
     @property
     def is_restarted_elsewhere(self) -> bool:
@@ -98,7 +113,9 @@ class Code:
 
     def references(self) -> Counter[str]:
         """How often each mark among the statements is needed."""
-        return Counter([self.start, *self.addressed, *filter(None, (each.target for each in self.statements))])
+        # A computed GO TO may come to 0.
+        targets = (each.target or (self.start if each.kind == "GO TO" else None) for each in self.statements)
+        return Counter([self.start, *self.addressed, *filter(None, targets)])
 
     def fresh_names(self, stem: str) -> Iterator[str]:
         """Names for new marks and variables. No program can spell them."""
@@ -123,10 +140,17 @@ def gather(statements: Iterable[Statement]) -> Code:
             functions.setdefault(each.node.name, each.becoming(_with_own_parameters(each.node)))
         elif each.kind in ("RUN", "RESTORE") and not each.node.args:
             running.append(each.becoming(jump(START, each.kind)))
+        elif each.kind == "INPUT":
+            running.append(each.becoming(each.node.with_args(*map(_as_prompt, each.node.args))))
         else:
             running.append(each)
             data += [each] * (each.kind == "mark")
     return Code(tuple(running), tuple(data), tuple(functions.values()))
+
+
+def _as_prompt(item: Node) -> Node:
+    """Whatever a pass makes of a value that INPUT prints, it must not turn into a variable that INPUT sets."""
+    return item if is_assignable(item) or item.kind in NOT_PRINTED else Node("prompt", (item,))
 
 
 def _with_own_parameters(function: Node) -> Node:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import JUMPS, Code, Statement, jump, label, make, mark, refusal, unless, variable
+from tenliner.packer.code import JUMPS, Code, Statement, jump, make, mark, refusal, unless, variable
 from tenliner.packer.constants import ZERO, exact_value, number
-from tenliner.packer.effects import is_untidy, kinds_in
+from tenliner.packer.effects import is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.lifting import BEYOND, line_mark
 from tenliner.packer.passes.webs import split_variables
@@ -38,26 +38,6 @@ def spell_out_jumps(code: Code, numbers: Sequence[int]) -> Code:
     """Plain BASIC in which each computed jump tests for the lines that it may mean, so that all are free to move."""
     pinned = with_lines_pinned(code, numbers)
     return replace(_spelt_out(split_variables(pinned), numbers, (*JUMPS, "RESTORE")), pinned={})
-
-
-def spell_out_restores(code: Code) -> Code:
-    """For the source language, where a variable may hold `@label`: that is a line of statements, not of DATA."""
-    names = code.fresh_names("case")
-    statements: list[Statement] = []
-    for each in code.statements:
-        if each.kind == "RESTORE" and "label" not in kinds_in(each.node):
-            wanted = variable(next(names))
-            nodes = [make("LET", wanted, each.node.args[0])]
-            for name in sorted(code.addressed):
-                nodes += [
-                    unless(make("=", wanted, label(name)), skip := next(names)),
-                    jump(name, "RESTORE"),
-                    mark(skip),
-                ]
-            statements += map(each.becoming, nodes)
-        else:
-            statements.append(each)
-    return code.with_statements(statements)
 
 
 def _spelt_out(code: Code, numbers: Sequence[int], kinds: Sequence[str]) -> Code:

@@ -83,7 +83,8 @@ def exact_value(node: Node) -> float | None:
     kind = node.kind
     if kind == "number":
         return value_of(node.data)
-    if kind not in _FOLDABLE or node.is_string:
+    # The CODE of LOAD may stand alone.
+    if kind not in _FOLDABLE or node.is_string or not node.args:
         return None
     if node.args[0].is_string:
         return (

@@ -3,19 +3,20 @@
 A key names one variable: `a`, `a$` (simple or dimensioned), `a(` for a numeric array, `FN a` for a function.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from tenliner.basic.tree import COMPARISONS, Node
+from tenliner.basic.tree import COMPARISONS, Node, is_assignable
 from tenliner.packer.code import Code
-from tenliner.packer.printing import is_assignable
 
 # These give another value each time, or change something.
-_CHANGING = frozenset(("RND", "INKEY$", "IN", "PEEK", "USR", "ATTR", "POINT", "SCREEN$", "VAL", "VAL$"))
+CHANGING = frozenset(("RND", "INKEY$", "IN", "PEEK", "USR", "ATTR", "POINT", "SCREEN$", "VAL", "VAL$"))
 _CANNOT_FAIL = frozenset(
     (*COMPARISONS, "number", "string", "label", "PI", "+", "-", "*", "negate", "AND", "OR", "NOT", "ABS", "SGN", "INT")
 ) | {"LEN", "CODE"}
-_UNTIDY = b"untidy"
+VAL = frozenset(("VAL", "VAL$"))
+# In the data of a call or a VAL.
+UNTIDY = b"untidy"
 _NAMED = ("variable", "element", "array", "FN", "DEF FN")
 
 
@@ -45,11 +46,8 @@ def is_untidy(node: Node) -> bool:
 
     Whether that spoils a result depends on the order of operands, so such a tree must keep its shape.
     """
-    return (
-        node.kind in ("SCREEN$", "STR$")
-        or (node.kind == "FN" and node.data == _UNTIDY)
-        or any(map(is_untidy, node.args))
-    )
+    is_marked = node.kind in ("FN", *VAL) and node.data == UNTIDY
+    return is_marked or node.kind in ("SCREEN$", "STR$") or any(map(is_untidy, node.args))
 
 
 def mark_untidy_calls(code: Code) -> Code:
@@ -57,7 +55,7 @@ def mark_untidy_calls(code: Code) -> Code:
     names: set[str] = set()
 
     def marked(node: Node) -> Node:
-        return Node("FN", node.args, node.name, _UNTIDY) if node.kind == "FN" and node.name in names else node
+        return Node("FN", node.args, node.name, UNTIDY) if node.kind == "FN" and node.name in names else node
 
     while names != (names := {each.node.name for each in code.functions if is_untidy(each.node)}):
         code = code.rewrite(marked)
@@ -88,13 +86,16 @@ def loop_key(name: str) -> str:
 class Effects:
     def __init__(self, code: Code) -> None:
         self._code = code
-        self._functions = {key_of(each.node): each.node for each in code.functions}
+        self._functions = {keys_in(each.node)[0]: each.node for each in code.functions}
         self.dimensioned = {
             target_key(target)
             for each in code.statements
             if each.kind in ("DIM", "LOAD")
             for target in targets(each.node)
         }
+        # Text reads the names that it holds, and all that their functions read.
+        self._read_by_text = set(code.kept)
+        self._read_by_text.update(*map(self._read_by_function, self._called(code.kept)))
         self._read_by_data = {key for each in code.data for key in self._reads(each.node)}
         # What is read out of sight of the statement that reads it.
         self.shared = self._read_by_data.union(code.kept, *(keys_in(each.node) for each in code.functions))
@@ -120,30 +121,42 @@ class Effects:
             keys = set().union(
                 *(self._reads(item) for item in items if item.kind != "variable" or item.name not in replaced)
             )
-            return keys | (self._read_by_data if node.kind == "READ" else self._code.kept)
+            return keys | (self._read_by_data if node.kind == "READ" else self._read_by_text)
         return self._reads(node) | (self._code.kept if node.kind == "SAVE" else set())
 
     def kinds(self, node: Node) -> frozenset[str]:
         """The kinds of node that evaluating this one may meet, in the functions that it calls too."""
-        return frozenset().union(*map(kinds_in, self._with_functions(node)))
+        return kinds_in(node).union(*map(kinds_in, self._called(keys_in(node))))
 
     def is_pure(self, node: Node) -> bool:
         """Whether only variables decide its value. It may still stop the program with a report."""
-        return not self.kinds(node) & _CHANGING
+        return not self.kinds(node) & CHANGING
+
+    def overwrites_arguments(self, node: Node) -> bool:
+        """A function's arguments wait in its DEF FN, so a call of it in a later one overwrites those before."""
+        calls = (part for part in node.walk() if part.kind == "FN") if "FN" in kinds_in(node) else ()
+        return any(key_of(call) in self._reads(later) for call in calls for later in call.args[1:])
+
+    def is_recursive(self, function: Node) -> bool:
+        """Each call then overwrites the parameters of the one before, so the order of their use matters."""
+        return key_of(function) in self._reads(function.args[-1])
 
     def _reads(self, node: Node) -> set[str]:
-        keys = set(keys_in(node))
-        for function in self._with_functions(node)[1:]:
-            keys |= set(keys_in(function)) - {parameter.name for parameter in function.args[:-1]}
-        return keys | self._code.kept if self.kinds(node) & {"VAL", "VAL$"} else keys
+        keys = set(keys_in(node)).union(*map(self._read_by_function, self._called(keys_in(node))))
+        return keys | self._read_by_text if self.kinds(node) & VAL else keys
 
-    def _with_functions(self, node: Node) -> list[Node]:
-        nodes = [node]
-        for each in nodes:
-            if "FN" in kinds_in(each):
-                called = (self._functions[key] for key in dict.fromkeys(keys_in(each)) if key in self._functions)
-                nodes += [function for function in called if function not in nodes]
-        return nodes
+    def _read_by_function(self, function: Node) -> set[str]:
+        return set(keys_in(function)) - {parameter.name for parameter in function.args[:-1]}
+
+    def _called(self, keys: Iterable[str]) -> list[Node]:
+        """The functions among these keys, and all that they call."""
+        found = {key: self._functions[key] for key in keys if key in self._functions}
+        pending = list(found.values())
+        while pending:
+            more = {key: self._functions[key] for key in keys_in(pending.pop()) if key in self._functions}
+            pending += [function for key, function in more.items() if key not in found]
+            found |= more
+        return list(found.values())
 
 
 def is_harmless(node: Node, assigned: frozenset[str]) -> bool:

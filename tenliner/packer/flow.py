@@ -68,6 +68,8 @@ class Flow:
                 self.callees[index], jumps = jumps, []
             elif self.skips.get(index, self.end) < self.end:
                 jumps = [self.skips[index] + 1]
+            elif each.kind in ("GO TO", "RUN") and not each.target and not code.pinned:
+                jumps = [*anywhere, self.marks[code.start]]
             elif each.kind == "SAVE":
                 jumps = anywhere
             self.successors.append([index + 1] * each.falls_through + jumps)
@@ -169,6 +171,10 @@ class Flow:
         return any(
             not first <= source <= last for index in range(first + 1, last + 1) for source in self._predecessors[index]
         )
+
+    def onward(self, index: int) -> list[int]:
+        """The statements that may run next, into a call and out of it."""
+        return self.callees.get(index) or self._callers.get(index) or self.successors[index]
 
     def sources(self, index: int) -> list[int]:
         """The statements that lead to this one, and -1 if it can be started at."""

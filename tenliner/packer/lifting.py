@@ -7,19 +7,17 @@ from dataclasses import replace
 
 from tenliner.basic.errors import LineError, Place, ProgramError
 from tenliner.basic.keywords import TOKENS
-from tenliner.basic.program import PROGRAM_START, Line, Program
+from tenliner.basic.program import Line, Program
 from tenliner.basic.syntax import parse_line
 from tenliner.basic.tree import Node
 from tenliner.packer.code import JUMPS, START, Code, Statement, depth_faults, gather, jump, label, mark, refusal, unless
-from tenliner.packer.constants import exact_value, value
+from tenliner.packer.constants import exact_value
 
 Locate = Callable[[int | None, int | None], Place]
 BEYOND = ".beyond"
 
 _SEARCHED_FOR = re.compile(b"[:%c] *[%c%c%c]" % tuple(TOKENS[word] for word in ("THEN", "NEXT", "DATA", "DEF FN")))
 _NEED_THE_LISTING = ("CONTINUE", "LIST", "LLIST", "MERGE")
-# System variables that hold line numbers or point into the program and its variables.
-_TELLING_ADDRESSES = frozenset((*range(23618, 23624), *range(23627, 23631), *range(23635, 23643), 23645, 23646))
 _LAST_LINE_OF_A_JUMP = 0x7FFF
 
 
@@ -49,7 +47,6 @@ def lift(program: Program, locate: Locate) -> Code:
     for line in program.lines:
         statements += [each.becoming(each.node.rewrite(with_labels)) for each in _statements(line, locate)]
     code = gather([*statements, Statement(mark(BEYOND), last), Statement(Node("END"), last)])
-    _refuse_looking_at_itself(code, len(program.to_bytes()))
     if landing(program.autostart or 0) != line_mark(numbers[0]):
         entry = (Statement(mark(".entry"), first), Statement(jump(landing(program.autostart or 0)), first))
         code = replace(code, statements=entry + code.statements, start=".entry")
@@ -74,18 +71,3 @@ def _statements(line: Line, locate: Locate) -> Iterator[Statement]:
         if node.kind != "REM":
             yield Statement(unless(node.args[0], f".after{line.number}") if node.kind == "IF" else node, place)
     yield Statement(mark(f".after{line.number}"), start)
-
-
-def _refuse_looking_at_itself(code: Code, size: int) -> None:
-    def is_telling(number: float | None) -> bool:
-        return number is not None and (number in _TELLING_ADDRESSES or 0 <= number - PROGRAM_START <= size)
-
-    nodes = [(node, each.place) for each in code.everything() for node in each.node.walk()]
-    accesses = [(exact_value(node.args[0]), place) for node, place in nodes if node.kind in ("PEEK", "POKE")]
-    suspects = [place for address, place in accesses if is_telling(address)]
-    if any(address is None for address, _ in accesses):
-        suspects += [place for node, place in nodes if is_telling(value(node))]
-    if suspects:
-        raise refusal(
-            suspects[0], "cannot pack: this address leads into the program or its variables, which would move"
-        )

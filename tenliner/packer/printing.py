@@ -8,6 +8,9 @@ from tenliner.basic.keywords import COLOURS, TOKENS
 from tenliner.basic.tree import COMPARISONS, Node
 
 SEPARATORS = (";", ",", "'")
+# The items of PRINT and INPUT that are no values.
+NOT_PRINTED = frozenset((*SEPARATORS, *COLOURS, "AT", "TAB", "#", "LINE", "prompt"))
+NOT_VALUES = NOT_PRINTED | {"range", "empty", "array"}
 # As in the ROM's own table.
 _BINARY = {"OR": 2, "AND": 3, **dict.fromkeys(COMPARISONS, 5), "+": 6, "-": 6, "*": 8, "/": 8, "^": 10}
 _PREFIX = {"NOT": 4, "negate": 9}
@@ -41,14 +44,14 @@ class Printer:
         if kind == "DEF FN":
             return _word(kind) + self._name(node) + b"(" + self._list(args[:-1]) + b")=" + self.expression(args[-1])
         if kind in ("PRINT", "LPRINT", "INPUT"):
-            return _word(kind) + b"".join(self._item(item, kind == "INPUT") for item in args)
+            return _word(kind) + b"".join(map(self._item, args))
         if kind in ("PLOT", "DRAW", "CIRCLE"):
             colours = b"".join(self.statement(arg) + b";" for arg in args if arg.kind in COLOURS)
             return _word(kind) + colours + self._list([arg for arg in args if arg.kind not in COLOURS])
         if kind in ("SAVE", "LOAD", "VERIFY", "MERGE"):
             return _word(kind) + self.expression(args[0]) + b"".join(map(self.statement, args[1:]))
         if kind in ("LIST", "LLIST"):
-            return _word(kind) + b",".join(self._item(arg, False) for arg in args)
+            return _word(kind) + b",".join(map(self._item, args))
         return _word(kind) + self._list(args)
 
     def expression(self, node: Node, least: int = 0, following: int = 0) -> bytes:
@@ -67,7 +70,7 @@ class Printer:
             digits = node.name.encode().replace(b"BIN", _word("BIN"))
             return digits + (bytes([NUMBER_MARK]) + node.data if self._hidden else b"")
         if kind == "string":
-            return b'"' + node.data.replace(b'"', b'""') + b'"'
+            return node.name.encode() + b'"' + node.data.replace(b'"', b'""') + b'"'
         if kind == "variable" and following == _SLICING:
             return b"(" + self._name(node) + b")"
         if kind in ("variable", "label"):
@@ -94,20 +97,16 @@ class Printer:
     def _list(self, nodes: Sequence[Node], between: bytes = b",") -> bytes:
         return between.join([self.expression(node) for node in nodes])
 
-    def _item(self, node: Node, in_input: bool) -> bytes:
+    def _item(self, node: Node) -> bytes:
         if node.kind == "prompt":
-            return b"(" + b"".join(self._item(item, False) for item in node.args) + b")"
-        if node.kind in (*SEPARATORS, *COLOURS, "AT", "TAB", "#", "LINE"):
+            inside = b"".join(map(self._item, node.args))
+            is_one_value = len(node.args) == 1 and node.args[0].kind not in NOT_PRINTED
+            # INPUT would take a name for the variable to set, and a bracket for the start of a prompt.
+            may_go_bare = is_one_value and not (inside[:1].isalpha() or inside[:1] == b"(")
+            return inside if may_go_bare else b"(" + inside + b")"
+        if node.kind in NOT_PRINTED:
             return _word(node.kind) + self._list(node.args)
-        printed = self.expression(node)
-        would_be_misread = in_input and not is_assignable(node) and (printed[:1].isalpha() or printed[:1] == b"(")
-        return b"(" + printed + b")" if would_be_misread else printed
-
-
-def is_assignable(node: Node) -> bool:
-    return node.kind in ("variable", "element") or (
-        node.kind == "slice" and node.args[0].kind != "variable" and is_assignable(node.args[0])
-    )
+        return self.expression(node)
 
 
 def one_letter(node: Node) -> str:

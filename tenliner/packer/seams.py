@@ -1,16 +1,35 @@
 """Cuts long PRINT statements into pieces, so that a line may end in the middle of one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 from tenliner.basic.charset import CONTROL_CODES
 from tenliner.basic.keywords import COLOURS
 from tenliner.basic.tree import Node
-from tenliner.packer.code import make
+from tenliner.contest.readability import units
+from tenliner.packer.code import make, string
+from tenliner.packer.constants import whole_within
+from tenliner.packer.effects import CHANGING, is_untidy, kinds_in
 from tenliner.packer.printing import SEPARATORS, statement_size
 from tenliner.packer.texts import Texts
 
+SEMICOLON = Node(";")
 _SHORTEST_PIECE = 7
+_CHARACTERS_A_PIECE = 6
+_BARE_PRINT = statement_size(make("PRINT"))
 _COLOUR_CODES = frozenset(CONTROL_CODES[name] for name in COLOURS)
+
+
+class Part(NamedTuple):
+    """Some items of a PRINT, and the colours and stream that they need set again if they start a line."""
+
+    items: tuple[Node, ...]
+    settings: tuple[Node, ...] = ()
+
+    @property
+    def alone(self) -> Node:
+        return make("PRINT", *(node for setting in self.settings for node in (setting, SEMICOLON)), *self.items)
 
 
 def colours_set_by(items: Sequence[Node], texts: Texts) -> set[int]:
@@ -19,18 +38,75 @@ def colours_set_by(items: Sequence[Node], texts: Texts) -> set[int]:
     return changed | (_COLOUR_CODES & frozenset().union(*(texts.of(item) for item in items if item.is_string)))
 
 
-def widest_piece(statement: Node, texts: Texts) -> int:
-    return max(map(statement_size, print_pieces(statement, texts)))
+def item_size(item: Node) -> int:
+    return statement_size(make("PRINT", item)) - _BARE_PRINT
 
 
-def print_pieces(statement: Node, texts: Texts) -> Iterator[Node]:
-    """Each is a PRINT. A new one would lose the colours and stream that are set, so cuts come only before those."""
-    items, start = statement.args, 0
+def widest_part(statement: Node, texts: Texts) -> int:
+    return max(statement_size(part.alone) for part in _free_parts(statement.args, texts))
+
+
+def print_parts(statement: Node, texts: Texts, is_too_wide: Callable[[Node], bool]) -> Iterator[Part]:
+    """It is cut within its strings, and after it has set colours, only where it would not fit a line otherwise."""
+    for part in _free_parts(statement.args, texts):
+        yield from _fine_parts(part.items, texts) if is_too_wide(part.alone) else [part]
+
+
+def rejoined(first: Sequence[Node], second: Sequence[Node]) -> tuple[Node, ...]:
+    """The items of two parts that have stayed in one line."""
+    if len(first) > 1 and first[-1] == SEMICOLON and _is_plain_text(first[-2]) and _is_plain_text(second[0]):
+        return (*first[:-2], string(first[-2].data + second[0].data), *second[1:])
+    return (*first, *second)
+
+
+def _is_plain_text(item: Node) -> bool:
+    return item.kind == "string" and not _COLOUR_CODES & set(item.data)
+
+
+def _free_parts(items: Sequence[Node], texts: Texts) -> Iterator[Part]:
+    """A new PRINT would lose the colours and stream that are set, so these cuts come only before those."""
+    sizes, start = [0, *accumulate(map(item_size, items))], 0
     for end, item in enumerate(items[:-1], 1):
         if item.kind == "#" or colours_set_by([item], texts):
             break
-        piece, rest = make("PRINT", *items[start:end]), make("PRINT", *items[end:])
-        if item.kind in SEPARATORS and min(statement_size(piece), statement_size(rest)) >= _SHORTEST_PIECE:
-            yield piece
+        shorter = min(sizes[end] - sizes[start], sizes[-1] - sizes[end])
+        if item.kind in SEPARATORS and _BARE_PRINT + shorter >= _SHORTEST_PIECE:
+            yield Part(tuple(items[start:end]))
             start = end
-    yield make("PRINT", *items[start:])
+    yield Part(tuple(items[start:]))
+
+
+def _fine_parts(whole: Sequence[Node], texts: Texts) -> Iterator[Part]:
+    items = [piece for item in whole for piece in _in_pieces(item)]
+    settings: tuple[Node, ...] = ()
+    start, at_start = 0, settings
+    for end, item in enumerate(items[:-1], 1):
+        if (following := _settings_after(item, settings, texts)) is None:
+            break
+        settings = following
+        if item.kind in SEPARATORS and items[end].kind not in SEPARATORS:
+            yield Part(tuple(items[start:end]), at_start)
+            start, at_start = end, settings
+    yield Part(tuple(items[start:]), at_start)
+
+
+def _in_pieces(item: Node) -> list[Node]:
+    if not _is_plain_text(item) or not item.data:
+        return [item]
+    characters = list(units(item.data))
+    starts = range(0, len(characters), _CHARACTERS_A_PIECE)
+    pieces = (string(b"".join(characters[start : start + _CHARACTERS_A_PIECE])) for start in starts)
+    return [node for piece in pieces for node in (SEMICOLON, piece)][1:]
+
+
+def _settings_after(item: Node, settings: tuple[Node, ...], texts: Texts) -> tuple[Node, ...] | None:
+    """None if they can no longer be repeated. STR$ takes a PRINT back to its first colours."""
+    if (settings and is_untidy(item)) or (item.is_string and colours_set_by([item], texts)):
+        return None
+    if item.kind not in (*COLOURS, "#"):
+        return settings
+    if kinds_in(item) & {*CHANGING, "FN"} or is_untidy(item):
+        return None
+    if item.kind in COLOURS and whole_within(item.args[0], range(8)) is not None:
+        settings = tuple(each for each in settings if each.kind != item.kind)
+    return (*settings, item)

@@ -5,9 +5,13 @@ from collections.abc import Callable, Collection
 from functools import partial
 
 from tenliner.packer.code import Code
+from tenliner.packer.cutting import cut_wide_statements
 from tenliner.packer.effects import keys_in
+from tenliner.packer.layout.widths import Widths
+from tenliner.packer.listable import spell_strings, with_opening, without_idle_guards
 from tenliner.packer.passes.algebra import shorten_expressions
 from tenliner.packer.passes.arithmetic import use_arithmetic
+from tenliner.packer.passes.controls import embed_controls, extract_controls
 from tenliner.packer.passes.dead_code import remove_dead_code, without_idle_marks
 from tenliner.packer.passes.declaring import declare_variables
 from tenliner.packer.passes.folding import fold_constants
@@ -15,7 +19,7 @@ from tenliner.packer.passes.functions import define_functions
 from tenliner.packer.passes.guards import lift_guards
 from tenliner.packer.passes.hoisting import hoist_constants
 from tenliner.packer.passes.inlining import inline_subroutines
-from tenliner.packer.passes.prints import embed_controls, join_prints
+from tenliner.packer.passes.prints import join_prints
 from tenliner.packer.passes.reads import use_reads
 from tenliner.packer.passes.temporaries import remove_temporaries
 from tenliner.packer.passes.webs import original_name, split_variables
@@ -35,11 +39,13 @@ _REPEATED: tuple[_Pass, ...] = (
 )
 _MOST_ROUNDS = 8
 PASSES = (*(name for name, _ in _REPEATED), "prints", "controls", "functions", "hoisting", "declaring", "reads")
+# These steps make code longer, and cannot be switched off.
+LISTING, CUTTING = "a readable listing", "cutting wide statements"
 
 
 def size_of(code: Code) -> int:
     items = sum(statement_size(each.node) - 1 for each in code.data if each.kind != "mark")
-    return items + sum(statement_size(each.node) for each in (*code.statements, *code.functions))
+    return len(code.opening) + items + sum(statement_size(each.node) for each in (*code.statements, *code.functions))
 
 
 def long_name_excess(code: Code) -> int:
@@ -50,20 +56,36 @@ def long_name_excess(code: Code) -> int:
 class Shortener:
     """Runs the passes that are not switched off, and keeps count of the characters that each saves."""
 
-    def __init__(self, switched_off: Collection[str], saved: Counter[str] | None = None) -> None:
-        self._off, self.saved = switched_off, Counter(saved)
-        self._unchanged_by: dict[str, Code] = {}
+    def __init__(self, switched_off: Collection[str], widths: Widths, unlistable: bool) -> None:
+        self._off, self._widths, self._unlistable = switched_off, widths, unlistable
+        self.saved: Counter[str] = Counter()
+        self._unchanged_by: dict[Callable[[Code], Code], Code] = {}
 
-    def freely(self, code: Code, limit: int) -> Code:
-        """All that costs no speed, for lines of this length."""
+    def branch(self) -> "Shortener":
+        """One that goes on from here by itself."""
+        other = Shortener(self._off, self._widths, self._unlistable)
+        other.saved.update(self.saved)
+        return other
+
+    def freely(self, code: Code) -> Code:
+        """All that costs no speed. No later pass may look into a string, or it would undo its spelling."""
         for _ in range(_MOST_ROUNDS):
             before = size_of(code), len(code.statements)
             code = self._run(code, *_REPEATED)
             if (size_of(code), len(code.statements)) == before:
                 break
-        widest = limit // 2 + 20
+        widest, is_too_wide, unlistable = (
+            self._widths.budget.limit // 2 + 20,
+            self._widths.is_too_wide,
+            self._unlistable,
+        )
         return self._run(
-            code, ("prints", partial(join_prints, widest=widest)), ("controls", partial(embed_controls, widest=widest))
+            code,
+            ("prints", partial(join_prints, widest=widest)),
+            (LISTING, lambda code: code if unlistable else with_opening(code)),
+            (LISTING, partial(extract_controls, is_too_wide=is_too_wide, unlistable=unlistable)),
+            ("controls", partial(embed_controls, widest=widest, is_too_wide=is_too_wide, unlistable=unlistable)),
+            (LISTING, partial(spell_strings, unlistable=unlistable)),
         )
 
     def at_a_price(self, code: Code, even_if_hot: bool) -> Code:
@@ -72,16 +94,23 @@ class Shortener:
             code, ("hoisting", hoisting), ("functions", partial(define_functions, even_if_hot=even_if_hot))
         )
 
-    def lastly(self, code: Code, declared: int = 0) -> Code:
-        return self._run(code, ("declaring", partial(declare_variables, count=declared)), ("reads", use_reads))
+    def lastly(self, code: Code, declared: int, share: float) -> Code:
+        """What is cut off a wide statement takes at most this `share` of a line at a time."""
+        return self._run(
+            code,
+            ("declaring", partial(declare_variables, count=declared)),
+            ("reads", use_reads),
+            (CUTTING, partial(cut_wide_statements, widths=self._widths, share=share, unlistable=self._unlistable)),
+            (LISTING, without_idle_guards),
+        )
 
     def _run(self, code: Code, *passes: _Pass) -> Code:
         for name, change in passes:
-            if name in self._off or self._unchanged_by.get(name) is code:
+            if name in self._off or self._unchanged_by.get(change) is code:
                 continue
             changed = without_idle_marks(change(code))
             if changed == code:
-                self._unchanged_by[name] = code
+                self._unchanged_by[change] = code
             else:
                 self.saved[name] += size_of(code) - size_of(changed)
                 code = changed

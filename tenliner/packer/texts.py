@@ -37,11 +37,14 @@ class Texts:
             for key, found in grown:
                 self._keys[key] |= found
 
+    def of_key(self, key: str) -> frozenset[int]:
+        return self._keys[key]
+
     def of(self, node: Node) -> frozenset[int]:
         if node.kind == "string":
             return frozenset(node.data)
         if node.kind in ("variable", "element", "FN"):
-            return self._keys[keys_in(node)[0]]
+            return self.of_key(keys_in(node)[0])
         if node.kind == "CHR$":
             low, high, _ = self.ranges.of(node.args[0])
             return frozenset(code for code in range(256) if low - 1 < code < high + 1)

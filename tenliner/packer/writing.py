@@ -36,12 +36,15 @@ class Written:
     origins: Mapping[int, SourceLine]
 
 
-def write_lines(lines: Iterable[tuple[int, Sequence[Statement]]], names: Mapping[str, str], autostart: int) -> Written:
-    """Labels must have been replaced by numbers."""
+def write_lines(
+    lines: Iterable[tuple[int, Sequence[Statement]]], names: Mapping[str, str], autostart: int, opening: bytes = b""
+) -> Written:
+    """Labels must have been replaced by numbers. `opening` goes before the first statement."""
     printer = Printer(lambda node: names[key_of(node) or ""], hidden=True)
-    stored, origins = [], {}
+    stored: list[Line] = []
+    origins = {}
     for number, statements in lines:
-        body, offsets, previous = b"", [], "IF"
+        body, offsets, previous = b"" if stored else opening, [], "IF"
         for each in statements:
             body += b":" * (previous != "IF")
             offsets.append(len(body))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from tenliner.basic.decoding import decode_text
 from tenliner.packer.keeping import keep_names
+from tenliner.packer.label_values import LabelValues
 from tenliner.packer.packing import Options, Packed, pack_program, pack_source
 from tenliner.packer.source.reading import Source, read_source
 from tenliner.packer.unpacked import write_unpacked
@@ -23,8 +24,8 @@ def read_source_file(path: str, defines: Mapping[str, str] | None = None) -> Sou
 def open_source(text: str, file: str, defines: Mapping[str, str]) -> Opened:
     """The source as ordinary BASIC, of any number of lines."""
     source = read_source(text, file, read_text, defines)
-    written = write_unpacked(keep_names(source.code, ()))
-    return Opened(file, written.program, written.origins, source=source)
+    written = write_unpacked(keep_names(LabelValues(source.code).as_numbers(), ()))
+    return Opened(file, written.program, written.origins, source.warnings, source=source)
 
 
 def pack_opened(opened: Opened, options: Options) -> tuple[Opened, Packed]:

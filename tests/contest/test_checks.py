@@ -77,7 +77,7 @@ def test_what_is_not_proved_is_a_warning(text, code):
     [
         '1 FOR i=0 TO 7: POKE USR "a"+i,i: NEXT i: POKE 23672,0: POKE 22528+RND*767,0: POKE 30000,0',
         "1 PRINT .5{=0x8000000000}",
-        '1 PAPER 0: PRINT "{INK 7}a{0x08}_{AT 1,163}": {INK 2}PRINT "USR 0": REM LOAD',
+        '1 PAPER 0: INK 7: PRINT "{INK 3}a{TAB 163}": {INK 4}PRINT "USR 0": REM LOAD',
         '1 INPUT "?";a,LINE b$: READ c: DIM d(2): DATA 1: PRINT a;b$(1);C;d(1)',
         "1 GO SUB 3\n2 STOP\n3 RETURN\n4 DATA 1: DEF FN f()=1: REM",
         "1 IF RND THEN GO TO 1\n2 GO TO 3+RND\n3 STOP\n4 STOP",

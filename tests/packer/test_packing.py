@@ -34,7 +34,7 @@ def listed(text, **options):
         ("10 INPUT a,b:PRINT ((a*b))+(a-b)*(-1);(NOT a) AND b", "1 INPUT a,b:PRINT a*b+(a-b)*-1;NOT a AND b"),
         ("10 INPUT score:IF score>5 THEN LET score=score+1\n20 PRINT score", "1 INPUT s:PRINT s+(s>5)"),
         ('10 PRINT "a":PRINT "b";:PRINT "c"', '1 PRINT "a"\'"bc"'),
-        ('10 PRINT AT 10,12;INK 2;"a":PRINT "b"', '1 PRINT "{AT 10,12}{INK 2}a":PRINT "b"'),
+        ('10 PRINT AT 10,12;INK 2;"a":PRINT "b"', '1 PRINT AT 10,12;"{INK 2}a":PRINT "b"'),
         ('10 PRINT AT 13,14;"a"', '1 PRINT AT 13,14;"a"'),
         ("10 GO SUB 30:STOP\n30 CLS:RETURN", "1 CLS:STOP"),
         ("10 INPUT first:PRINT first;first:INPUT second:PRINT second", "1 INPUT f:PRINT f;f:INPUT f:PRINT f"),

@@ -1,12 +1,15 @@
 import random
 
+from tenliner import ProgramError
 from tenliner.contest.lint import judge
 from tenliner.packer.layout.widths import Budget
 from tenliner.packer.packing import DoesNotFit, Options
 from tenliner.workbench.opening import open_data
+from tenliner.workbench.running import Run
 from tenliner.workbench.sources import pack_opened
 from tenliner.workbench.verifying import verify
 from tests.support.random_programs import plain_program, structured_program
+from tests.support.random_traps import WRONG, trap_program
 
 
 def opened(text):
@@ -14,12 +17,13 @@ def opened(text):
 
 
 def packed(text, limit=80, rule="stored", **options):
-    """The packed program, which has been seen to fit and to act as the unpacked one does."""
+    """The packed program, which has been seen to fit, to list and to act as the unpacked one does."""
     before = opened(text)
     after, _ = pack_opened(before, Options(Budget(limit, rule), **options))
-    lines = judge(after.program, None, rule).lines
-    assert len(lines) <= 10 and max(line.length for line in lines) <= limit
+    verdict = judge(after.program, None, rule)
+    assert len(verdict.lines) <= 10 and max(line.length for line in verdict.lines) <= limit
     verify(before, after, seconds=4)
+    assert options.get("unlistable") or [each for each in verdict.problems if each.code == "hidden-listing"] == []
     return after.program
 
 
@@ -37,3 +41,19 @@ def check_seed(seed):
         except DoesNotFit:
             continue
     return False
+
+
+def check_trap(seed, kind):
+    """Such a program always fits. False if it is refused, as it may be."""
+    trap, text = trap_program(random.Random(seed), kind)
+    if not trap.is_plain:
+        run = Run(opened(text).program, seconds=20)
+        run.finish(ends_with_program=True)
+        assert (run.machine.memory[WRONG], run.report and run.report.code) == (0, "0"), "the unpacked build is wrong"
+    try:
+        packed(text, trap.limit, smallest=seed % 3 == 0)
+    except ProgramError as error:
+        if not trap.may_refuse or "cannot pack" not in str(error):
+            raise
+        return False
+    return True

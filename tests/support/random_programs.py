@@ -3,7 +3,7 @@
 NUMBERS = ("a", "b", "c", "total")
 
 
-class _Writer:
+class Writer:
     def __init__(self, random):
         self.random = random
         self.names = list(NUMBERS)
@@ -80,6 +80,10 @@ class _Writer:
             lambda: self.pick("BEEP .01,1", "PLOT 5,5", "BORDER 2", "INK 1", "PRINT", 'LET v$="b"', f"READ {name}"),
         )
 
+    def quiet(self):
+        """A statement that needs no DATA or function, and always goes on to the next."""
+        return self.pick(f"LET {self.name()}={self.name()}+{self.small()}", f"PRINT {self.name()};{self.text(0)}")
+
     def rare_statement(self):
         name = self.name()
         return self.pick(
@@ -90,6 +94,11 @@ class _Writer:
             f"FOR r=2 TO 1 STEP -1: LET {name}={name}+r: NEXT r: PRINT r;",
             f"PRINT {self.pick('INVERSE 1', 'BRIGHT 1', 'INK 9', 'PAPER 8', 'OVER 1', '#0')};{self.text(0)};",
             f"POKE 40000,ABS SGN {name}: LET {name}=PEEK 40000+1",
+            f"LET tmp=FN g({self.name()},1): LET {name}=FN g({self.name()},tmp)",
+            f'INPUT {self.pick("0+", "1*", "+")}{self.name()};""+s$;{name}',
+            f'PRINT "{{INK {self.pick(2, 6, 7)}}}x" AND {name};"{{{self.pick("PAPER 0", "FLASH 1", "AT 5,6")}}}y"',
+            f'LET v$="{self.pick("{FN}f(1)", "{FN}g(1,2)", "{LEN}{FN}h$(1)")}"',
+            f'PRINT {self.item()};"{"long text " * 9}";{self.item()}',
             f"IF RND<.2 THEN {self.pick('RUN', 'CLEAR', 'PRINT unset', 'RANDOMIZE')}",
         )
 
@@ -109,7 +118,7 @@ class _Writer:
 
 def plain_program(random):
     """Jumps go anywhere, also to missing lines, into loops and into subroutines that fall into each other."""
-    writer = _Writer(random)
+    writer = Writer(random)
     count = random.randint(6, 22)
     subroutines = 10 * (count + 4)
 
@@ -156,7 +165,7 @@ def plain_program(random):
 
 
 def structured_program(random):
-    writer = _Writer(random)
+    writer = Writer(random)
     counters = iter(range(1000))
     subroutines = [f"sub{index}" for index in range(random.choice((0, 1, 2, 3, 6, 12)))]
 

@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import replace
 
 import click
@@ -20,7 +21,7 @@ from tenliner.cli.output import (
     with_autostart,
     write_program,
 )
-from tenliner.cli.packing import category_for, check_on_the_rom, keep_option, show_lengths
+from tenliner.cli.packing import category_for, check_on_the_rom, keep_option, show_lengths, unlistable_option
 from tenliner.cli.terminal import tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
@@ -43,6 +44,7 @@ from tenliner.workbench.sources import pack_opened
 @keep_option
 @click.option("--without", multiple=True, type=click.Choice(PASSES), help="Switch this pass off.")
 @click.option("--smallest", is_flag=True, help="Save all that can be saved, even at the cost of speed.")
+@unlistable_option
 @name_option
 @autostart_option
 @no_autostart_option
@@ -60,6 +62,7 @@ def command(
     keep: tuple[str, ...],
     without: tuple[str, ...],
     smallest: bool,
+    unlistable: bool,
     name: bytes | None,
     autostart: int | None,
     no_autostart: bool,
@@ -78,12 +81,18 @@ def command(
     if autostart is not None and opened.source:
         raise click.UsageError("the source language has no line numbers for --autostart")
     opened = replace(opened, program=with_autostart(opened.program, autostart, False))
-    result, packed = pack_opened(opened, Options(Budget(limit, count), keep, without, smallest))
+    result, packed = pack_opened(opened, Options(Budget(limit, count), keep, without, smallest, unlistable=unlistable))
     warn(result.warnings)
     show_lengths(result.program, limit, count)
-    for heading, sign in (("saved by", 1), ("spent on speed by", -1)):
-        if parts := [f"{name} {sign * saved}" for name, saved in packed.saved.items() if sign * saved > 0]:
-            tell(f"{heading}: {', '.join(parts)}")
+    _show_savings(packed.saved)
     if verify:
         check_on_the_rom(opened, result, keys, seconds)
     write_program(with_autostart(result.program, None, no_autostart), source, output, name)
+
+
+def _show_savings(saved: Mapping[str, int]) -> None:
+    needs = {name: count for name, count in saved.items() if name not in (*PASSES, "names")}
+    passes = {name: count for name, count in saved.items() if name not in needs}
+    for heading, counts, sign in (("saved by", passes, 1), ("spent on speed by", passes, -1), ("spent on", needs, -1)):
+        if parts := [f"{name} {sign * count}" for name, count in counts.items() if sign * count > 0]:
+            tell(f"{heading}: {', '.join(parts)}")

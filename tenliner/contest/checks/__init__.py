@@ -1,7 +1,7 @@
 """The checks of a program's content: breaks of the contest's rules, and likely bugs."""
 
 from tenliner.basic.program import Program
-from tenliner.contest.checks import bugs, disguises, pokes, rules, saved_variables
+from tenliner.contest.checks import bugs, disguises, listing, pokes, rules, saved_variables
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.problems import Problem
 
@@ -10,7 +10,7 @@ _CHECKS = (
     rules.loading,
     saved_variables.hidden_initialisation,
     disguises.hidden_numbers,
-    disguises.hidden_listing,
+    listing.hidden_listing,
     pokes.dangerous_pokes,
     bugs.unchecked_statements,
     bugs.undefined_names,

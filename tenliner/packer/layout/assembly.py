@@ -4,15 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, Statement, jump, label, make, mark, variable
+from tenliner.packer.code import DATA_OF, Code, Statement, jump, label, make, mark, variable
 from tenliner.packer.constants import ONE, ZERO, number, value
 from tenliner.packer.layout.breaks import HOPPED_GUEST, Breaks, State
 from tenliner.packer.layout.endings import real_ifs
 from tenliner.packer.layout.filler import Filler
-from tenliner.packer.layout.forms import LESS, NOTHING, PLACE_OF, PLACES_A_LINE, STATEMENT_OF, Piece
-from tenliner.packer.layout.widths import END_LABEL
+from tenliner.packer.layout.forms import NOTHING, PLACES_A_LINE, Piece
+from tenliner.packer.layout.widths import END_LABEL, LESS, PLACE_OF, STATEMENT_OF
 from tenliner.packer.naming import GUARD, assign_letters
 from tenliner.packer.passes.folding import folded
+from tenliner.packer.seams import rejoined
 from tenliner.packer.writing import Written, write_lines
 
 _EMPTY_STATEMENT = Node("mark")
@@ -46,7 +47,8 @@ def assemble(
         def change(node: Node) -> Node:
             if node.kind == "label":
                 first, _, second = node.name.partition(LESS)
-                found = (restores if statement.kind == "RESTORE" else labels)[first] - labels.get(second, 0)
+                is_of_data = statement.kind == "RESTORE" or first.startswith(DATA_OF)
+                found = restores[first.removeprefix(DATA_OF)] if is_of_data else labels[first] - labels.get(second, 0)
                 spellings[node.name] = max(str(abs(found)), spellings.get(node.name, ""), key=len)
                 return number(found)
             if node.kind == "+" and node.args[1].kind == "AND" and (value(node.args[1].args[0]) or 0) < 0:
@@ -65,7 +67,7 @@ def assemble(
         statements = [piece.statement.becoming(piece.text) for piece in line if piece.text != NOTHING]
         statements += filler.statements(before.filled, after.filled)
         written.append((line_number, [resolved(each) for each in statements]))
-    result = write_lines(written, names, labels[code.start])
+    result = write_lines(written, names, labels[code.start], code.opening)
     return Assembled(
         replace(result, program=replace(result.program, variables=code.saved_variables)), spellings, labels
     )
@@ -102,7 +104,9 @@ def _rejoined(line: Iterator[Piece]) -> list[Piece]:
     pieces: list[Piece] = []
     for piece in line:
         if piece.role == "more" and pieces and pieces[-1].statement is piece.statement:
-            piece = replace(piece, text=make("PRINT", *pieces.pop().text.args, *piece.text.args))
+            piece = replace(piece, text=make("PRINT", *rejoined(pieces.pop().text.args, piece.text.args)))
+        elif piece.role == "more":
+            piece = replace(piece, text=piece.alone)
         pieces.append(piece)
     return pieces
 

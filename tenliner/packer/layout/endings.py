@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 from tenliner.packer.code import make, variable
 from tenliner.packer.constants import ONE, ZERO
 from tenliner.packer.layout.forms import Piece
 from tenliner.packer.layout.widths import Widths
+from tenliner.packer.seams import rejoined
 
 # Costs are in characters. The ROM's times, in milliseconds, are weighed against them by a statement's heat.
 _CHARACTERS_A_MILLISECOND = 0.02
@@ -45,9 +47,15 @@ class Endings:
 
     def __init__(self, pieces: Sequence[Piece], end: int, widths: Widths, most_room: int, only_at_starts: bool) -> None:
         self._pieces, self._end, self._most_room, self._only_at_starts = pieces, end, most_room, only_at_starts
-        self._keyword = widths.of(make("PRINT"))
         # A spot after THEN needs a statement between them.
-        self.widths = [widths.of(p.text) + (p.role == "spot") - self._keyword * (p.role == "more") for p in pieces]
+        self.widths = [widths.of(piece.text) + (piece.role == "spot") for piece in pieces]
+        # What the rest of a PRINT takes besides when it starts a line.
+        self._restarts = {}
+        for index, (before, piece) in enumerate(pairwise(pieces), 1):
+            if piece.role == "more":
+                joined = make("PRINT", *rejoined(before.text.args, piece.text.args))
+                self.widths[index] = widths.of(joined) - widths.of(before.text)
+                self._restarts[index] = widths.of(piece.alone) - self.widths[index]
         self.hop = widths.of(make("FOR", variable("v"), ONE, ZERO))
         self.falls_through = [piece.statement.falls_through for piece in pieces]
         self._if_saves = {
@@ -94,7 +102,7 @@ class Endings:
             if not is_first or piece.role != "loop":
                 width += widths[index]
             if index == start and piece.role == "more":
-                width += self._keyword
+                width += self._restarts[index]
             time += scanning[index] * width + guarding[index]
             slowing += scanning[index]
             if not self._may_end[index] or (opens_line and not width):

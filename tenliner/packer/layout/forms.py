@@ -20,15 +20,14 @@ from tenliner.packer.effects import is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.heat import heats
 from tenliner.packer.layout.branches import ELSE, Branches
+from tenliner.packer.layout.widths import LESS, PLACE_OF, STATEMENT_OF, Widths
 from tenliner.packer.naming import GUARD
 from tenliner.packer.printing import statement_size
-from tenliner.packer.seams import print_pieces
+from tenliner.packer.seams import print_parts
 from tenliner.packer.texts import Texts
 
 TRAMPOLINE = ".trampoline"
 NOTHING = Node("empty")
-# In a label's name, these ask for a mark's statement, its line and statement as one number, and a difference.
-STATEMENT_OF, PLACE_OF, LESS = "statement of ", "place of ", " less "
 PLACES_A_LINE = 1000
 _NEWPPC, _NSPPC = number(23618), number(23620)
 _FOR_EVER = number(10**9)
@@ -59,6 +58,8 @@ class Piece:
     text: Node
     heat: int = 1
     join: Join | None = None
+    # For `more`: its text if it starts a line.
+    alone: Node = NOTHING
 
 
 @dataclass
@@ -69,15 +70,17 @@ class Forms:
     promotable: dict[str, int] = field(default_factory=dict)
 
 
-def choose_forms(code: Code, texts: Texts, promoted: Collection[str], demoted: Collection[str]) -> Forms:
+def choose_forms(
+    code: Code, texts: Texts, widths: Widths, promoted: Collection[str], demoted: Collection[str]
+) -> Forms:
     fixed = {code.start, *code.addressed, *(each.target or "" for each in code.statements if each.kind == "RUN")}
     starts = fixed | set(promoted) | {each.target or "" for each in code.statements if each.kind == "GO SUB"}
     flow = Flow(code)
     branches = Branches(flow, texts.ranges, starts)
-    chooser = _Chooser(branches, texts, starts, set(demoted) - fixed)
+    chooser = _Chooser(branches, texts, widths, starts, set(demoted) - fixed)
     if not chooser.counts_are_kept():
         branches = Branches(flow, texts.ranges, flow.marks)
-        chooser = _Chooser(branches, texts, starts, set(demoted) - fixed)
+        chooser = _Chooser(branches, texts, widths, starts, set(demoted) - fixed)
     forms = chooser.forms
     forms.demotable = {name: cost for name, cost in forms.demotable.items() if name not in fixed}
     written = {each.node.name for each in code.statements if each.kind == "mark"}
@@ -91,9 +94,9 @@ def choose_forms(code: Code, texts: Texts, promoted: Collection[str], demoted: C
 
 
 class _Chooser:
-    def __init__(self, branches: Branches, texts: Texts, starts: set[str], demoted: set[str]) -> None:
+    def __init__(self, branches: Branches, texts: Texts, widths: Widths, starts: set[str], demoted: set[str]) -> None:
         self._branches, self._starts, self._demoted = branches, starts, demoted
-        self._texts, self._ranges = texts, texts.ranges
+        self._texts, self._ranges, self._widths = texts, texts.ranges, widths
         self._flow = flow = Flow(branches.code)
         self._statements, self._heats = branches.code.statements, heats(flow)
         self._jumps: dict[str, list[int]] = defaultdict(list)
@@ -181,8 +184,8 @@ class _Chooser:
         elif statement.kind == "RUN" and self._statements[0].node == mark(name):
             yield Piece("plain", statement, make("RUN"))
         elif statement.kind == "PRINT":
-            for count, text in enumerate(print_pieces(statement.node, self._texts)):
-                yield Piece("more" if count else "plain", statement, text)
+            for count, part in enumerate(print_parts(statement.node, self._texts, self._widths.is_too_wide)):
+                yield Piece("more" if count else "plain", statement, make("PRINT", *part.items), alone=part.alone)
         elif way is None:
             yield Piece("plain", statement, statement.node)
         elif self._is_two_way(index - 1):

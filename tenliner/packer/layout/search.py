@@ -128,7 +128,7 @@ class Search:
         ]
         code = without_idle_marks(self._code.with_statements(statements))
         forms = choose_forms(
-            code.with_statements(_with_empty_lines_kept(code)), self._texts, plan.promoted, plan.demoted
+            code.with_statements(_with_empty_lines_kept(code)), self._texts, self._widths, plan.promoted, plan.demoted
         )
         last = forms.pieces[-1]
         if last.text.kind == "END" and len(forms.pieces) > 1 and forms.pieces[-2].role not in ("start", "spot", "loop"):
@@ -144,6 +144,7 @@ class Search:
             tops += [i for i in range(tops[0], len(pieces)) if pieces[i].role == "start" and i not in tops]
             guests = [range(top, end) for top, end in zip(sorted(tops), [*sorted(tops)[1:], len(pieces)], strict=True)]
         rooms = [self._budget.room(number) for number in self._numbers]
+        rooms[0] -= len(self._code.opening)
         breaker = Breaker(pieces, guests, self._filler, self._widths, rooms, bool(self._code.pinned))
         breaks = breaker.fit()
         if any(pieces[guest[-1]].statement.falls_through for guest in guests):

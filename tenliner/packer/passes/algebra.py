@@ -6,7 +6,7 @@ from tenliner.basic.tree import EMPTY, Node
 from tenliner.packer.code import Code, make
 from tenliner.packer.conditions import boolean, opposite, truth
 from tenliner.packer.constants import ONE, ZERO, number, value, whole_within
-from tenliner.packer.effects import is_untidy
+from tenliner.packer.effects import Effects, is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.passes.folding import folded
 from tenliner.packer.printing import statement_size
@@ -20,9 +20,11 @@ _MOVABLE = frozenset(("number", "variable"))
 
 
 def shorten_expressions(code: Code) -> Code:
-    ranges = Ranges(Flow(code))
+    ranges, effects = Ranges(Flow(code)), Effects(code)
 
     def shortened(statement: Node) -> Node:
+        if statement.kind == "DEF FN" and effects.is_recursive(statement):
+            return statement
         # Whether a change pays depends on the brackets around it, so each is tried in its whole statement.
         while (best := min(_variants(statement, ranges), key=statement_size, default=statement)) is not statement:
             if statement_size(best) >= statement_size(statement):

@@ -30,8 +30,7 @@ def without_idle_marks(code: Code) -> Code:
             aliases[each.node.name] = statements[-1].node.name
         else:
             statements.append(each)
-    restored = {node.name for each in statements if each.kind == "RESTORE" for node in each.node.walk()}
-    data = tuple(each for each in code.data if each.kind != "mark" or each.node.name in restored)
+    data = tuple(each for each in code.data if each.kind != "mark" or each.node.name in code.restored)
     return replace(
         code,
         statements=tuple(
@@ -93,7 +92,7 @@ def _without_unused(code: Code) -> Code:
     if not any(each.kind == "READ" for each in code.statements):
         code = replace(code, data=tuple(each for each in code.data if each.kind == "mark"))
     effects, assigned = Effects(code), Flow(code).assigned
-    read = set(code.kept).union(*(effects.reads(each.node) for each in code.statements))
+    read = set(code.kept | code.bulky).union(*(effects.reads(each.node) for each in code.statements))
     text_may_call = any(key.startswith("FN ") for key in code.kept)
 
     def is_needed(index: int, node: Node) -> bool:

@@ -4,14 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tenliner.basic.keywords import COLOURS
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code, variable
 from tenliner.packer.effects import Effects, is_untidy, kinds_in, targets
-from tenliner.packer.printing import SEPARATORS, expression_size, statement_size
+from tenliner.packer.printing import NOT_VALUES, expression_size, statement_size
 
 _HOLE = variable("?")
-_NOT_VALUES = frozenset((*SEPARATORS, *COLOURS, "AT", "TAB", "#", "LINE", "prompt", "range", "empty", "array"))
 _LEFT_ALONE = ("INPUT", "READ", "SAVE", "LOAD", "VERIFY", "LIST", "LLIST", "RESTORE")
 _CALL, _DEFINITION = 4, 6
 _LARGEST_WITH_A_HOLE = 40
@@ -30,7 +28,7 @@ def _values(statement: Node) -> Iterator[Node]:
     assigned = [part for target in targets(statement) for part in target.walk() if part.kind in ("element", "slice")]
     for arg in statement.args if statement.kind not in _LEFT_ALONE else ():
         for node in arg.walk():
-            if node.args and node.kind not in _NOT_VALUES and not any(node is part for part in assigned):
+            if node.args and node.kind not in NOT_VALUES and not any(node is part for part in assigned):
                 yield node
 
 
@@ -41,7 +39,7 @@ def _patterns(node: Node, effects: Effects) -> Iterator[tuple[Node, Node | None]
     if expression_size(node) <= _LARGEST_WITH_A_HOLE:
         for part in dict.fromkeys(list(node.walk())[1:]):
             # The argument is evaluated first, and only once.
-            if not part.is_string and part.kind not in _NOT_VALUES and effects.is_pure(part):
+            if not part.is_string and part.kind not in NOT_VALUES and effects.is_pure(part):
                 yield _replaced(node, part, _HOLE), part
 
 
@@ -55,7 +53,9 @@ def _define_one(code: Code, stem: str, even_if_hot: bool) -> Code | None:
     effects = Effects(code)
     found: dict[Node, list[tuple[int, Node, Node | None]]] = defaultdict(list)
     for index, each in enumerate(code.statements):
-        for node in _values(each.node) if even_if_hot or not each.hot else ():
+        if (each.hot and not even_if_hot) or effects.overwrites_arguments(each.node):
+            continue
+        for node in _values(each.node):
             for pattern, argument in _patterns(node, effects):
                 found[pattern].append((index, node, argument))
 

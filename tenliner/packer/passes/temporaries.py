@@ -28,9 +28,11 @@ def remove_temporaries(code: Code) -> Code:
         uses.remove(index)
         if writes[name] > 1 or name in effects.shared or not uses or index in uses or changed.intersection(uses):
             continue
-        if is_untidy(expression) or not _may_move(expression, index, uses, flow, effects):
+        if name in code.bulky or is_untidy(expression) or not _may_move(expression, index, uses, flow, effects):
             continue
         new = {use: _substituted(flow.nodes[use], name, expression) for use in uses}
+        if any(map(effects.overwrites_arguments, new.values())):
+            continue
         if sum(map(statement_size, new.values())) < sum(statement_size(flow.nodes[i]) for i in {index, *uses}):
             nodes[index] = None
             for use, statement in new.items():

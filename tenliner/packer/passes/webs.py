@@ -22,9 +22,14 @@ def original_name(name: str) -> str:
     return _DECORATION.sub("", name)
 
 
+def unsplit(name: str) -> str:
+    """The variable that this is a part of."""
+    return re.sub(r"#\d+", "", name)
+
+
 def split_variables(code: Code) -> Code:
     flow, effects, bits = Flow(code), Effects(code), Bits()
-    whole = effects.dimensioned | (code.kept if code.saved_variables else set())
+    whole = effects.dimensioned | code.bulky | (code.kept if code.saved_variables else set())
     names = [
         {key for key in keys_in(node) if key not in whole and key[-1] != "(" and " " not in key} for node in flow.nodes
     ]
@@ -63,7 +68,7 @@ def split_variables(code: Code) -> Code:
     def renamed(node: Node, index: int, is_written: bool) -> Node:
         if node.kind not in ("variable", "element") or keys_in(node)[0] not in names[index]:
             return node
-        web, stem = root((node.name, index, is_written)), re.sub(r"#\d+", "", node.name)
+        web, stem = root((node.name, index, is_written)), unsplit(node.name)
         if web == root((node.name, _UNSEEN, False)):
             return node
         if web not in webs[stem]:

@@ -1,12 +1,14 @@
 """Lowers blocks and subroutines to marks and jumps."""
 
 import itertools
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from tenliner.basic.errors import Fault, LineError, Place
 from tenliner.basic.syntax import MAX_NESTING
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Statement, jump, localised, make, mark, unless
+from tenliner.packer.source.for_loops import ForLoops, Nesting
 
 _CLOSERS = {"IF": "END IF", "WHILE": "END WHILE", "REPEAT": "UNTIL", "DO": "LOOP", "SUB": "END SUB", "HOT": "END HOT"}
 _ONE_LINE_IF = "one-line IF"
@@ -27,6 +29,8 @@ class Subroutine:
     name: str
     parameters: list[str]
     place: Place
+    # How many statements of the main program are written above it.
+    position: int
     statements: list[Statement] = field(default_factory=list)
 
 
@@ -38,7 +42,8 @@ class Blocks:
         self.subroutines: dict[str, Subroutine] = {}
         self.place = Place("")
         self._open: list[_Block] = []
-        self._loops: list[tuple[str, str]] = []
+        # By the name of their SUB.
+        self._loops: dict[str, ForLoops] = defaultdict(ForLoops)
         self._subroutine: Subroutine | None = None
         self._names = (f".block{number}" for number in itertools.count())
 
@@ -48,9 +53,21 @@ class Blocks:
             node = localised(node, owner.name, set(owner.parameters)) if owner and node.kind != "DEF FN" else node
             (owner.statements if owner else self.main).append(Statement(node, self.place, hot))
             if node.kind == "FOR":
-                self._loops.append((node.args[0].name, next(self._names)))
-            elif node.kind == "NEXT" and self._loops and self._loops[-1][0] == node.args[0].name:
-                self.add(mark(self._loops.pop()[1]))
+                self._own_loops().begin(node.args[0].name, self._nesting())
+            elif node.kind == "NEXT":
+                self._own_loops().next(node.args[0].name, self._nesting(), end := next(self._names))
+                self.add(mark(end))
+
+    def ends_of_exits(self) -> dict[str, str]:
+        """For the label of each EXIT FOR, the mark that it means."""
+        return {label: end for loops in self._loops.values() for label, end in loops.ends()}
+
+    def _own_loops(self) -> ForLoops:
+        return self._loops[self._subroutine.name if self._subroutine else ""]
+
+    def _nesting(self) -> Nesting:
+        """Each branch of an IF is a block of its own."""
+        return tuple(block.other for block in self._open if block.kind != "HOT")
 
     def begin_if(self, condition: Node, is_one_line: bool) -> None:
         self.add(unless(condition, self._begin(_ONE_LINE_IF if is_one_line else "IF").other))
@@ -80,7 +97,7 @@ class Blocks:
             raise self._error("a SUB cannot be inside another block")
         if name in self.subroutines:
             raise self._error(f"SUB {name} is already defined at line {self.subroutines[name].place.line}")
-        self._subroutine = self.subroutines[name] = Subroutine(name, parameters, self.place)
+        self._subroutine = self.subroutines[name] = Subroutine(name, parameters, self.place, len(self.main))
         self.add(mark(f"sub {name}"))
 
     def end(self, kind: str, until: Node | None = None) -> None:
@@ -96,7 +113,9 @@ class Blocks:
         self._open.pop()
 
     def leave(self, kind: str) -> None:
-        ends = [end for _, end in self._loops] if kind == "FOR" else [b.end for b in self._open if b.kind == kind]
+        ends = [block.end for block in self._open if block.kind == kind]
+        if kind == "FOR" and self._own_loops().exit(label := next(self._names)):
+            ends.append(label)
         if not ends:
             raise self._error(f"EXIT {kind} is not inside a {kind}")
         self.add(make("RETURN") if kind == "SUB" else jump(ends[-1]))

@@ -1,26 +1,30 @@
 """Reads a whole source: resolves its constants, calls and labels, and gives its code."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError, TenlinerError
+from tenliner.basic.program import MAX_PROGRAM_SIZE
+from tenliner.basic.reader import TOO_LARGE
 from tenliner.basic.tree import Node
-from tenliner.packer.code import START, Code, Statement, depth_faults, gather, jump, make, mark, variable
-from tenliner.packer.computed import spell_out_restores
+from tenliner.packer.code import START, Code, Statement, depth_faults, gather, jump, make, mark, refusal, variable
 from tenliner.packer.effects import keys_in, kinds_in, targets
 from tenliner.packer.flow import Flow
 from tenliner.packer.passes.folding import folded
-from tenliner.packer.source.blocks import Subroutine
 from tenliner.packer.source.graphics import Graphics
 from tenliner.packer.source.lexer import lex
 from tenliner.packer.source.rows import Comment, ReadText, Rows
 from tenliner.packer.source.statements import StatementReader, expressions
+from tenliner.packer.source.val_parameters import show_parameters
 
 FORMAT_VERSION = 1
 _VERSION = re.compile(r"\s*#tenliner\s+(\d+)\s*$")
 _MOST_STATEMENTS = 20000
-_LARGEST_CONSTANT = 5000
+_LARGEST_CONSTANT = 40000
+# Sizes are only rough until the program is written, which is too late for constants that have doubled.
+_LARGEST_PROGRAM = 2 * MAX_PROGRAM_SIZE
 _NOT_CONSTANT = frozenset(("variable", "element", "FN", "RND", "INKEY$", "PEEK", "IN", "ATTR", "POINT", "SCREEN$"))
 
 
@@ -34,6 +38,7 @@ class Source:
     pictures: Mapping[str, bytes]
     # The source itself and all that it includes.
     files: tuple[str, ...]
+    warnings: tuple[Fault, ...] = ()
 
 
 def read_source(text: str, file: str, read_text: ReadText, defines: Mapping[str, str] | None = None) -> Source:
@@ -42,18 +47,7 @@ def read_source(text: str, file: str, read_text: ReadText, defines: Mapping[str,
     rows.read(text, file)
     reading = _Reading(rows, defines or {}, ())
     source = reading.source()
-    flow = Flow(source.code)
-    reached = [flow.nodes[index] for index in flow.reach(flow.entries) if index < flow.end]
-    reached += [each.node for each in (*source.code.data, *source.code.functions)]
-    printed = {
-        byte
-        for tree in reached
-        if ".udg" not in keys_in(tree)
-        for node in tree.walk()
-        if node.kind == "string"
-        for byte in node.data
-    }
-    unused = tuple(name for name, code in reading.graphics.codes.items() if code not in printed)
+    unused = reading.unused_pictures(source.code)
     return _Reading(rows, defines or {}, unused).source() if unused else source
 
 
@@ -64,6 +58,11 @@ class _Reading:
         self._reader = StatementReader(self.graphics)
         self._subroutines = self._reader.blocks.subroutines
         self._constants: dict[str, Node] = {}
+        # A constant such as CODE "{udg ship}" uses a picture though no string is left of it. By name, and by row.
+        self._coded: dict[str | Place, set[int]] = defaultdict(set)
+        self._sizes: dict[str, int] = {}
+        self._size = 0
+        self._exits: dict[str, str] = {}
         self._faults = list(rows.faults)
 
     def source(self) -> Source:
@@ -76,14 +75,38 @@ class _Reading:
         written = [*main, Statement(Node("END"), main[-1].place if main else first)]
         written += [each for subroutine in self._subroutines.values() for each in subroutine.statements]
         self._check_depth((each.node, each.place) for each in written)
+        self._exits = self._reader.blocks.ends_of_exits()
         statements = [lowered for each in written for lowered in self._resolved(each)]
         self._check_labels(statements)
         self._check_recursion()
         self._stop_at_faults()
         opening = [Statement(node, first) for node in (mark(START), *self.graphics.loader())]
-        code = spell_out_restores(gather([*opening, *statements]))
+        code = show_parameters(gather([*opening, *statements]), self._subroutines.values())
         rows = self._rows
-        return Source(code, self._reader.facts, rows.comments, self._constants, rows.pictures, tuple(rows.files))
+        warnings = tuple(self._data_out_of_order())
+        return Source(
+            code, self._reader.facts, rows.comments, self._constants, rows.pictures, tuple(rows.files), warnings
+        )
+
+    def unused_pictures(self, code: Code) -> tuple[str, ...]:
+        if not self.graphics.codes:
+            return ()
+        flow = Flow(code)
+        reached = [code.statements[index] for index in flow.reach(flow.entries) if index < flow.end]
+        used: set[int] = set()
+        for each in (*reached, *code.data, *code.functions):
+            if ".udg" not in keys_in(each.node):
+                used |= _characters(each.node) | self._coded[each.place]
+        return tuple(name for name, character in self.graphics.codes.items() if character not in used)
+
+    def _data_out_of_order(self) -> Iterator[Fault]:
+        main = self._reader.blocks.main
+        last = max((index for index, each in enumerate(main) if each.kind == "DATA"), default=-1)
+        for subroutine in (each for each in self._subroutines.values() if each.position <= last):
+            if data := next((each for each in subroutine.statements if each.kind == "DATA"), None):
+                message = f"this DATA is read after the main program's, though that at {main[last].place} is below it"
+                hint = "READ takes the main program's DATA first, then that of each SUB; move one of them"
+                yield Fault(data.place, message, hint, "warning")
 
     def _read_rows(self) -> None:
         for index, row in enumerate(self._rows.rows):
@@ -118,14 +141,29 @@ class _Reading:
             raise TenlinerError(f"-D {name}: the source has no such CONST; it has {', '.join(written) or 'none'}")
         for name, (node, place) in written.items():
             text = self._defines.get(name, None if name[:-1] in written else self._defines.get(name.rstrip("$")))
-            node = (node if text is None else self._defined(name, text)).rewrite(self._substituted).rewrite(folded)
+            node = node if text is None else self._defined(name, text)
+            if self._expanded_size(node) > _LARGEST_CONSTANT:
+                self._faults.append(Fault(place, "this constant is too long for a Spectrum"))
+                self._stop_at_faults()
+            self._coded[name] = self._pictures_coded_in(node)
+            node = node.rewrite(self._substituted)
+            if "CODE" in kinds_in(node):
+                self._coded[name] |= _characters(node)
+            node = node.rewrite(folded)
+            self._check_depth([(node, place)])
             if kinds_in(node) & _NOT_CONSTANT:
                 culprit = next(part for part in node.walk() if part.kind in _NOT_CONSTANT)
                 self._faults.append(Fault(place, f"{culprit.name or culprit.kind} is not a constant defined above"))
-            elif sum(1 + len(part.data) for part in node.walk()) > _LARGEST_CONSTANT * 8:
-                self._faults.append(Fault(place, "this constant is too long for a Spectrum"))
             else:
-                self._constants[name] = node
+                self._constants[name], self._sizes[name] = node, self._expanded_size(node)
+
+    def _expanded_size(self, node: Node) -> int:
+        """Roughly the bytes that it takes with its constants written out."""
+        sizes = (self._sizes.get(part.name, 1) + len(part.data) if part.kind != "mark" else 0 for part in node.walk())
+        return sum(sizes)
+
+    def _pictures_coded_in(self, node: Node) -> set[int]:
+        return {code for key in keys_in(node) if key in self._constants for code in self._coded[key]}
 
     def _defined(self, name: str, text: str) -> Node:
         if name.endswith("$") and not text.startswith('"'):
@@ -149,8 +187,17 @@ class _Reading:
         parameters = {each.name for each in node.args[:-1]} if node.kind == "DEF FN" else set()
         for name in (name for name in (*assigned, *parameters) if name in self._constants):
             self._faults.append(Fault(statement.place, f"{name} is a CONST, so it cannot be given a value"))
+        self._size += self._expanded_size(node)
+        if self._size > _LARGEST_PROGRAM:
+            raise refusal(statement.place, TOO_LARGE)
+        if coded := self._pictures_coded_in(node):
+            self._coded[statement.place] |= coded
         node = node.rewrite(self._substituted)
-        if node.kind != "call":
+        if node is not statement.node:
+            self._faults += depth_faults(node, statement.place)
+        if node.kind == "GO TO" and statement.target in self._exits:
+            yield statement.aimed_at(self._exits[statement.target])
+        elif node.kind != "call":
             yield statement.becoming(node)
         elif not (called := self._subroutines.get(node.name)):
             from difflib import get_close_matches
@@ -191,15 +238,19 @@ class _Reading:
 
     def _check_recursion(self) -> None:
         cleared: set[str] = set()
+        for first in self._subroutines:
+            # The calls in progress, each with the statements that it has yet to go through.
+            path = {first: iter(self._subroutines[first].statements if first not in cleared else ())}
+            while path:
+                call = next((each for each in next(reversed(path.values())) if each.kind == "call"), None)
+                if call is None:
+                    cleared.add(path.popitem()[0])
+                elif (name := call.node.name) in path:
+                    circle = " calls ".join([*list(path)[list(path).index(name) :], name])
+                    self._faults.append(Fault(call.place, f"recursion is not possible: {circle}"))
+                elif name in self._subroutines and name not in cleared:
+                    path[name] = iter(self._subroutines[name].statements)
 
-        def follow(subroutine: Subroutine, path: tuple[str, ...]) -> None:
-            for each in subroutine.statements if subroutine.name not in cleared else ():
-                if each.kind == "call" and each.node.name in path:
-                    circle = " calls ".join((*path[path.index(each.node.name) :], each.node.name))
-                    self._faults.append(Fault(each.place, f"recursion is not possible: {circle}"))
-                elif each.kind == "call" and each.node.name in self._subroutines:
-                    follow(self._subroutines[each.node.name], (*path, each.node.name))
-            cleared.add(subroutine.name)
 
-        for subroutine in self._subroutines.values():
-            follow(subroutine, (subroutine.name,))
+def _characters(node: Node) -> set[int]:
+    return {byte for part in node.walk() if part.kind == "string" for byte in part.data}

@@ -55,7 +55,10 @@ class Rows:
             code = (_CODE.match(place.text) or [""])[0].rstrip()
             comment = re.sub(r"^(?:#|rem)\s*", "", place.text[len(code) :].strip(), flags=re.IGNORECASE)
             if not code:
-                above = [*above, comment] if place.text.strip() else []
+                if place.text.strip():
+                    above.append(comment)
+                else:
+                    above.clear()
                 continue
             if comment or above:
                 self.comments[file, place.line] = Comment(" ".join(above).strip(), comment)

@@ -1,0 +1,129 @@
+"""Follows LIST down the screen, to find where the listing cannot be read."""
+
+from collections.abc import Iterator
+
+from tenliner.basic.charset import CONTROLS, ENTER, NUMBER_MARK
+from tenliner.basic.program import MAX_LINE_NUMBER, Line, Program
+from tenliner.basic.scanner import scan, visible_offsets
+from tenliner.basic.tree import Node
+from tenliner.contest.checks.flow import Flow, Point
+from tenliner.contest.checks.outline import Outline, Statement
+from tenliner.contest.checks.values import constant
+from tenliner.contest.problems import Problem
+from tenliner.contest.readability import ANY, BACKSPACE, VALID, Colours, colour_in, own_colours, units
+
+_CODE = "hidden-listing"
+_LAST_K = 23560
+
+
+def hidden_listing(outline: Outline) -> Iterator[Problem]:
+    """At most one finding a line, the gravest."""
+    program = outline.program
+    found = [*_out_of_order(program), *spoilt_by_codes(program)]
+    for colours in _resting_colours(outline):
+        found += _Listing(colours, f"after BREAK, in ink {colours.ink} on paper {colours.paper}, ").problems(program)
+    by_line: dict[int | None, Problem] = {}
+    for problem in sorted(found, key=lambda problem: problem.severity):
+        by_line.setdefault(problem.line, problem)
+    yield from by_line.values()
+
+
+def spoilt_by_codes(program: Program) -> list[Problem]:
+    """What is unreadable as soon as the program has loaded."""
+    return list(_Listing(Colours(), "").problems(program))
+
+
+def _out_of_order(program: Program) -> Iterator[Problem]:
+    previous = -1
+    for line in program.lines:
+        if not previous < line.number <= MAX_LINE_NUMBER:
+            message = f"line {line.number} is out of order or past {MAX_LINE_NUMBER}, so LIST may not show it as it is"
+            yield Problem(_CODE, "warning", line.number, message, 0)
+        previous = line.number
+    if program.tail:
+        yield Problem(_CODE, "warning", None, f"{len(program.tail)} bytes after the last line are not shown by LIST")
+
+
+def _resting_colours(outline: Outline) -> list[Colours]:
+    """The program's own colours where it waits or ends. Where it is not sure to have bad ones, none are held bad."""
+    if not outline.of_kind("INK", "PAPER", "FLASH", "POKE"):
+        return []
+    flow, statements = Flow(outline), outline.statements
+
+    def statement_at(point: Point) -> Node | None:
+        return statements[point].node if isinstance(point, int) and point < len(statements) else None
+
+    start: Point = flow.start_of(outline.program.autostart or 0)
+    found = own_colours(start, statement_at, flow.successors.__getitem__, constant)
+    resting: set[Colours] = set()
+    for point in (len(statements), *(index for index, each in enumerate(statements) if _waits(each))):
+        known = {colours for colours in found[point] if ANY not in colours}
+        resting |= {colours for colours in known if colours.are_readable} or (known if known == found[point] else set())
+    return sorted(resting - {Colours()})
+
+
+def _waits(statement: Statement) -> bool:
+    return any(
+        node.kind in ("PAUSE", "INPUT", "STOP", "INKEY$", "IN")
+        or (node.kind == "PEEK" and constant(node.args[0]) == _LAST_K)
+        for node in statement.nodes
+    )
+
+
+class _Listing:
+    """A control in a string is there for the game, so it gets at most a warning."""
+
+    def __init__(self, start: Colours, when: str) -> None:
+        self._start, self._when = start, when
+        self._colours = start
+        # The kinds of colour that were last set within a string.
+        self._from_strings: set[str] = set()
+        self._complaint = ""
+
+    def problems(self, program: Program) -> Iterator[Problem]:
+        for line in program.lines:
+            for offset, unit, in_string in _listed(line):
+                if finding := self._finding(unit, in_string):
+                    severity = "warning" if self._when else finding[0]
+                    yield Problem(_CODE, severity, line.number, finding[1], offset)
+
+    def _finding(self, unit: bytes, in_string: bool) -> tuple[str, str] | None:
+        severity, code, name = "warning" if in_string else "error", unit[0], CONTROLS.get(unit[0], "")
+        if colour := colour_in(unit):
+            self._colours = self._colours.after(*colour)
+            self._from_strings = self._from_strings | {name} if in_string else self._from_strings - {name}
+        elif name in VALID:
+            return severity, f"{name} {unit[1] if unit[1:] else ENTER} is no colour, so LIST stops here"
+        elif code == BACKSPACE or name == "AT":
+            return severity, "this control code makes LIST print over part of the listing"
+        elif code == ENTER:
+            return "warning", "an ENTER inside the line makes it look like two"
+        elif NUMBER_MARK in unit:
+            return "warning", "LIST takes byte 14 for a hidden number, and leaves out the five bytes after it"
+        elif code > ord(" "):
+            return self._unreadable(in_string)
+        return None
+
+    def _unreadable(self, in_string: bool) -> tuple[str, str] | None:
+        """Only where the trouble starts."""
+        shown = self._colours.on(self._start)
+        if in_string and shown.apart:
+            return None
+        if not shown.apart:
+            complaint = "ink and paper are the same, so the listing is invisible from here"
+        elif shown.flash:
+            complaint = "the listing flashes from here"
+        else:
+            complaint = "" if shown.are_readable else "ink and paper are too alike to read the listing from here"
+        is_new, self._complaint = complaint != self._complaint, complaint
+        is_proved = not shown.apart and not in_string and not self._from_strings & {"INK", "PAPER"}
+        return ("error" if is_proved else "warning", self._when + complaint) if is_new and complaint else None
+
+
+def _listed(line: Line) -> Iterator[tuple[int, bytes, bool]]:
+    """Each character and control with its offset, and whether it is in a string or is one of its quotes."""
+    strings = {at for each in scan(line.body) if each.kind == "string" for at in range(each.start, each.end)}
+    offsets, index = visible_offsets(line.body), 0
+    for unit in units(bytes(line.body[offset] for offset in offsets)):
+        yield offsets[index], unit, offsets[index] in strings
+        index += len(unit)

@@ -1,0 +1,122 @@
+"""Labels that the source language keeps in variables, arrays, parameters and DATA.
+
+Where it can be, such a label is the number of a real line. But there are only ten, labels that stand together would
+be one, and a label's DATA is not where its statements are. So there is another way: the labels are numbered 1, 2, 3,
+and a jump tests for those that it may mean.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from tenliner.basic.tree import Node
+from tenliner.packer.code import DATA_OF, JUMPS, START, Code, Statement, jump, label, make, mark, unless, variable
+from tenliner.packer.computed import is_computed
+from tenliner.packer.constants import ONE, number
+from tenliner.packer.effects import kinds_in
+from tenliner.packer.flow import Flow
+from tenliner.packer.origins import Origins
+from tenliner.packer.ranges import Ranges
+from tenliner.packer.restores import Data
+
+# These pass a label on, choose between labels, or ask only whether there is one.
+_INDIFFERENT = frozenset(("LET", "DATA", "READ", "DIM", "DEF FN", "FN", "+", "-", "*", "AND", "OR", "NOT", "unless"))
+_MOST_RESTORES_TESTED = 3
+
+
+class LabelValues:
+    def __init__(self, code: Code) -> None:
+        self._code, self._origins = code, Origins(code)
+        self._found: dict[Node, frozenset[str]] = {}
+        computed = [each for each in code.statements if is_computed(each)]
+        self._jumped = {name for each in computed if each.kind in JUMPS for name in self._in(each.node.args[0])}
+        self._restored = {name for each in computed if each.kind == "RESTORE" for name in self._in(each.node.args[0])}
+        # Labels that are compared with each other, and those whose numbers the program looks at in any other way.
+        self._compared: set[str] = set()
+        self._shown: set[str] = set()
+        values = [each for each in code.everything() if "label" in kinds_in(each.node) and _has_values(each)]
+        for each in code.everything() if values else ():
+            self._look_at(each)
+        self._numbered = self._jumped | self._restored | (self._compared - self._shown)
+        self._is_needed = bool(self._numbered or computed)
+
+    def _in(self, node: Node) -> frozenset[str]:
+        if node not in self._found:
+            self._found[node] = frozenset(part.name for part in self._origins.parts(node) if part.kind == "label")
+        return self._found[node]
+
+    def _look_at(self, statement: Statement) -> None:
+        for node in statement.node.walk():
+            if node.kind not in _INDIFFERENT and node.kind not in (*JUMPS, "RESTORE", "LINE"):
+                operands = [self._in(arg) for arg in node.args]
+                is_among_labels = node.kind in ("=", "<>") and all(operands)
+                (self._compared if is_among_labels else self._shown).update(*operands)
+
+    def as_lines(self, lines: int) -> Code | None:
+        """With real line numbers, if those would do and there are lines enough."""
+        is_told_apart = self._numbered & (self._compared | self._shown)
+        is_aimless = any(is_computed(each) and not self._in(each.node.args[0]) for each in self._code.statements)
+        if is_told_apart or is_aimless or self._jumped & self._restored or not self._numbered:
+            return None
+        code = self._with_values({name: label(DATA_OF + name) for name in self._restored})
+        return code if len(code.addressed) < lines and len(Data(code).places(code.restored)) <= lines else None
+
+    def as_numbers(self, may_read_on: bool = False) -> Code:
+        """With `may_read_on`, a RESTORE of many labels needs no line for each."""
+        if not self._is_needed:
+            return self._code
+        order = [each.node.name for each in self._code.statements if each.kind == "mark"]
+        ranks = {name: rank for rank, name in enumerate(filter(self._numbered.__contains__, order), 1)}
+        code = self._with_values({name: number(rank) for name, rank in ranks.items()})
+        ranges, data, names = Ranges(Flow(code)), Data(code), code.fresh_names("case")
+        statements: list[Statement] = []
+        for each, written in zip(code.statements, self._code.statements, strict=True):
+            if not is_computed(written):
+                statements.append(each)
+                continue
+            cases = {ranks[name]: name for name in sorted(self._in(written.node.args[0]), key=ranks.__getitem__)}
+            if not cases or (each.kind != "GO SUB" and ranges.of(each.node.args[0]).low <= 0):
+                cases = {0: START} | cases
+            held = variable(next(names))
+            read_on = may_read_on and each.kind == "RESTORE" and _reading_on(held, cases, data)
+            nodes = [make("LET", held, each.node.args[0]), *(read_on or _tests(each.kind, held, cases, names))]
+            statements += map(each.becoming, nodes)
+        return code.with_statements(statements)
+
+    def _with_values(self, values: dict[str, Node]) -> Code:
+        def changed(statement: Node) -> Node:
+            if statement.kind == "unless":
+                return statement.with_args(changed(statement.args[0]), statement.args[1])
+            if statement.kind in (*JUMPS, "RESTORE", "LINE") and statement.args[0].kind == "label":
+                return statement
+            if statement.kind == "label":
+                return values.get(statement.name, statement)
+            return statement.with_args(*map(changed, statement.args))
+
+        return self._code.map(changed)
+
+
+def _has_values(statement: Statement) -> bool:
+    if statement.kind == "unless":
+        return "label" in kinds_in(statement.node.args[0])
+    return statement.kind not in (*JUMPS, "RESTORE") or is_computed(statement)
+
+
+def _tests(kind: str, held: Node, cases: dict[int, str], names: Iterator[str]) -> Iterator[Node]:
+    done = next(names)
+    *tested, last = cases.items()
+    # With no label to go to, any line but 0 is past the end.
+    is_aimless = not last[0] and kind != "RESTORE"
+    for rank, name in [last] if is_aimless else tested:
+        other = next(names)
+        yield from (unless(make("<=", held, number(rank)), other), jump(name, kind), jump(done), mark(other))
+    yield from (Node("END") if is_aimless else jump(last[1], kind), mark(done))
+
+
+def _reading_on(held: Node, cases: dict[int, str], data: Data) -> Sequence[Node]:
+    """Nothing if tests are better, or if the items on the way cannot be passed over."""
+    positions = {rank: data.positions[name] for rank, name in cases.items()}
+    first, lowest = min(positions.values()), min(positions)
+    if len(set(positions.values())) <= _MOST_RESTORES_TESTED or not data.can_pass(first, max(positions.values())):
+        return ()
+    goals = [positions.get(rank, first) for rank in range(lowest, max(positions) + 1)]
+    choice = held if lowest == 1 else make("+", held, ONE) if lowest == 0 else make("-", held, number(lowest - 1))
+    return list(data.restore(first, goals, choice))

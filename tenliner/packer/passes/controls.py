@@ -1,0 +1,131 @@
+"""Moves the colours, commas and TABs of a PRINT into its strings, or out of them if LIST would suffer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from tenliner.basic.charset import CONTROL_CODES, CONTROLS, QUOTE, parameter_count
+from tenliner.basic.tree import Node
+from tenliner.contest.readability import colour_in, units
+from tenliner.packer.code import Code, make, string
+from tenliner.packer.constants import number, whole_within
+from tenliner.packer.flow import Flow
+from tenliner.packer.listable import colours_listed, guard_for, has_colours, widened
+from tenliner.packer.passes.folding import can_be_literal
+from tenliner.packer.passes.prints import with_items
+from tenliner.packer.printing import SEPARATORS, statement_size
+from tenliner.packer.ranges import Ranges
+from tenliner.packer.seams import item_size, print_parts
+from tenliner.packer.texts import Texts
+
+_COMMA_CONTROL = 6
+# What LIST's sake adds to a string, or None if it cannot stand.
+_Surcharge = Callable[[bytes], int | None]
+
+
+def extract_controls(code: Code, is_too_wide: Callable[[Node], bool], unlistable: bool) -> Code:
+    """An item sends the same bytes as its control code, and is shorter than any other way round that code."""
+
+    def must_go(text: bytes, statement: Node) -> bool:
+        is_harmful = not can_be_literal(text) if unlistable else guard_for(text) != b""
+        return is_harmful or (has_colours(text) and is_too_wide(statement))
+
+    def extracted(node: Node) -> Node:
+        items = [item for item in node.args if item.kind != ";"] if node.kind == "PRINT" else []
+        going = [item for item in items if item.kind == "string" and must_go(item.data, node)]
+        if not going:
+            return node
+        return with_items(node, (new for item in items for new in (_as_items(item.data) if item in going else [item])))
+
+    return code.map(extracted)
+
+
+def _as_items(text: bytes) -> Iterator[Node]:
+    plain = b""
+    for unit in units(text):
+        if colour_in(unit) or (len(unit) == 3 and CONTROLS[unit[0]] == "AT"):
+            if plain:
+                yield string(plain)
+            yield make(CONTROLS[unit[0]], *map(number, unit[1:]))
+            plain = b""
+        else:
+            plain += unit
+    if plain:
+        yield string(plain)
+
+
+def embed_controls(code: Code, widest: int, is_too_wide: Callable[[Node], bool], unlistable: bool) -> Code:
+    """It makes no string wider than `widest`."""
+    texts = Texts(code, Ranges(Flow(code)))
+    colours = frozenset() if unlistable else colours_listed(code)
+
+    def surcharge(text: bytes) -> int | None:
+        if unlistable:
+            return 0
+        guard = guard_for(text, colours)
+        return None if guard is None or guard_for(text) is None or _leaves_inverse(text) else len(guard)
+
+    def embedded(node: Node) -> Node:
+        nonlocal colours
+        items = [item for item in node.args if item.kind != ";"]
+        shorter = with_items(node, _shortest(items, widest, surcharge))
+        if statement_size(shorter) >= statement_size(node):
+            return node
+        # A string's colours cannot be set again after a cut.
+        if any(is_too_wide(part.alone) for part in print_parts(shorter, texts, is_too_wide)):
+            return node
+        colours = widened(colours, [item.data for item in shorter.args if has_colours(item.data) and item.is_string])
+        return shorter
+
+    return code.map(lambda node: embedded(node) if node.kind == "PRINT" else node)
+
+
+def _leaves_inverse(text: bytes) -> bool:
+    return dict(filter(None, map(colour_in, units(text)))).get("INVERSE") == 1
+
+
+class _Way(NamedTuple):
+    size: int
+    items: tuple[Node, ...]
+
+    def then(self, item: Node, surcharge: int = 0) -> "_Way":
+        touches = bool(self.items) and self.items[-1].kind not in SEPARATORS and item.kind not in SEPARATORS
+        return _Way(self.size + item_size(item) + surcharge + touches, (*self.items, item))
+
+
+def _shortest(items: Sequence[Node], widest: int, surcharge: _Surcharge) -> tuple[Node, ...]:
+    """By dynamic programming: each item stays, or ends a string that has taken in some before it."""
+    controls = list(map(_control, items))
+    # For each count of items, the shortest way to write them that ends as the last one does, and that ends in a string.
+    ways = [[_Way(0, ())]]
+    for end, item in enumerate(items, 1):
+        own = (surcharge(item.data) or 0) if item.kind == "string" else 0
+        merged, text = [], b""
+        for start in reversed(range(end)):
+            if (control := controls[start]) is None or len(text := control + text) > widest:
+                break
+            if (extra := surcharge(text)) is not None:
+                merged += [way.then(string(text), extra) for way in ways[start]]
+        # A comma at the end also keeps the line from ending.
+        if end == len(items) and item.kind == ",":
+            merged = [way._replace(size=way.size + 1) for way in merged]
+        groups = ([way.then(item, own) for way in ways[-1]], merged)
+        ways.append([min(group, key=lambda way: way.size) for group in groups if group])
+    return min(ways[-1], key=lambda way: way.size).items
+
+
+def _control(item: Node) -> bytes | None:
+    if item.kind == ",":
+        return bytes([_COMMA_CONTROL])
+    if item.kind == "string":
+        return item.data
+    if (whole := whole_within(item, range(-(10**7), 10**7))) is not None:
+        return b"%d" % whole
+    numbers = [whole_within(arg, range(256)) for arg in item.args]
+    if item.kind not in (*CONTROL_CODES, "CHR$") or None in numbers:
+        return None
+    parameters = bytes(number or 0 for number in numbers)
+    if item.kind == "CHR$":
+        return parameters if can_be_literal(parameters) else None
+    code = CONTROL_CODES[item.kind]
+    data = bytes([code]) + parameters.ljust(parameter_count(code), b"\0")
+    return data if can_be_literal(data) and QUOTE not in parameters else None

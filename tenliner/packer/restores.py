@@ -1,0 +1,99 @@
+"""RESTORE reaches only the first DATA of a line. With more places than lines, it reads its way on to the others."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from tenliner.basic.tree import Node
+from tenliner.packer.code import Code, Statement, jump, make, mark, string, unless, variable
+from tenliner.packer.constants import ONE, number
+from tenliner.packer.effects import is_harmless
+from tenliner.packer.passes.folding import folded
+
+# The most items that one READ passes over, beyond which a loop is shorter.
+_LONGEST_READ = 6
+
+
+class Data:
+    """The items, and how many of them come before each mark."""
+
+    def __init__(self, code: Code) -> None:
+        self.items: list[Node] = []
+        self.positions: dict[str, int] = {}
+        self._mark_at: dict[int, str] = {}
+        for each in code.data:
+            if each.kind == "mark":
+                self.positions[each.node.name] = len(self.items)
+                self._mark_at.setdefault(len(self.items), each.node.name)
+            else:
+                self.items.append(each.node.args[0])
+        self._names = code.fresh_names("passed")
+
+    def places(self, names: frozenset[str]) -> list[int]:
+        """The positions of these marks that need a line of their own."""
+        return sorted({self.positions[name] for name in names} - {len(self.items)})
+
+    def can_pass(self, first: int, last: int) -> bool:
+        """Whether the items between can be read without that showing."""
+        return all(is_harmless(item, frozenset()) for item in self.items[first:last])
+
+    def restore(self, first: int, goals: Sequence[int], choice: Node = ONE) -> Iterator[Node]:
+        """Statements that go to position `first` and read on to the one of `goals` that `choice` picks, from 1."""
+        kinds = [item.is_string for item in self.items[first : max(goals)]]
+        counts = [goal - first for goal in goals]
+        stem = next(self._names)
+        sinks = {False: variable(stem), True: variable(stem + "$")}
+        counter = variable(next(self._names))
+        period = _period(kinds, counts)
+        if len(goals) == 1 and len(kinds) <= _LONGEST_READ:
+            yield from (jump(self._mark_at[first], "RESTORE"), make("READ", *map(sinks.__getitem__, kinds)))
+            return
+        yield jump(self._mark_at[first], "RESTORE")
+        yield make("FOR", counter, ONE, _looked_up([count // (period or 1) for count in counts], choice))
+        if period:
+            yield make("READ", *map(sinks.__getitem__, kinds[:period]))
+        else:
+            is_string = make("VAL", make("slice", string(bytes(b"01"[kind] for kind in kinds)), counter))
+            other, end = next(self._names), next(self._names)
+            yield from (unless(is_string, other), make("READ", sinks[True]), jump(end))
+            yield from (mark(other), make("READ", sinks[False]), mark(end))
+        yield make("NEXT", counter)
+
+
+def _period(kinds: Sequence[bool], counts: Sequence[int]) -> int | None:
+    """After how many items the types repeat, if each count is a whole number of such rounds."""
+    for period in range(1, 2 * _LONGEST_READ + 1):
+        if kinds[period:] == kinds[: max(0, len(kinds) - period)] and not any(count % period for count in counts):
+            return period
+    return None
+
+
+def _looked_up(values: Sequence[int], choice: Node) -> Node:
+    """An expression for the value that `choice` picks, counting from 1."""
+    steps = {later - earlier for earlier, later in pairwise(values)}
+    if not steps:
+        return number(values[0])
+    if len(steps) == 1:
+        step = steps.pop()
+        return make("+", make("*", number(step), choice), number(values[0] - step)).rewrite(folded)
+    width = len(str(max(values)))
+    digits = string(b"".join(b"%0*d" % (width, value) for value in values))
+    last = make("*", number(width), choice)
+    index = choice if width == 1 else make("range", make("-", last, number(width - 1)), last)
+    return make("VAL", make("slice", digits, index))
+
+
+def share_restores(code: Code, most: int) -> Code:
+    """Leaves RESTORE no more than so many places to go to, as far as the items between them allow."""
+    data = Data(code)
+    kept = sorted({0, *data.places(code.restored)})
+    gaps = sorted((later - earlier, later) for earlier, later in pairwise(kept) if data.can_pass(earlier, later))
+    dropped = {position for _, position in gaps[: max(0, len(kept) - most)]}
+    statements: list[Statement] = []
+    for each in code.statements:
+        goal = data.positions.get(each.node.args[0].name, 0) if each.kind == "RESTORE" else 0
+        if goal in dropped:
+            first = max(position for position in kept if position < goal and position not in dropped)
+            statements += map(each.becoming, data.restore(first, [goal]))
+        else:
+            statements.append(each)
+    return code.with_statements(statements)

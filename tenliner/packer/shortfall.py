@@ -1,0 +1,40 @@
+"""Says why a program does not fit."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from tenliner.basic.errors import Fault, Place, ProgramError
+from tenliner.packer.code import Code, Statement
+from tenliner.packer.layout.widths import Budget
+from tenliner.packer.printing import statement_size
+
+_COSTLIEST_LINES = 5
+
+
+class DoesNotFit(ProgramError):
+    def __init__(self, faults: Iterable[Fault], left_over: int) -> None:
+        super().__init__(faults)
+        self.left_over = left_over
+
+
+def no_room(code: Code, left_over: int, budget: Budget) -> DoesNotFit:
+    costs: Counter[Place] = Counter()
+    for each in code.everything():
+        costs[each.place.at(0)] += statement_size(each.node) * (each.kind != "END")
+    room = f"{budget.lines} lines of {budget.limit}"
+    message = f"the program does not fit {room}: there is no room for {left_over} characters"
+    notes = [
+        Fault(
+            place.at(len(place.text) - len(place.text.lstrip()) + 1),
+            f"{'this line costs' if place.text else 'the graphics cost'} {cost}",
+            severity="note",
+        )
+        for place, cost in costs.most_common(_COSTLIEST_LINES)
+    ]
+    return DoesNotFit([Fault(Place(code.statements[0].place.file), message), *notes], left_over)
+
+
+def too_wide(statement: Statement, excess: int, budget: Budget) -> DoesNotFit:
+    word = "IF" if statement.kind == "unless" else statement.kind
+    message = f"this {word} is wider than a line of {budget.limit} by {excess} characters, and cannot be cut"
+    return DoesNotFit([Fault(statement.place, message, "make two statements of it")], excess)
