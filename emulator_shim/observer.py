@@ -23,7 +23,6 @@ _BEEPER = 0x03B5
 _ATTRIBUTE_SET = 0x0C08
 _CLEAR_SCREEN = 0x0DAF
 _PRINTER_LINE = 0x0ECE
-_KEY_WANTED, _KEY_FOUND = 0x10B0, 0x10B5
 _REPORT = 0x1313
 _ROOM_MADE, _POINTERS = 0x165A, 0x1664
 _STATEMENT_RETURN = 0x1B76
@@ -31,7 +30,7 @@ _OUT = 0x1E7D
 _POKE = 0x1E83
 _GO_SUB, _GO_TO = 0x1EFF, 0x1E67
 _BORDER = 0x229B
-_INKEY, _INKEY_FOUND, _INKEY_EMPTY = 0x2646, 0x2657, 0x2660
+_INKEY_FOUND, _INKEY_EMPTY = 0x2657, 0x2660
 _IN, _STACK_A = 0x34A8, 0x2D28
 _VAL = 0x35DE
 _EI_RET = b"\xfb\xc9"
@@ -103,7 +102,7 @@ class Observer:
             _ATTRIBUTE_SET: self._cell,
             _CLEAR_SCREEN: self._clear,
             _PRINTER_LINE: self._printer_line,
-            _KEY_WANTED: self._key_for_the_rom,
+            at.KEY_WANTED: self._key_for_the_rom,
             _REPORT: self._report,
             _ROOM_MADE: self._make_room,
             at.STATEMENT_START: self._statement,
@@ -112,7 +111,7 @@ class Observer:
             _GO_SUB: self._go_sub,
             at.PAUSE_WAITS: self._pause,
             _BORDER: self._border,
-            _INKEY: self._inkey,
+            at.INKEY: self._inkey,
             _IN: self._in,
             at.PEEKED: self._peek,
             _VAL: self._val,
@@ -281,4 +280,4 @@ class Observer:
             self._memory[at.LAST_K] = self._ask("scroll")
         else:
             self._memory[at.LAST_K] = self._ask("number" if flags & at.NUMBER_INPUT_FLAG else "text")
-        return _KEY_FOUND
+        return at.KEY_FOUND

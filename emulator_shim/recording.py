@@ -18,6 +18,14 @@ if TYPE_CHECKING:
 
 # Browsers slow down a GIF that changes more often.
 _GIF_FRAME_STEP = 2
+# All that `render` needs.
+Shot = tuple[bytes, tuple[tuple[int, int], ...], bool]
+
+
+def shot_of(machine: Machine) -> Shot:
+    display = machine.display
+    flashes = max(display[-768:]) >= 0x80
+    return display, tuple(machine.border_changes), flashes and flash_is_swapped(machine.frame)
 
 
 def picture_of(machine: Machine) -> Picture:
@@ -50,23 +58,27 @@ class GifRecorder:
     """
 
     def __init__(self, last_seconds: float = math.inf) -> None:
-        self._shots: deque[tuple[bytes, tuple[tuple[int, int], ...], bool]] = deque()
+        self._shots: deque[Shot] = deque()
         self._frames: deque[int] = deque()
         self._most_frames = last_seconds / FRAME_SECONDS
         self._count = 0
 
     def add(self, machine: Machine) -> None:
         if self._count % _GIF_FRAME_STEP == 0:
-            display = machine.display
-            flashes = max(display[-768:]) >= 0x80
-            shot = display, tuple(machine.border_changes), flashes and flash_is_swapped(machine.frame)
-            if not self._shots or shot != self._shots[-1]:
-                self._shots.append(shot)
-                self._frames.append(0)
-            self._frames[-1] += _GIF_FRAME_STEP
+            self._show(shot_of(machine))
             if self._count >= self._most_frames:
                 self._forget_oldest()
         self._count += 1
+
+    def end_with(self, shot: Shot) -> Picture:
+        self._show(shot)
+        return render(*shot)
+
+    def _show(self, shot: Shot) -> None:
+        if not self._shots or shot != self._shots[-1]:
+            self._shots.append(shot)
+            self._frames.append(0)
+        self._frames[-1] += _GIF_FRAME_STEP
 
     def _forget_oldest(self) -> None:
         self._frames[0] -= _GIF_FRAME_STEP

@@ -9,8 +9,7 @@ from emulator_shim.processor import B
 # A line's number and a statement's.
 Position = tuple[int, int]
 
-_WAIT_KEY, _KEY_FOUND = 0x15D4, 0x10B5
-_PAUSE_LOOKS_FOR_A_KEY = 0x1F49
+_WAIT_KEY = 0x15D4
 _LAST_HALT = at.AFTER_LAST_HALT - 1
 
 
@@ -29,8 +28,8 @@ class Stopwatch:
         processor = machine.processor
         processor.trap(at.STATEMENT_START, self._statement)
         processor.trap(_WAIT_KEY, lambda: self._book(then_wait=True))
-        processor.trap(_KEY_FOUND, self._book)
-        processor.trap(_PAUSE_LOOKS_FOR_A_KEY, self._pause)
+        processor.trap(at.KEY_FOUND, self._book)
+        processor.trap(at.PAUSE_LOOKS_FOR_A_KEY, self._pause)
         processor.trap(_LAST_HALT, self.stop)
 
     def stop(self) -> None:

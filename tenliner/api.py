@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tenliner.basic.program import Program
 from tenliner.contest.categories import find_category
-from tenliner.contest.counting import Rule
+from tenliner.contest.counting import Rule, find_rule
 from tenliner.contest.lint import Verdict, judge
 
 
@@ -39,6 +39,7 @@ def pack(
     category: str,
     defines: Mapping[str, str] | None = None,
     count: Rule = "stored",
+    unlistable: bool = False,
 ) -> Program:
     """A program, or the file at a path, in ten lines. Raises ProgramError if it does not fit."""
     from tenliner.workbench.fitting import packed
@@ -48,7 +49,7 @@ def pack(
     opened = (
         Opened("<program>", source) if isinstance(source, Program) else open_file(os.fspath(source), defines=defines)
     )
-    return packed(opened, find_category(category), count).program
+    return packed(opened, find_category(category), find_rule(count), unlistable=unlistable).program
 
 
 def save(program: Program, path: str | os.PathLike[str]) -> None:

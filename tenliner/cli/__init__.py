@@ -56,4 +56,13 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     # Packing makes many small objects and few cycles, so the collector need seldom look.
     gc.set_threshold(50_000)
-    tenliner(prog_name="tenliner")
+    try:
+        tenliner(prog_name="tenliner")
+    except OSError as error:
+        if error.filename:
+            raise
+        # Our own reading and writing words its failures, but click prints the help and the version by itself.
+        from tenliner.workbench.files import failed_standard_output
+
+        click.echo(failed_standard_output(error), err=True)
+        sys.exit(2)

@@ -9,6 +9,7 @@ from tenliner.basic.dialects import DIALECTS
 from tenliner.basic.errors import TenlinerError
 from tenliner.contest.categories import CATEGORIES, Category, find_category
 from tenliner.contest.counting import RULES
+from tenliner.contest.problems import CODES
 
 # Whether a file can be read is found out by reading it, which words the failure better.
 FILE = click.Path(readable=False, allow_dash=True)
@@ -43,6 +44,13 @@ def _defines(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
     return defines
 
 
+def _codes(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> set[str]:
+    codes = {code.strip() for value in values for code in value.split(",")}
+    if unknown := sorted(codes - set(CODES)):
+        raise click.BadParameter(f"{unknown[0]!r} is not a code; choose from {', '.join(CODES)}")
+    return codes
+
+
 CATEGORY = _CategoryType([category.name for category in CATEGORIES])
 
 count_option = click.option(
@@ -58,6 +66,9 @@ dialect_option = click.option(
 )
 define_option = click.option(
     "-D", "--define", "defines", multiple=True, callback=_defines, metavar="NAME=VALUE", help="Override a CONST."
+)
+ignore_option = click.option(
+    "--ignore", multiple=True, callback=_codes, metavar="CODE", help="Switch off a finding, or several with commas."
 )
 keys_option = click.option(
     "--keys", default="", metavar="KEYS", help="Keys to type: characters, names (ENTER, LEFT) and waits (2.5s)."

@@ -4,12 +4,20 @@ from itertools import accumulate
 from typing import Literal
 
 from tenliner.basic.charset import parameter_count
+from tenliner.basic.errors import TenlinerError
 from tenliner.basic.keywords import FIRST_LETTER_KEY_COMMAND, KEYWORDS, spaced
 from tenliner.basic.program import Line
 from tenliner.basic.scanner import visible_offsets
 
 Rule = Literal["stored", "keys", "text"]
 RULES: tuple[Rule, ...] = ("stored", "keys", "text")
+
+
+def find_rule(name: str) -> Rule:
+    for rule in RULES:
+        if rule == name:
+            return rule
+    raise TenlinerError(f"{name!r} is not a way of counting; choose from {', '.join(RULES)}")
 
 
 def number_length(number: int, rule: Rule) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tenliner.basic.program import Program
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
-from tenliner.contest.counting import Rule, line_length, overflow_offset
+from tenliner.contest.counting import Rule, find_rule, line_length, overflow_offset
 from tenliner.contest.problems import Problem
 
 __all__ = ["LineLength", "Problem", "Verdict", "judge"]
@@ -38,6 +38,7 @@ def judge(
     """
     from tenliner.contest.checks import check
 
+    rule = find_rule(rule)
     lines = tuple(LineLength(line.number, line_length(line, rule)) for line in program.lines)
     found = [problem for problem in check(program) if problem.code not in ignore]
     broken = {problem.code for problem in found if problem.severity == "error"}

@@ -9,7 +9,7 @@ from tenliner.basic.program import Program
 from tenliner.packer.code import Code
 from tenliner.packer.effects import keys_in
 from tenliner.packer.layout.order import hot_first
-from tenliner.packer.layout.search import Search
+from tenliner.packer.layout.search import HOPELESS, Search
 from tenliner.packer.layout.widths import Budget, Widths
 from tenliner.packer.passes.dead_code import without_idle_marks
 from tenliner.packer.shortening import CUTTING, Shortener, long_name_excess, size_of
@@ -17,8 +17,6 @@ from tenliner.packer.shortfall import DoesNotFit, no_room
 from tenliner.packer.writing import SourceLine
 
 _SHORT_SEARCH, _LONGER_SEARCH, _LAST_SEARCH = 8, 30, 120
-# A layout can win back some characters by making IFs of guards, though not this many.
-_HOPELESS = 1.2
 _BEYOND_SAVING = 6000
 _MOST_DECLARED = 10
 # Code, the characters that each pass has saved, and how many plans it is worth.
@@ -70,7 +68,7 @@ def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
             continue
         queue.append((original, candidates))
         code, saved, trials = candidate
-        is_hopeless = size_of(code) > capacity * _HOPELESS
+        is_hopeless = size_of(code) > capacity * HOPELESS
         if is_hopeless and trials < _LAST_SEARCH:
             failures.append((size_of(code) - capacity, original, False))
             continue

@@ -8,7 +8,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial, reduce
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree import Node, is_assignable
@@ -19,6 +19,7 @@ START = ".start"
 DATA_OF = "data of "
 JUMPS = ("GO TO", "GO SUB", "RUN")
 _DEEPEST_TREE = 250
+_MOST_TERMS = 150
 # Walks of a tree take several of Python's frames for each level.
 sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * _DEEPEST_TREE))
 _NEVER_GO_ON = frozenset(("GO TO", "RETURN", "RUN", "STOP", "NEW", "END"))
@@ -204,3 +205,11 @@ def string(data: bytes) -> Node:
 
 def make(kind: str, *args: Node) -> Node:
     return Node(kind, args)
+
+
+def concatenation(terms: Sequence[Node]) -> Node:
+    """Very many are grouped in brackets, so that the tree does not grow too deep."""
+    if len(terms) > _MOST_TERMS:
+        half = len(terms) // 2
+        return make("+", concatenation(terms[:half]), concatenation(terms[half:]))
+    return reduce(partial(make, "+"), terms)

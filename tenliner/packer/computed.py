@@ -9,6 +9,7 @@ from tenliner.packer.constants import ZERO, exact_value, number
 from tenliner.packer.effects import is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.lifting import BEYOND, line_mark
+from tenliner.packer.limits import refuse_if_too_many_tests
 from tenliner.packer.passes.webs import split_variables
 from tenliner.packer.ranges import Ranges
 
@@ -46,6 +47,7 @@ def _spelt_out(code: Code, numbers: Sequence[int], kinds: Sequence[str]) -> Code
     for each in code.statements:
         is_wanted = each.kind in kinds and is_computed(each)
         statements += map(each.becoming, _cases(each.node, numbers, ranges, names)) if is_wanted else [each]
+        refuse_if_too_many_tests(statements)
     return code.with_statements(statements)
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
 
 from tenliner.basic.tree import Node
 from tenliner.contest.readability import units
-from tenliner.packer.code import Code, Statement, make, variable
+from tenliner.packer.code import Code, Statement, concatenation, make, variable
 from tenliner.packer.constants import whole_within
 from tenliner.packer.effects import VAL, Effects, keys_in, kinds_in, mark_untidy_calls, targets
 from tenliner.packer.flow import Flow
@@ -84,7 +83,7 @@ class _Cutter:
 
     def _lets(self, name: Node, text: Node) -> Iterator[Node]:
         def assigned(chunk: Node, is_first: bool) -> Node:
-            return make("LET", name, chunk if is_first else _sum([name, *_terms(chunk)]))
+            return make("LET", name, chunk if is_first else concatenation([name, *_terms(chunk)]))
 
         for index, chunk in enumerate(self._chunks(_text_of(text) or b"", assigned)):
             yield assigned(chunk, not index)
@@ -127,7 +126,7 @@ class _Cutter:
             if not part or len(self._functions) > _MOST_FUNCTIONS:
                 raise too_wide(statement, self._widths.excess(wide), self._widths.budget)
             bodies = self._chunks(part.data, lambda chunk, _: defined(chunk)) if part.kind == "string" else [part]
-            node = _replaced(node, part, _sum(list(map(called, bodies))))
+            node = _replaced(node, part, concatenation(list(map(called, bodies))))
         return statement.becoming(node)
 
 
@@ -158,10 +157,6 @@ def _text_of(node: Node) -> bytes | None:
 
 def _terms(node: Node) -> list[Node]:
     return [term for arg in node.args for term in _terms(arg)] if node.kind == "+" else [node]
-
-
-def _sum(terms: list[Node]) -> Node:
-    return reduce(lambda left, right: make("+", left, right), terms)
 
 
 def _replaced(node: Node, old: Node, new: Node) -> Node:

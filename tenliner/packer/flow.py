@@ -1,7 +1,7 @@
 """Where control can go, and what is live there. FOR and NEXT follow the ROM: they need not nest."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
@@ -206,7 +206,8 @@ class Flow:
             if node.kind == "NEXT":
                 nexts[node.args[0].name].append(index)
         uses = [1 << index if node.kind == "NEXT" else 0 for index, node in enumerate(self.nodes)]
-        kills = [sum(uses[i] for i in nexts[node.args[0].name]) if node.kind == "FOR" else 0 for node in self.nodes]
+        masks = {name: sum(uses[index] for index in indices) for name, indices in nexts.items()}
+        kills = [masks.get(node.args[0].name, 0) if node.kind == "FOR" else 0 for node in self.nodes]
         # Each loop found opens paths on which others may be.
         grew = True
         while grew:
@@ -214,8 +215,8 @@ class Flow:
             self._reached_nexts = self.live(uses, kills)
             grew = False
             for index, kill in enumerate(kills):
-                for end in nexts[self.nodes[index].args[0].name] if kill else ():
-                    if self.after(index, self._reached_nexts) >> end & 1 and index not in self.loops[end]:
+                for end in _set_bits(self.after(index, self._reached_nexts) & kill) if kill else ():
+                    if index not in self.loops[end]:
                         self.loops[end].append(index)
                         self.successors[end].append(index + 1)
                         grew = True
@@ -223,6 +224,13 @@ class Flow:
     def is_left_for_good(self, end: int) -> bool:
         """Whether a NEXT, once it has let control through, runs again only after a FOR."""
         return not self._reached_nexts[end + 1] >> end & 1
+
+
+def _set_bits(mask: int) -> Iterator[int]:
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
 
 
 def _summary(callees: Collection[int], exposed: Sequence[int], passes: Sequence[int]) -> tuple[int, int]:

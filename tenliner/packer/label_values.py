@@ -13,6 +13,7 @@ from tenliner.packer.computed import is_computed
 from tenliner.packer.constants import ONE, number
 from tenliner.packer.effects import kinds_in
 from tenliner.packer.flow import Flow
+from tenliner.packer.limits import refuse_if_too_many_tests
 from tenliner.packer.origins import Origins
 from tenliner.packer.ranges import Ranges
 from tenliner.packer.restores import Data
@@ -20,6 +21,8 @@ from tenliner.packer.restores import Data
 # These pass a label on, choose between labels, or ask only whether there is one.
 _INDIFFERENT = frozenset(("LET", "DATA", "READ", "DIM", "DEF FN", "FN", "+", "-", "*", "AND", "OR", "NOT", "unless"))
 _MOST_RESTORES_TESTED = 3
+# More statements and marks than a Spectrum has memory for.
+_ROOM_UNPACKED = 20000
 
 
 class LabelValues:
@@ -79,6 +82,7 @@ class LabelValues:
             read_on = may_read_on and each.kind == "RESTORE" and _reading_on(held, cases, data)
             nodes = [make("LET", held, each.node.args[0]), *(read_on or _tests(each.kind, held, cases, names))]
             statements += map(each.becoming, nodes)
+            refuse_if_too_many_tests(statements, _ROOM_UNPACKED)
         return code.with_statements(statements)
 
     def _with_values(self, values: dict[str, Node]) -> Code:

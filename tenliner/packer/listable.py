@@ -11,18 +11,22 @@ from functools import lru_cache, reduce
 
 from tenliner.basic.charset import CONTROL_CODES, CONTROLS, ENTER, NUMBER_MARK, QUOTE, parameter_count
 from tenliner.basic.tree import Node
-from tenliner.contest.readability import ANY, BACKSPACE, CONTRAST, VALID, Colours, colour_in, own_colours, units
-from tenliner.packer.code import Code, make, string
+from tenliner.contest.readability import BACKSPACE, CONTRAST, VALID, Colours, colour_in, own_colours, units
+from tenliner.packer.code import Code, concatenation, make, string
 from tenliner.packer.constants import exact_value, number
 from tenliner.packer.effects import kinds_in
 from tenliner.packer.flow import Flow
 
+_Palette = frozenset[Colours]
 _INK_9, _PAPER_9 = (bytes([CONTROL_CODES[name], CONTRAST]) for name in ("INK", "PAPER"))
+_GUARDS = (b"", _PAPER_9, _INK_9)
 _FLASH_0 = bytes([CONTROL_CODES["FLASH"], 0])
 _OVER_1 = bytes([CONTROL_CODES["OVER"], 1])
 _EVERY_READABLE = frozenset(
     colours for ink in range(10) for paper in range(10) if (colours := Colours(ink, paper)).are_readable
 )
+# How far a literal is followed in colours that it could not end in.
+_LONGEST_LAPSE = 80
 # Where time passes, so that a BREAK may come.
 _RESTING = frozenset(("PAUSE", "INPUT", "BEEP", "STOP", "END", "NEXT", "GO TO", "RUN", "INKEY$", "IN", "PEEK"))
 
@@ -31,35 +35,32 @@ def with_opening(code: Code) -> Code:
     """With the codes, if any are needed, that make the listing readable from the program's own colours."""
     starts = _starts(code)
     options = (b"", _INK_9, _FLASH_0, _INK_9 + _FLASH_0)
-    opening = next(codes for codes in options if all(_after(each, codes).are_readable for each in starts))
+    opening = next(codes for codes in options if _are_readable(_after(starts, codes)))
     return replace(code, opening=opening)
 
 
-def colours_listed(code: Code) -> frozenset[Colours]:
+def colours_listed(code: Code) -> _Palette:
     """All that LIST may be printing in as it comes to a string."""
     texts = {node.data for each in code.everything() for node in _strings(each.node) if has_colours(node.data)}
-    return widened(frozenset(_after(each, code.opening) for each in _starts(code)), texts)
+    return widened(_after(_starts(code), code.opening), texts)
 
 
-def widened(colours: frozenset[Colours], texts: Collection[bytes]) -> frozenset[Colours]:
+def widened(colours: _Palette, texts: Collection[bytes]) -> _Palette:
     """With the colours that these strings may leave behind."""
     while True:
         guarded = [guard + text for text in texts if (guard := guard_for(text, colours)) is not None]
-        more = colours.union(_after(each, codes) for codes in guarded for each in colours)
+        more = colours.union(*(_after(colours, codes) for codes in guarded))
         if more == colours:
             return colours
         colours = more
 
 
 @lru_cache(maxsize=1 << 12)
-def guard_for(text: bytes, colours: frozenset[Colours] = _EVERY_READABLE) -> bytes | None:
+def guard_for(text: bytes, colours: _Palette = _EVERY_READABLE) -> bytes | None:
     """The codes that must go before a string for it to be readable from these colours, or None if none would do."""
-    if not all(map(_may_stand, units(text))):
-        return None
-    for guard in (b"", _PAPER_9, _INK_9) if has_colours(text) else (b"",):
-        if all(_readable_part(text, _after(each, guard)) > len(text) for each in colours):
-            return guard
-    return None
+    characters = list(units(text))
+    whole = (guard for guard in _GUARDS if _readable_length(characters, _after(colours, guard)) == len(characters))
+    return next(whole, None)
 
 
 def has_colours(text: bytes) -> bool:
@@ -75,8 +76,7 @@ def spell_strings(code: Code, unlistable: bool) -> Code:
 
 def spelt(text: bytes, unlistable: bool) -> Node:
     """An expression for the string that is safe wherever it stands."""
-    parts = list(_searchable_parts(text) if unlistable else _listable_parts(text))
-    return reduce(lambda left, right: make("+", left, right), parts) if parts else string(b"")
+    return concatenation(list(_searchable_parts(text) if unlistable else _listable_parts(text)) or [string(b"")])
 
 
 def without_idle_guards(code: Code) -> Code:
@@ -98,31 +98,45 @@ def _strings(node: Node) -> Iterator[Node]:
     return (part for part in parts if part.kind == "string" and min(part.data, default=0xFF) < ord(" "))
 
 
-def _starts(code: Code) -> set[Colours]:
-    if not any(each.kind in (*VALID, "POKE") for each in code.statements):
-        return {Colours()}
-    flow = Flow(code)
-    nodes = dict(enumerate(flow.nodes))
-    found = own_colours(flow.entries[0], nodes.get, flow.onward, exact_value)
-    return {Colours()}.union(*(found[index] for index, node in nodes.items() if kinds_in(node) & _RESTING))
+def _starts(code: Code) -> _Palette:
+    found: dict[int, set[Colours]] = {}
+    if any(each.kind in (*VALID, "POKE") for each in code.statements):
+        flow = Flow(code)
+        found = own_colours(flow.entries[0], dict(enumerate(flow.nodes)).get, flow.onward, exact_value)
+    resting = (index for index, each in enumerate(code.statements) if kinds_in(each.node) & _RESTING)
+    return frozenset({Colours()}).union(*(found.get(index, ()) for index in resting))
 
 
-def _after(colours: Colours, text: bytes) -> Colours:
-    for colour in filter(None, map(colour_in, units(text))):
-        colours = colours.after(*colour)
-    return colours
+def _after(colours: _Palette, text: bytes) -> _Palette:
+    return reduce(_after_unit, units(text), colours)
 
 
-def _readable_part(text: bytes, colours: Colours) -> int:
-    """How many bytes LIST shows well, counting the closing quote, which is held to the rule for what is outside."""
-    length = 0
-    for unit in units(text):
-        if colour := colour_in(unit):
-            colours = colours.after(*colour)
-        elif not colours.apart or colours.flash == ANY:
-            return length
-        length += len(unit)
-    return length + colours.are_readable
+@lru_cache(maxsize=1 << 12)
+def _after_unit(colours: _Palette, unit: bytes) -> _Palette:
+    colour = colour_in(unit)
+    return frozenset(each.after(*colour) for each in colours) if colour else colours
+
+
+@lru_cache(maxsize=1 << 12)
+def _are_visible(colours: _Palette) -> bool:
+    return all(each.apart for each in colours)
+
+
+@lru_cache(maxsize=1 << 12)
+def _are_readable(colours: _Palette) -> bool:
+    return all(each.are_readable for each in colours)
+
+
+def _readable_length(characters: Iterable[bytes], colours: _Palette) -> int:
+    """The most of them that one literal can hold. Its closing quote is held to the rule for what is outside."""
+    longest = 0
+    for count, unit in enumerate(characters, 1):
+        colours = _after_unit(colours, unit)
+        is_shown = unit[0] not in CONTROLS or CONTROLS[unit[0]] == "TAB"
+        if not _may_stand(unit) or (is_shown and not _are_visible(colours)) or count > longest + _LONGEST_LAPSE:
+            break
+        longest = count if _are_readable(colours) else longest
+    return longest
 
 
 def _may_stand(unit: bytes) -> bool:
@@ -151,9 +165,7 @@ def _listable_parts(text: bytes) -> Iterator[Node]:
     """Each literal is the longest that can be read."""
     rest = list(units(text))
     while rest:
-        standing = next((index for index, unit in enumerate(rest) if not _may_stand(unit)), len(rest))
-        ends = [standing, *(index for index in reversed(range(standing)) if colour_in(rest[index]))]
-        count = next(end for end in ends if guard_for(b"".join(rest[:end])) is not None)
+        count = max(_readable_length(rest, _after(_EVERY_READABLE, guard)) for guard in _GUARDS)
         if literal := b"".join(rest[:count]):
             yield Node("string", name=(guard_for(literal) or b"").decode(), data=literal)
         else:

@@ -86,7 +86,7 @@ def _all_names() -> Iterator[str]:
 def _coloured(order: Sequence[str], fixed: Mapping[str, str], clashes: _Clashes) -> dict[str, str]:
     names = dict(fixed)
     for key in (key for key in order if key not in fixed):
-        taken = {names.get(other) for other in clashes[key]}
+        taken = set(map(names.get, clashes[key]))
         names[key] = next(name for name in _all_names() if name not in taken)
     return names
 
@@ -111,10 +111,10 @@ def _clashes(flow: Flow, texts: Sequence[Node]) -> tuple[_Clashes, set[str]]:
     clashes: dict[str, set[str]] = defaultdict(set)
 
     def clash(keys: set[str], others: set[str]) -> None:
-        for key, other in itertools.product(keys, others):
-            if key != other:
-                clashes[key].add(other)
-                clashes[other].add(key)
+        for group, rivals in ((keys, others), (others, keys)):
+            for key in group:
+                clashes[key] |= rivals
+                clashes[key].discard(key)
 
     keys = {key for node in (*texts, *(each.node for each in code.everything())) for key in keys_in(node)}
     guards = {key for key in keys if key.startswith(GUARD)}

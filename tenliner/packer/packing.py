@@ -56,7 +56,8 @@ def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, fi
     try:
         return _warned(pack(options), options, file)
     except DoesNotFit as error:
-        if options.unlistable or not _fits(pack, replace(options, unlistable=True, smallest=True)):
+        is_near = not options.unlistable and error.left_over <= error.cost_of_listing
+        if not is_near or not _fits(pack, replace(options, unlistable=True)):
             raise
         first, *notes = error.faults
         message = f"{first.message}; it would fit with --unlistable, but {_RULE}"
@@ -85,9 +86,17 @@ def _pack_program(program: Program, locate: Locate, options: Options) -> Packed:
         raise refusal(reach.place, f"cannot pack: {reach.cause}")
     alternatives = [replace(code, pinned={})]
     if has_computed_jumps:
-        pinned = [pin_lines(alternatives[0], numbers)] if len(numbers) <= options.budget.lines else []
-        alternatives = [spell_out_jumps(alternatives[0], numbers), *pinned]
+        alternatives = _without_computed_jumps(alternatives[0], numbers, options)
     return first_to_fit(_with_restores_shared(alternatives, options), options)
+
+
+def _without_computed_jumps(code: Code, numbers: Sequence[int], options: Options) -> list[Code]:
+    if len(numbers) > options.budget.lines:
+        return [spell_out_jumps(code, numbers)]
+    pinned = pin_lines(code, numbers)
+    with suppress(ProgramError):
+        return [spell_out_jumps(code, numbers), pinned]
+    return [pinned]
 
 
 def _pack_source(code: Code, options: Options) -> Packed:

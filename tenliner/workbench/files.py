@@ -77,9 +77,13 @@ def writing_standard_output() -> Iterator[None]:
         # The reader has seen enough, as `head` does; click ends quietly on this.
         raise
     except OSError as error:
-        # Python would try the unwritten bytes again on its way out, and complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise FileError("<stdout>", f"cannot write it: {_cause('', error)}") from None
+        raise failed_standard_output(error) from None
+
+
+def failed_standard_output(error: OSError) -> FileError:
+    # Python would try the unwritten bytes again on its way out, and complain again.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return FileError("<stdout>", f"cannot write it: {_cause('', error)}")
 
 
 def _replace(path: str, data: bytes) -> None:

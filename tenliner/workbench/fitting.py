@@ -32,13 +32,15 @@ def packed(
     rule: Rule = "stored",
     keep: Collection[str] = (),
     checkpoint: Callable[[], None] = lambda: None,
+    unlistable: bool = False,
 ) -> Opened:
     from tenliner.packer.layout.widths import Budget
     from tenliner.packer.packing import Options
     from tenliner.workbench.sources import pack_opened
 
-    options = Options(Budget(category.limit, rule), keep, checkpoint=checkpoint)
-    return replace(pack_opened(opened, options)[0], is_packed=True)
+    options = Options(Budget(category.limit, rule), keep, checkpoint=checkpoint, unlistable=unlistable)
+    result, packing = pack_opened(opened, options)
+    return replace(result, is_packed=bool(packing.origins))
 
 
 def fitted(
@@ -47,17 +49,33 @@ def fitted(
     rule: Rule = "stored",
     keep: Collection[str] = (),
     checkpoint: Callable[[], None] = lambda: None,
+    unlistable: bool = False,
 ) -> Opened:
-    """The program as it would be entered. Plain BASIC that fits is the author's own layout, and stays as it is."""
+    """The program in ten lines. Plain BASIC that fits is the author's own layout, and stays as it is."""
     lines = opened.program.lines
     if category is None:
         return opened
     fits = len(lines) <= MAX_LINES and all(line_length(line, rule) <= category.limit for line in lines)
-    return opened if fits and not opened.source else packed(opened, category, rule, keep, checkpoint)
+    return opened if fits and not opened.source else packed(opened, category, rule, keep, checkpoint, unlistable)
+
+
+def entered(opened: Opened, category: Category, rule: Rule, keep: Collection[str], unlistable: bool) -> Opened:
+    """As `fitted`, but the author's own layout stays only if its listing can be read."""
+    from tenliner.contest.checks.listing import unreadable_parts
+    from tenliner.contest.checks.outline import Outline
+
+    is_unreadable = not (unlistable or opened.source) and any(unreadable_parts(Outline(opened.program)))
+    pack = packed if is_unreadable else fitted
+    return pack(replace(opened, warnings=()), category, rule, keep, unlistable=unlistable)
 
 
 def judge_opened(
-    opened: Opened, given: Category | None, rule: Rule, ignore: Collection[str], keep: Collection[str]
+    opened: Opened,
+    given: Category | None,
+    rule: Rule,
+    ignore: Collection[str],
+    keep: Collection[str],
+    unlistable: bool = False,
 ) -> tuple[Opened, Category | None, Verdict]:
     """What was judged, for which category, and the verdict. The source language is judged once it is packed."""
     if not opened.source:
@@ -67,7 +85,7 @@ def judge_opened(
     category = given or named_category(opened)
     for each in [category] if category else _GROWING_CATEGORIES:
         try:
-            result = packed(opened, each, rule, keep)
+            result = packed(opened, each, rule, keep, unlistable=unlistable)
         except DoesNotFit as error:
             no_room = Problem("too-many-lines", "error" if category else "warning", None, error.faults[0].message)
         else:

@@ -33,6 +33,8 @@ class Opened:
     source: "Source | None" = None
     # Whether the packer has laid the lines out anew.
     is_packed: bool = False
+    # For a program that came from text: each file as it was read, by its path.
+    texts: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def was_rewritten(self) -> bool:

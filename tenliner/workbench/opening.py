@@ -43,7 +43,8 @@ def open_data(
         raise FileError(file, f"there is no program {program}; only a tape holds more than one")
     if isinstance(content, Program):
         return _open_snapshot(content, file)
-    return _open_text(content, file, dialect, defines or {})
+    opened = _open_text(content, file, dialect, defines or {})
+    return replace(opened, texts={file: data, **opened.texts})
 
 
 def _content(data: bytes, file: str) -> Tape | Program | str:

@@ -23,9 +23,15 @@ def read_source_file(path: str, defines: Mapping[str, str] | None = None) -> Sou
 
 def open_source(text: str, file: str, defines: Mapping[str, str]) -> Opened:
     """The source as ordinary BASIC, of any number of lines."""
-    source = read_source(text, file, read_text, defines)
+    included: dict[str, bytes] = {}
+
+    def read_included(path: str) -> str:
+        included[path] = read_file(path)
+        return decode_text(included[path], path)
+
+    source = read_source(text, file, read_included, defines)
     written = write_unpacked(keep_names(LabelValues(source.code).as_numbers(), ()))
-    return Opened(file, written.program, written.origins, source.warnings, source=source)
+    return Opened(file, written.program, written.origins, source.warnings, source=source, texts=included)
 
 
 def pack_opened(opened: Opened, options: Options) -> tuple[Opened, Packed]:

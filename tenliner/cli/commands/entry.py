@@ -9,18 +9,19 @@ from tenliner.cli.options import (
     count_option,
     define_option,
     dialect_option,
+    ignore_option,
     keys_option,
     program_option,
     seconds_option,
     seed_option,
 )
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import category_for, keep_option, show_lengths
+from tenliner.cli.packing import category_for, check_on_the_rom, keep_option, show_lengths, unlistable_option
 from tenliner.cli.terminal import tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.fitting import fitted
+from tenliner.workbench.fitting import entered
 from tenliner.workbench.opening import open_file
 
 
@@ -39,6 +40,8 @@ from tenliner.workbench.opening import open_file
 @define_option
 @count_option
 @keep_option
+@unlistable_option
+@ignore_option
 @program_option
 @dialect_option
 def command(
@@ -51,14 +54,17 @@ def command(
     defines: dict[str, str],
     count: Rule,
     keep: tuple[str, ...],
+    unlistable: bool,
+    ignore: set[str],
     program: int | None,
     dialect: str | None,
     **facts: str | None,
 ) -> None:
     """Make a ZIP of all that the contest asks for.
 
-    Facts come from the source's ABOUT lines, or from the options. --keys and --seconds choose the moment of the
-    pictures; it is 10 seconds after the last key by default.
+    Facts come from the source's ABOUT lines, or from the options. What is packed is verified on the ROM.
+    The pictures show the program's first look at the keyboard after the moment that --keys and --seconds choose, which
+    is 10 seconds after the last key by default.
 
     \b
     Example:
@@ -71,11 +77,14 @@ def command(
     opened = open_file(source, program, dialect=dialect, defines=defines)
     warn(opened.warnings)
     category = category_for(opened, category)
-    entered = fitted(opened, category, count, keep)
-    entry = make_entry(entered, category, facts, count, keys, seconds, seed or 0)
-    show_lengths(entered.program, category.limit, count)
-    if entered.is_packed and not opened.source:
-        tell(f"the program did not fit {category.name} as it was, so it has been packed")
+    result = entered(opened, category, count, keep, unlistable)
+    warn(result.warnings)
+    entry = make_entry(result, category, facts, count, keys, seconds, seed or 0, ignore, defines)
+    show_lengths(result.program, category.limit, count)
+    if result.is_packed and not opened.source:
+        tell(f"as it was, the program did not fit {category.name} with a readable listing, so it has been packed")
+    if result.is_packed:
+        check_on_the_rom(opened, result, keys)
     warn(entry.warnings)
     write_file(output, entry.zipped())
     if output != STANDARD_STREAM:

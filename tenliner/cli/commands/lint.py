@@ -5,13 +5,20 @@ from dataclasses import asdict
 import click
 
 from tenliner.basic.errors import Fault, FileError, ProgramError, printable
-from tenliner.cli.options import CATEGORY, FILE, count_option, define_option, dialect_option, program_option
-from tenliner.cli.packing import keep_option
+from tenliner.cli.options import (
+    CATEGORY,
+    FILE,
+    count_option,
+    define_option,
+    dialect_option,
+    ignore_option,
+    program_option,
+)
+from tenliner.cli.packing import keep_option, unlistable_option
 from tenliner.cli.terminal import length_table, say, tell, warn
 from tenliner.contest.categories import MAX_LINES, Category
 from tenliner.contest.counting import Rule
 from tenliner.contest.lint import Verdict
-from tenliner.contest.problems import CODES
 from tenliner.workbench.files import display_name
 from tenliner.workbench.fitting import judge_opened, smallest_category
 from tenliner.workbench.names import problem_fault
@@ -19,22 +26,14 @@ from tenliner.workbench.opened import Opened
 from tenliner.workbench.opening import open_file
 
 
-def _codes(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> set[str]:
-    codes = {code.strip() for value in values for code in value.split(",")}
-    if unknown := sorted(codes - set(CODES)):
-        raise click.BadParameter(f"{unknown[0]!r} is not a code; choose from {', '.join(CODES)}")
-    return codes
-
-
 @click.command("lint")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
 @click.option("--category", type=CATEGORY, help="Fail unless the program fits this category.")
 @count_option
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
-@click.option(
-    "--ignore", multiple=True, callback=_codes, metavar="CODE", help="Switch off a finding, or several with commas."
-)
+@ignore_option
 @keep_option
+@unlistable_option
 @program_option
 @dialect_option
 @define_option
@@ -45,6 +44,7 @@ def command(
     as_json: bool,
     ignore: set[str],
     keep: tuple[str, ...],
+    unlistable: bool,
     program: int | None,
     dialect: str | None,
     defines: dict[str, str],
@@ -63,7 +63,7 @@ def command(
         try:
             opened = open_file(file, program, dialect=dialect, defines=defines)
             warn(opened.warnings)
-            opened, judged_for, verdict = judge_opened(opened, category, count, ignore, keep)
+            opened, judged_for, verdict = judge_opened(opened, category, count, ignore, keep, unlistable)
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)

@@ -14,7 +14,7 @@ from tenliner.cli.options import (
     seed_option,
 )
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import keep_option, pack_first_option
+from tenliner.cli.packing import keep_option, pack_first_option, unlistable_option
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
@@ -35,6 +35,7 @@ from tenliner.workbench.opening import open_file
 @define_option
 @count_option
 @keep_option
+@unlistable_option
 @program_option
 @dialect_option
 def command(
@@ -49,6 +50,7 @@ def command(
     defines: dict[str, str],
     count: Rule,
     keep: tuple[str, ...],
+    unlistable: bool,
     program: int | None,
     dialect: str | None,
 ) -> None:
@@ -67,7 +69,8 @@ def command(
         refuse_to_replace(file, html, "name another with --html")
     opened = open_file(file, program, dialect=dialect, defines=defines)
     warn(opened.warnings)
-    opened = fitted(opened, category, count, keep)
+    opened = fitted(opened, category, count, keep, unlistable=unlistable)
+    warn(opened.warnings if opened.is_packed else ())
     found = profile(opened, keys, seconds, seed or 0)
     if html != STANDARD_STREAM:
         say(json.dumps(found.as_data(), indent=2) if as_json else profile_tables(found, opened.was_rewritten, top))

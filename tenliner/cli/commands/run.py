@@ -16,7 +16,7 @@ from tenliner.cli.options import (
     seed_option,
 )
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import keep_option, pack_first_option, show_lengths
+from tenliner.cli.packing import keep_option, pack_first_option, show_lengths, unlistable_option
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
@@ -43,6 +43,7 @@ from tenliner.workbench.opening import open_file
 @define_option
 @count_option
 @keep_option
+@unlistable_option
 @program_option
 @dialect_option
 def command(
@@ -62,6 +63,7 @@ def command(
     defines: dict[str, str],
     count: Rule,
     keep: tuple[str, ...],
+    unlistable: bool,
     program: int | None,
     dialect: str | None,
 ) -> None:
@@ -87,7 +89,8 @@ def command(
         opened = open_file(file, program, dialect=dialect, defines=defines)
         warn(opened.warnings)
         wanted = category or (named_category(opened) if watch else None)
-        opened = fitted(opened, wanted, count, keep, checkpoint)
+        opened = fitted(opened, wanted, count, keep, checkpoint, unlistable)
+        warn(opened.warnings if opened.is_packed else ())
         if watch:
             show_lengths(opened.program, wanted.limit if wanted else None, count)
         return opened

@@ -18,14 +18,18 @@ _LAST_K = 23560
 
 def hidden_listing(outline: Outline) -> Iterator[Problem]:
     """At most one finding a line, the gravest."""
-    program = outline.program
-    found = [*_out_of_order(program), *spoilt_by_codes(program)]
-    for colours in _resting_colours(outline):
-        found += _Listing(colours, f"after BREAK, in ink {colours.ink} on paper {colours.paper}, ").problems(program)
+    found = [*_out_of_order(outline.program), *unreadable_parts(outline)]
     by_line: dict[int | None, Problem] = {}
     for problem in sorted(found, key=lambda problem: problem.severity):
         by_line.setdefault(problem.line, problem)
     yield from by_line.values()
+
+
+def unreadable_parts(outline: Outline) -> Iterator[Problem]:
+    yield from spoilt_by_codes(outline.program)
+    for colours in _resting_colours(outline):
+        when = f"after BREAK, in ink {colours.ink} on paper {colours.paper}, "
+        yield from _Listing(colours, when).problems(outline.program)
 
 
 def spoilt_by_codes(program: Program) -> list[Problem]:

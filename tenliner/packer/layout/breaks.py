@@ -70,6 +70,11 @@ class Breaker:
         """Quick, as it follows only the layouts that have got furthest."""
         return self._search(thorough=False)
 
+    @property
+    def fullness(self) -> float:
+        """The share of all the lines that the pieces would take with no gaps and no IFs."""
+        return self._left(State()) / sum(self._rooms)
+
     def best(self) -> Breaks:
         self._best = self._best or self._search(thorough=True)
         return self._best

@@ -24,6 +24,8 @@ from tenliner.packer.writing import Written
 _HIGHEST_POKED_LINE = 255
 _PROMOTIONS_FOR_SPEED = 2
 _NEAR_MISS = 100
+# A layout can win back some characters by making IFs of guards, though not this many.
+HOPELESS = 1.2
 _TRIES_AT_SPELLING = 6
 
 
@@ -166,7 +168,7 @@ class Search:
 
     def _climb(self, best: _Trial, trials: int) -> _Trial:
         seen = {best.plan}
-        while best.breaks.left_over:
+        while best.breaks.left_over and best.breaker.fullness < HOPELESS:
             start = best
             for plan in self._neighbours(best):
                 if plan not in seen and len(seen) < trials:

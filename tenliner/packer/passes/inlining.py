@@ -1,6 +1,7 @@
 """Puts a subroutine in the place of its calls where that is shorter, as it always is for a single call."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 from tenliner.packer.code import Code, Statement, jump, mark
 from tenliner.packer.flow import Flow
@@ -12,7 +13,7 @@ _OWN_LINE = 8
 
 
 def inline_subroutines(code: Code) -> Code:
-    while not code.pinned and (inlined := _inline_one(code)):
+    while not code.pinned and (inlined := _inline_some(code)):
         code = inlined
     return code
 
@@ -39,28 +40,49 @@ def closed_routine(flow: Flow, first: int) -> int | None:
     return None if shares_a_loop or any(flow.nodes[i].kind == "CLEAR" for i in inside) else last
 
 
-def _inline_one(code: Code) -> Code | None:
-    flow, statements, addressed = Flow(code), code.statements, code.addressed
-    for name in dict.fromkeys(each.target for each in statements if each.kind == "GO SUB" and each.target):
+def _inline_some(code: Code) -> Code | None:
+    """All that are called once, or else as many others as leave each other's sizes alone."""
+    flow, statements = Flow(code), code.statements
+    calls = Counter(each.target for each in statements if each.kind == "GO SUB" and each.target)
+    spans = {}
+    for name in (name for name in calls if name not in code.addressed):
         first = flow.marks[name]
-        if name in addressed or (last := closed_routine(flow, first)) is None:
-            continue
-        body = statements[first : last + 1]
-        calls = [index for index, callees in flow.callees.items() if first in callees]
-        size = sum(statement_size(each.node) for each in body) - 2
-        # An early RETURN becomes a jump, which costs more.
-        size += 7 * sum(each.kind == "RETURN" for each in body[:-1]) * (len(calls) > 1)
-        if (len(calls) - 1) * size > len(calls) * _CALL + _OWN_LINE:
-            continue
-        names = code.fresh_names("inline")
-        result: list[Statement] = []
-        for index, each in enumerate(statements):
-            if index in calls:
-                result += _copy(body, names, each.hot)
-            elif not first <= index <= last:
-                result.append(each)
-        return code.with_statements(result)
-    return None
+        if (last := closed_routine(flow, first)) is not None and _pays(statements[first : last + 1], calls[name]):
+            spans[name] = range(first, last + 1)
+    bodies = {name: statements[span.start : span.stop] for name, span in spans.items()}
+    chosen = {name: body for name, body in bodies.items() if calls[name] == 1} or _unrelated(bodies)
+    if not chosen:
+        return None
+    moved = {index for name in chosen for index in spans[name]}
+    names, result = code.fresh_names("inline"), []
+    pending: list[Iterator[Statement]] = [(each for index, each in enumerate(statements) if index not in moved)]
+    while pending:
+        if not (each := next(pending[-1], None)):
+            pending.pop()
+        elif each.kind == "GO SUB" and (body := chosen.get(each.target or "")):
+            pending.append(_copy(body, names, each.hot))
+        else:
+            result.append(each)
+    return code.with_statements(result)
+
+
+def _pays(body: Sequence[Statement], calls: int) -> bool:
+    size = sum(statement_size(each.node) for each in body) - 2
+    # An early RETURN becomes a jump, which costs more.
+    size += 7 * sum(each.kind == "RETURN" for each in body[:-1])
+    return (calls - 1) * size <= calls * _CALL + _OWN_LINE
+
+
+def _unrelated(bodies: Mapping[str, Sequence[Statement]]) -> dict[str, Sequence[Statement]]:
+    """The first, and each other that neither calls nor is called by one before it."""
+    chosen: dict[str, Sequence[Statement]] = {}
+    called: set[str | None] = set()
+    for name, body in bodies.items():
+        callees = {each.target for each in body if each.kind == "GO SUB"}
+        if name not in called and callees.isdisjoint(chosen):
+            chosen[name] = body
+            called |= callees
+    return chosen
 
 
 def _copy(body: Sequence[Statement], names: Iterator[str], hot: bool) -> Iterator[Statement]:

@@ -12,6 +12,8 @@ from tenliner.packer.printing import statement_size
 
 # These evaluate all that they are given before they do anything.
 _EVALUATE_FIRST = ("LET", "POKE", "OUT", "BEEP", "FOR", "unless", "PAUSE", "BORDER", "RANDOMIZE")
+# In statements. Looking further would make the time grow with the square of the program.
+_FURTHEST = 100
 
 
 def remove_temporaries(code: Code) -> Code:
@@ -58,9 +60,12 @@ def _may_move(expression: Node, index: int, uses: list[int], flow: Flow, effects
     if expression.kind == "string" or value(expression) is not None:
         return all(name in flow.assigned[use] for use in uses)
     last = max(uses)
-    if min(uses) < index or flow.entered_from_outside(index, last):
+    is_next = uses == [index + 1] and flow.nodes[last].kind in _EVALUATE_FIRST
+    if min(uses) < index or not (is_next or is_harmless(expression, flow.assigned[index])):
         return False
-    if uses == [index + 1] and flow.nodes[last].kind in _EVALUATE_FIRST:
+    if last - index > _FURTHEST or flow.entered_from_outside(index, last):
+        return False
+    if is_next:
         return effects.is_pure(expression) or effects.is_pure(flow.nodes[last])
     between = flow.nodes[index + 1 : last]
     is_repeated = any(node.kind in ("FOR", "NEXT") for node in between) or any(
@@ -71,4 +76,4 @@ def _may_move(expression: Node, index: int, uses: list[int], flow: Flow, effects
     sources = set(keys_in(expression))
     is_disturbed = any(node.kind in ("GO SUB", "CLEAR") or effects.writes(node) & sources for node in between)
     is_dearer = len(uses) > 1 and bool(expression.args) and flow.code.statements[index].hot
-    return is_harmless(expression, flow.assigned[index]) and not (is_repeated or is_disturbed or is_dearer)
+    return not (is_repeated or is_disturbed or is_dearer)

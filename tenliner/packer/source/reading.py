@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError, TenlinerError
 from tenliner.basic.program import MAX_PROGRAM_SIZE
@@ -22,6 +23,7 @@ from tenliner.packer.source.val_parameters import show_parameters
 FORMAT_VERSION = 1
 _VERSION = re.compile(r"\s*#tenliner\s+(\d+)\s*$")
 _MOST_STATEMENTS = 20000
+_MOST_CHARACTERS = 500000
 _LARGEST_CONSTANT = 40000
 # Sizes are only rough until the program is written, which is too late for constants that have doubled.
 _LARGEST_PROGRAM = 2 * MAX_PROGRAM_SIZE
@@ -109,6 +111,9 @@ class _Reading:
                 yield Fault(data.place, message, hint, "warning")
 
     def _read_rows(self) -> None:
+        lengths = accumulate(len(row.code.lstrip()) for row in self._rows.rows)
+        for row in (row for row, length in zip(self._rows.rows, lengths, strict=True) if length > _MOST_CHARACTERS):
+            raise refusal(row.place, f"a source has at most {_MOST_CHARACTERS} characters of code")
         for index, row in enumerate(self._rows.rows):
             try:
                 if not (version := _VERSION.match(row.code)):

@@ -5,13 +5,13 @@ import os
 import re
 import unicodedata
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from tenliner.basic.charset import CHARACTERS
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.contest.categories import Category
-from tenliner.contest.counting import Rule
+from tenliner.contest.counting import Rule, line_length
 from tenliner.contest.lint import judge
 from tenliner.tape.blocks import program_blocks
 from tenliner.tape.tap import write_tap
@@ -20,6 +20,7 @@ from tenliner.workbench.entry.moment import Moment, run_to_moment
 from tenliner.workbench.entry.notes import line_notes
 from tenliner.workbench.entry.proof import proof_text
 from tenliner.workbench.entry.proof_picture import proof_picture
+from tenliner.workbench.entry.source_files import source_files
 from tenliner.workbench.entry.variables import variable_table
 from tenliner.workbench.names import problem_fault
 from tenliner.workbench.opened import Opened
@@ -56,11 +57,13 @@ def make_entry(
     keys: str = "",
     seconds: float | None = None,
     seed: int = 0,
+    ignore: Collection[str] = (),
+    defines: Mapping[str, str] | None = None,
 ) -> Entry:
     """`given` facts override the source's. Raises ProgramError if the program breaks a rule."""
     if not opened.program.lines:
         raise ProgramError([Fault(Place(opened.file), "no entry is made: the program has no lines")])
-    verdict = judge(opened.program, category, rule)
+    verdict = judge(opened.program, category, rule, ignore)
     findings = [problem_fault(opened, problem) for problem in verdict.problems]
     if not verdict.ok:
         refusal = Fault(Place(opened.file), f"no entry is made: the program breaks the rules of {category.name}")
@@ -69,12 +72,17 @@ def make_entry(
     known = {name: text.strip() for name, text in told if text and text.strip()}
     facts = {"title": _stand_in_title(opened), **known, "category": category.name}
     moment = run_to_moment(opened, keys, seconds, seed)
-    warnings = (*findings, *_moment_warnings(opened, moment), *_missing_facts(opened, known))
-    return Entry(_files(opened, facts, category, rule, moment), warnings)
+    warnings = (
+        *findings,
+        *_stricter_count(opened, category, rule),
+        *_moment_warnings(opened, moment),
+        *_missing_facts(opened, known),
+    )
+    return Entry(_files(opened, facts, category, rule, moment, defines or {}), warnings)
 
 
 def _files(
-    opened: Opened, facts: Mapping[str, str], category: Category, rule: Rule, moment: Moment
+    opened: Opened, facts: Mapping[str, str], category: Category, rule: Rule, moment: Moment, defines: Mapping[str, str]
 ) -> dict[str, bytes]:
     title, stem = facts["title"], _file_stem(facts["title"])
     program = replace(opened.program, name=opened.program.name or name_from_path(stem))
@@ -89,6 +97,7 @@ def _files(
             proof_picture(program, title, category, rule, moment.graphics),
         ),
         "notes.txt": ("notes on each line, and a table of variables", "\n".join([*notes, ""]).encode()),
+        **source_files(opened, stem, defines),
     }
     text = instructions(facts, program, f"{stem}.tap", {name: what for name, (what, _) in described.items()})
     return {"readme.txt": text.encode(), **{name: content for name, (_, content) in described.items()}}
@@ -103,6 +112,19 @@ def _file_stem(title: str) -> str:
     """A name that every system and emulator takes."""
     plain = unicodedata.normalize("NFKD", title.casefold()).encode("ascii", "ignore").decode()
     return "-".join(re.findall("[a-z0-9]+", plain))[:_LONGEST_STEM].rstrip("-") or "program"
+
+
+def _stricter_count(opened: Opened, category: Category, rule: Rule) -> list[Fault]:
+    lengths = {line.number: line_length(line, "keys") for line in opened.program.lines}
+    longest = max(lengths, key=lengths.__getitem__)
+    if rule != "stored" or lengths[longest] <= category.limit:
+        return []
+    message = (
+        f"it fits {category.name} by the `stored` count but not by `keys`, "
+        f"by which line {longest} has {lengths[longest]} characters"
+    )
+    hint = "recent entries were counted by `stored`; --count keys packs for the stricter rule"
+    return [Fault(Place(opened.file), message, hint, "note")]
 
 
 def _moment_warnings(opened: Opened, moment: Moment) -> list[Fault]:

@@ -42,5 +42,5 @@ def instructions(facts: Mapping[str, str], program: Program, tape: str, contents
     for title, text in sections.items():
         rows += ["", *heading(title), *paragraphs(text)] if text else []
     width = max(map(len, contents))
-    rows += ["", *heading("Files"), *(f"{name:{width}}  {what}" for name, what in contents.items())]
+    rows += ["", *heading("Files"), *(printable(f"{name:{width}}  {what}") for name, what in contents.items())]
     return "\n".join(rows) + "\n"

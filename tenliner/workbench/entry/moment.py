@@ -1,15 +1,18 @@
 """Runs a program up to the moment that the entry's pictures show."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 
+from emulator_shim.attention import Attention
 from emulator_shim.machine import Report
-from emulator_shim.recording import GifRecorder, picture_of, png
-from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH
+from emulator_shim.recording import GifRecorder, picture_of, png, shot_of
+from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, Picture
 from tenliner.workbench.entry.graphics import graphics_of
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.running import Run
 
 _SECONDS_AFTER_LAST_KEY = 10
+_LONGEST_DRAWING = 120
 _ANIMATION_SECONDS = 20
 
 
@@ -26,13 +29,23 @@ class Moment:
 
 
 def run_to_moment(opened: Opened, keys: str, seconds: float | None, seed: int) -> Moment:
+    """The first moment from the chosen time on at which the program has finished drawing, if it ever does."""
     recorder = GifRecorder(_ANIMATION_SECONDS)
     run = Run(opened.program, opened.other_blocks, keys, seconds, seed, [recorder.add])
     run.finish(_SECONDS_AFTER_LAST_KEY)
-    machine, graphics = run.machine, graphics_of(opened, run.machine)
-    picture = picture_of(machine)
+    machine = run.machine
+    on_time = picture_of(machine), deepcopy(recorder), machine.seconds
+    attention, limit = Attention(machine), machine.seconds + _LONGEST_DRAWING
+    while not (attention.shot or run.report) and machine.seconds < limit:
+        run.run_frame()
+    if attention.shot or run.report:
+        picture, animation, time = recorder.end_with(attention.shot or shot_of(machine)), recorder, machine.seconds
+    else:
+        picture, animation, time = on_time
+    error = run.report if run.failed else None
+    return Moment(png(picture), animation.gif(2), graphics_of(opened, machine), time, _is_blank(picture), error)
+
+
+def _is_blank(picture: Picture) -> bool:
     paper = picture[BORDER_HEIGHT:-BORDER_HEIGHT, BORDER_WIDTH:-BORDER_WIDTH]
-    is_blank = bool(paper.min() == paper.max())
-    return Moment(
-        png(picture), recorder.gif(2), graphics, machine.seconds, is_blank, run.report if run.failed else None
-    )
+    return bool(paper.min() == paper.max())

@@ -74,4 +74,4 @@ class _SourceNotes:
     def _rows(self, place: Place) -> Iterator[str]:
         for each in (*self._openers.pop((place.file, place.line), ()), place):
             yield from paragraphs(self._above.pop((each.file, each.line), ""), "  ")
-            yield _CODE_INDENT + printable(each.text.strip())
+            yield _CODE_INDENT + printable(each.text.rstrip().expandtabs(4))
