@@ -5,7 +5,8 @@ be one, and a label's DATA is not where its statements are. So there is another 
 and a jump tests for those that it may mean.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from tenliner.basic.tree import Node
 from tenliner.packer.code import DATA_OF, JUMPS, START, Code, Statement, jump, label, make, mark, unless, variable
@@ -20,9 +21,12 @@ from tenliner.packer.restores import Data
 
 # These pass a label on, choose between labels, or ask only whether there is one.
 _INDIFFERENT = frozenset(("LET", "DATA", "READ", "DIM", "DEF FN", "FN", "+", "-", "*", "AND", "OR", "NOT", "unless"))
-_MOST_RESTORES_TESTED = 3
+_MOST_TESTED_IN_PLACE = 3
 # More statements and marks than a Spectrum has memory for.
 _ROOM_UNPACKED = 20000
+# Each label that a jump may mean, after its number; and the kind of jump with those.
+_Cases = tuple[tuple[int, str], ...]
+_Choice = tuple[str, _Cases]
 
 
 class LabelValues:
@@ -70,20 +74,40 @@ class LabelValues:
         ranks = {name: rank for rank, name in enumerate(filter(self._numbered.__contains__, order), 1)}
         code = self._with_values({name: number(rank) for name, rank in ranks.items()})
         ranges, data, names = Ranges(Flow(code)), Data(code), code.fresh_names("case")
+        choices: dict[int, _Choice] = {}
+        for index, each in enumerate(code.statements):
+            if is_computed(written := self._code.statements[index]):
+                meant = sorted((ranks[name], name) for name in self._in(written.node.args[0]))
+                may_be_zero = not meant or (each.kind != "GO SUB" and ranges.of(each.node.args[0]).low <= 0)
+                choices[index] = each.kind, ((0, START), *meant) if may_be_zero else tuple(meant)
+
+        def chosen(kind: str, held: Node, cases: _Cases) -> Iterable[Node]:
+            read_on = may_read_on and kind == "RESTORE" and _reading_on(held, cases, data)
+            return read_on or _tests(kind, held, cases, names)
+
+        # Jumps that make the same choice among many labels share one routine for it.
+        counts = Counter(choice for choice in choices.values() if len(choice[1]) > _MOST_TESTED_IN_PLACE)
+        routines: dict[_Choice, str] = {}
         statements: list[Statement] = []
-        for each, written in zip(code.statements, self._code.statements, strict=True):
-            if not is_computed(written):
+        shared: list[Statement] = []
+        for index, each in enumerate(code.statements):
+            if not (choice := choices.get(index)):
                 statements.append(each)
                 continue
-            cases = {ranks[name]: name for name in sorted(self._in(written.node.args[0]), key=ranks.__getitem__)}
-            if not cases or (each.kind != "GO SUB" and ranges.of(each.node.args[0]).low <= 0):
-                cases = {0: START} | cases
-            held = variable(next(names))
-            read_on = may_read_on and each.kind == "RESTORE" and _reading_on(held, cases, data)
-            nodes = [make("LET", held, each.node.args[0]), *(read_on or _tests(each.kind, held, cases, names))]
-            statements += map(each.becoming, nodes)
+            kind, cases = choice
+            if counts[choice] < 2:
+                held = variable(next(names))
+                nodes = list(chosen(kind, held, cases))
+            else:
+                if choice not in routines:
+                    name = routines[choice] = next(names)
+                    body = chosen("GO TO" if kind == "GO SUB" else kind, variable(name), cases)
+                    shared += map(each.becoming, (mark(name), *body, make("RETURN")))
+                held = variable(routines[choice])
+                nodes = [jump(routines[choice], "GO SUB" if kind in ("GO SUB", "RESTORE") else "GO TO")]
+            statements += map(each.becoming, (make("LET", held, each.node.args[0]), *nodes))
             refuse_if_too_many_tests(statements, _ROOM_UNPACKED)
-        return code.with_statements(statements)
+        return code.with_statements([*statements, *shared])
 
     def _with_values(self, values: dict[str, Node]) -> Code:
         def changed(statement: Node) -> Node:
@@ -104,9 +128,9 @@ def _has_values(statement: Statement) -> bool:
     return statement.kind not in (*JUMPS, "RESTORE") or is_computed(statement)
 
 
-def _tests(kind: str, held: Node, cases: dict[int, str], names: Iterator[str]) -> Iterator[Node]:
+def _tests(kind: str, held: Node, cases: _Cases, names: Iterator[str]) -> Iterator[Node]:
     done = next(names)
-    *tested, last = cases.items()
+    *tested, last = cases
     # With no label to go to, any line but 0 is past the end.
     is_aimless = not last[0] and kind != "RESTORE"
     for rank, name in [last] if is_aimless else tested:
@@ -115,11 +139,11 @@ def _tests(kind: str, held: Node, cases: dict[int, str], names: Iterator[str]) -
     yield from (Node("END") if is_aimless else jump(last[1], kind), mark(done))
 
 
-def _reading_on(held: Node, cases: dict[int, str], data: Data) -> Sequence[Node]:
+def _reading_on(held: Node, cases: _Cases, data: Data) -> Sequence[Node]:
     """Nothing if tests are better, or if the items on the way cannot be passed over."""
-    positions = {rank: data.positions[name] for rank, name in cases.items()}
+    positions = {rank: data.positions[name] for rank, name in cases}
     first, lowest = min(positions.values()), min(positions)
-    if len(set(positions.values())) <= _MOST_RESTORES_TESTED or not data.can_pass(first, max(positions.values())):
+    if len(set(positions.values())) <= _MOST_TESTED_IN_PLACE or not data.can_pass(first, max(positions.values())):
         return ()
     goals = [positions.get(rank, first) for rank in range(lowest, max(positions) + 1)]
     choice = held if lowest == 1 else make("+", held, ONE) if lowest == 0 else make("-", held, number(lowest - 1))

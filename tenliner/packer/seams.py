@@ -35,7 +35,14 @@ class Part(NamedTuple):
 def colours_set_by(items: Sequence[Node], texts: Texts) -> set[int]:
     """The control code of each kind of colour that these items may change."""
     changed = {CONTROL_CODES[item.kind] for item in items if item.kind in COLOURS}
-    return changed | (_COLOUR_CODES & frozenset().union(*(texts.of(item) for item in items if item.is_string)))
+    for item in (item for item in items if item.is_string):
+        changed |= _colours_in(item.data) if item.kind == "string" else _COLOUR_CODES & texts.of(item)
+    return changed
+
+
+def _colours_in(text: bytes) -> set[int]:
+    """The parameters of an AT or TAB may look like colour codes."""
+    return set() if _COLOUR_CODES.isdisjoint(text) else {unit[0] for unit in units(text)} & _COLOUR_CODES
 
 
 def item_size(item: Node) -> int:
@@ -60,7 +67,7 @@ def rejoined(first: Sequence[Node], second: Sequence[Node]) -> tuple[Node, ...]:
 
 
 def _is_plain_text(item: Node) -> bool:
-    return item.kind == "string" and not _COLOUR_CODES & set(item.data)
+    return item.kind == "string" and not _colours_in(item.data)
 
 
 def _free_parts(items: Sequence[Node], texts: Texts) -> Iterator[Part]:

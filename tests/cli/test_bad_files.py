@@ -80,10 +80,10 @@ def test_a_program_past_a_limit(cli, text, limit):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
-@pytest.mark.parametrize("command", ["list", "lint"])
+@pytest.mark.parametrize("command", ["list -", "lint -", "--help", "pack --help", "--version"])
 def test_standard_output_on_a_full_disk(command):
     with open("/dev/full", "wb") as full:
-        arguments = [sys.executable, "-m", "tenliner", command, "-"]
+        arguments = [sys.executable, "-m", "tenliner", *command.split()]
         result = subprocess.run(arguments, input=b"1 CLS", stdout=full, stderr=subprocess.PIPE)
     [line] = result.stderr.splitlines()
     assert result.returncode == 2 and line.startswith(b"<stdout>: error: cannot write it")

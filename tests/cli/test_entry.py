@@ -8,6 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import tenliner
+from tenliner.packer import constants
+from tests.support.rom_listing import listing_flaws
+
 FACTS = ["--title", "Dot", "--author", "Me", "--description", "A dot.", "--controls", "None."]
 
 
@@ -114,3 +118,66 @@ def test_plain_basic_that_is_too_long_is_packed(cli):
 def test_a_useless_picture_is_warned_of(cli, text, warning):
     Path("a.bas").write_text(text)
     assert warning in cli("entry", "a.bas", "--category", "PUR-80", *FACTS).stderr
+
+
+@pytest.mark.parametrize("look", ["PAUSE 0", "LET k$=INKEY$", "LET k=IN 65022", "LET k=PEEK 23560", "INPUT k"])
+def test_the_screenshot_waits_until_the_drawing_is_done(cli, look):
+    Path("a.bas").write_text(f'1 CLS: FOR i=0 TO 21: PRINT PAPER 2;AT i,0;" ": BEEP .1,0: NEXT i: {look}: GO TO 1')
+    cli("entry", "a.bas", "--category", "PUR-80", "--seconds", 0.5)
+    screenshot = picture(files("a.zip")["screenshot.png"])
+    assert {screenshot.getpixel((66, 50 + 16 * row)) for row in range(22)} == {2}
+
+
+def test_a_program_that_never_looks_is_shown_at_the_moment_chosen(cli):
+    Path("a.bas").write_text("1 PRINT 1: BORDER 2: BEEP 2,0: BORDER 4\n2 GO TO 2")
+    cli("entry", "a.bas", "--category", "PUR-80", "--seconds", 1)
+    assert picture(files("a.zip")["screenshot.png"]).getpixel((0, 0)) == 2
+
+
+def test_the_source_and_its_includes_build_the_same_tape_again(cli):
+    for folder in ("game", "lib"):
+        Path(folder).mkdir()
+    Path("lib/size.ten").write_bytes(b"\xef\xbb\xbfCONST size = 3\r\n")
+    Path("game/a.ten").write_text(
+        'INCLUDE "../lib/size.ten"\nFOR i = 1 TO size\n  IF RND THEN\n    BEEP 1, i\n  END IF\nNEXT i'
+    )
+    assert cli("entry", "game/a.ten", "--category", "PUR-80", "-D", "size=4", "-o", "a.zip").exit_code == 0
+    entry = files("a.zip")
+    assert entry["source/lib/size.ten"] == Path("lib/size.ten").read_bytes()
+    assert "built with -D size=4" in entry["readme.txt"].decode()
+    assert "\n        IF RND THEN\n          BEEP 1, i\n" in entry["notes.txt"].decode()
+    zipfile.ZipFile("a.zip").extractall("jury")
+    assert cli("pack", "jury/source/game/a.ten", "--category", "PUR-80", "-D", "size=4").exit_code == 0
+    assert Path("jury/source/game/a.tap").read_bytes() == entry["a.tap"]
+
+
+def test_a_difference_leaves_no_zip(cli, monkeypatch):
+    Path("a.ten").write_text("PRINT 2 + 2")
+    assert "verified: reached 1 of 1" in cli("entry", "a.ten", "--category", "PUR-80", "-o", "good.zip").stderr
+    monkeypatch.setitem(constants._ARITHMETIC, "+", lambda left, right: 5.0)
+    result = cli("entry", "a.ten", "--category", "PUR-80")
+    assert (result.exit_code, "packing changed the program" in result.stderr, Path("a.zip").exists()) == (
+        1,
+        True,
+        False,
+    )
+
+
+def test_it_says_when_only_the_usual_count_fits(cli):
+    Path("a.bas").write_text("1 PRINT " + ";".join(["INKEY$"] * 20))
+    assert "by the `stored` count but not by `keys`" in cli("entry", "a.bas", "--category", "PUR-80").stderr
+    assert "`keys`" not in cli("entry", "a.bas", "--category", "EXTREME-256").stderr
+
+
+def test_a_rom_call_that_the_author_stands_by(cli):
+    Path("a.ten").write_text("PRINT 1: RANDOMIZE USR 3582")
+    assert cli("entry", "a.ten", "--category", "PUR-80").exit_code == 1
+    assert cli("entry", "a.ten", "--category", "PUR-80", "--ignore", "machine-code").exit_code == 0
+
+
+def test_plain_basic_that_fits_is_packed_if_it_cannot_be_read(cli):
+    Path("a.bas").write_text('10 PRINT "{AT 0,0}{INK 7}a"')
+    for options, is_readable in (((), True), (("--unlistable",), False)):
+        assert cli("entry", "a.bas", "--category", "PUR-80", *options).exit_code == 0
+        Path("a.tap").write_bytes(files("a.zip")["a.tap"])
+        assert (not listing_flaws(tenliner.load("a.tap"))) == is_readable

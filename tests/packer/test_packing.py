@@ -2,7 +2,6 @@ import os
 import random
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -16,8 +15,7 @@ from tenliner.packer.constants import exact_value
 from tenliner.packer.printing import Printer
 from tenliner.packer.shortening import PASSES
 from tenliner.workbench.running import Run
-from tenliner.workbench.verifying import verify
-from tests.support.packing import opened, packed, random_text
+from tests.support.packing import packed, random_text
 from tests.support.random_lines import random_line
 from tests.support.rom_editor import rom_stores
 
@@ -184,15 +182,6 @@ def test_what_does_not_fit_is_not_written(cli):
     assert (result.exit_code, Path("a.tap").exists()) == (1, False)
     assert "no room for 3" in result.stderr.splitlines()[0]
     assert result.stderr.splitlines()[1].startswith("a.ten:15:1: note: this line costs 76")
-
-
-@pytest.mark.parametrize(
-    "changed", ['PRINT "b":BEEP .1,1', 'PRINT INK 1;"a":BEEP .1,1', 'PRINT "a":BEEP .1,2', 'PRINT "a"']
-)
-def test_verify_notices_a_difference(changed):
-    original = opened('1 PRINT "a":BEEP .1,1')
-    with pytest.raises(tenliner.ProgramError, match="packing changed the program"):
-        verify(original, replace(original, program=tenliner.build(f"1 {changed}")))
 
 
 def test_printing_a_tree_gives_a_line_that_the_rom_reads_as_that_tree():

@@ -49,7 +49,7 @@ def _out_of_order(program: Program) -> Iterator[Problem]:
 
 
 def _resting_colours(outline: Outline) -> list[Colours]:
-    """The program's own colours where it waits or ends. Where it is not sure to have bad ones, none are held bad."""
+    """The program's own colours where it waits or ends. Unreadable ones count only if it has no others."""
     if not outline.of_kind("INK", "PAPER", "FLASH", "POKE"):
         return []
     flow, statements = Flow(outline), outline.statements
@@ -59,10 +59,10 @@ def _resting_colours(outline: Outline) -> list[Colours]:
 
     start: Point = flow.start_of(outline.program.autostart or 0)
     found = own_colours(start, statement_at, flow.successors.__getitem__, constant)
-    resting: set[Colours] = set()
-    for point in (len(statements), *(index for index, each in enumerate(statements) if _waits(each))):
-        known = {colours for colours in found[point] if ANY not in colours}
-        resting |= {colours for colours in known if colours.are_readable} or (known if known == found[point] else set())
+    points = (len(statements), *(index for index, each in enumerate(statements) if _waits(each)))
+    resting = {colours for point in points for colours in found[point]}
+    if any(ANY in colours or colours.are_readable for colours in resting):
+        resting = {colours for colours in resting if ANY not in colours and colours.are_readable}
     return sorted(resting - {Colours()})
 
 

@@ -26,6 +26,7 @@ _PROMOTIONS_FOR_SPEED = 2
 _NEAR_MISS = 100
 # A layout can win back some characters by making IFs of guards, though not this many.
 HOPELESS = 1.2
+_UNLIKELY, _TRIALS_IF_UNLIKELY = 1.07, 16
 _TRIES_AT_SPELLING = 6
 
 
@@ -169,9 +170,10 @@ class Search:
     def _climb(self, best: _Trial, trials: int) -> _Trial:
         seen = {best.plan}
         while best.breaks.left_over and best.breaker.fullness < HOPELESS:
+            most = min(trials, _TRIALS_IF_UNLIKELY) if best.breaker.fullness > _UNLIKELY else trials
             start = best
             for plan in self._neighbours(best):
-                if plan not in seen and len(seen) < trials:
+                if plan not in seen and len(seen) < most:
                     seen.add(plan)
                     trial = self._try(plan)
                     if trial.breaks.score < best.breaks.score:

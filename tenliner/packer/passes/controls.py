@@ -18,6 +18,8 @@ from tenliner.packer.seams import item_size, print_parts
 from tenliner.packer.texts import Texts
 
 _COMMA_CONTROL = 6
+# A string that cannot stand may be mended by taking in so many more items before it, such as a PAPER and an INK.
+_LONGEST_LAPSE = 3
 # What LIST's sake adds to a string, or None if it cannot stand.
 _Surcharge = Callable[[bytes], int | None]
 
@@ -99,12 +101,15 @@ def _shortest(items: Sequence[Node], widest: int, surcharge: _Surcharge) -> tupl
     ways = [[_Way(0, ())]]
     for end, item in enumerate(items, 1):
         own = (surcharge(item.data) or 0) if item.kind == "string" else 0
-        merged, text = [], b""
+        merged, text, lapse = [], b"", 0
         for start in reversed(range(end)):
             if (control := controls[start]) is None or len(text := control + text) > widest:
                 break
             if (extra := surcharge(text)) is not None:
                 merged += [way.then(string(text), extra) for way in ways[start]]
+                lapse = 0
+            elif (lapse := lapse + 1) > _LONGEST_LAPSE:
+                break
         # A comma at the end also keeps the line from ending.
         if end == len(items) and item.kind == ",":
             merged = [way._replace(size=way.size + 1) for way in merged]

@@ -1,0 +1,59 @@
+"""Small programs, each of which sets a packer one trap. What they print is written out here."""
+
+from pathlib import Path
+
+import pytest
+
+import tenliner
+
+FOLDER = Path(__file__).with_name("cases")
+CASES = [
+    ("fn_nested.bas", "PUR-120", "", "best 9"),
+    ("fnmod.bas", "PUR-120", "", "rest 2"),
+    ("menu.bas", "PUR-120", "1 5 0 ENTER", "best 150"),
+    ("label_sub.ten", "PUR-120", "", "easyhard"),
+    ("label_mix.ten", "PUR-120", "", "12x"),
+    ("levels12.ten", "EXTREME-256", "", "123456789101112"),
+    ("at14.bas", "PUR-120", "", "123"),
+    ("atstr.bas", "PUR-120", "", "hi5"),
+    ("load_code.bas", "PUR-120", "", ""),
+    ("usr_rem.bas", "PUR-120", "", "10794"),
+    ("peek_val.bas", "PUR-120", "", "hello"),
+    ("udg_rem.bas", "PUR-120", "", "top 60"),
+    ("defadd2.bas", "PUR-120", "", "attribute 48"),
+    ("hiscore.bas", "EXTREME-256", "", "line 9 24000"),
+    ("input_plus.bas", "PUR-120", "4 ENTER", "Age4"),
+    ("val_fn_global.bas", "PUR-120", "", "got 6"),
+    ("sub_val.ten", "PUR-120", "", "got 6"),
+    ("bigstr.bas", "PUR-120", "", "8192"),
+    ("udg_const.ten", "PUR-120", "", "144"),
+    ("exit_for2.ten", "PUR-120", "", "13 row"),
+    ("udg8.ten", "PUR-80", "", ""),
+    ("longtext.bas", "PUR-80", "", "captain!"),
+    ("prints.bas", "EXTREME-256", "", ""),
+]
+
+
+@pytest.mark.parametrize(("file", "category", "keys", "printed"), CASES, ids=[case[0] for case in CASES])
+def test_a_case_packs_and_prints_what_it_should(cli, file, category, keys, printed):
+    result = cli("pack", FOLDER / file, "--category", category, "-o", "a.tap", "--verify", "--seconds", 10)
+    assert (result.exit_code, "verified" in result.stderr) == (0, True)
+    for program in (tenliner.load("a.tap"), tenliner.load(FOLDER / file)):
+        assert printed in "".join(tenliner.run(program, keys, 8).screen)
+
+
+def test_constants_that_double_are_refused_at_their_place(cli):
+    result = cli("pack", FOLDER / "constuse20.ten", "--category", "PUR-120", "-o", "a.tap")
+    assert result.exit_code == 1
+    assert "constuse20.ten:18:1: error: the program passes 41474 bytes" in result.stderr
+
+
+def test_data_in_a_sub_comes_after_the_main_programs_with_a_warning(cli):
+    result = cli("build", FOLDER / "data_order.ten", "-o", "a.tap")
+    assert "data_order.ten:3:3: warning: this DATA is read after the main program's" in result.stderr
+    assert tenliner.run(tenliner.load("a.tap")).screen[0].strip() == "312"
+
+
+def test_data_in_the_order_of_the_text_gets_no_warning(cli):
+    Path("a.ten").write_text("READ a, b: PRINT a; b\nDATA 1\nSUB late\nDATA 2\nEND SUB")
+    assert "warning" not in cli("build", "a.ten").stderr

@@ -1,0 +1,98 @@
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import basic_src
+import tenliner
+from tenliner.workbench.verifying import verify
+from tests.support.packing import opened
+
+OURS, OTHERS = Path(basic_src.__file__).parent, Path(__file__).parents[1] / "support" / "games"
+GAMES = [OURS / f"{name}.ten" for name in ("minesweeper", "minefield", "3d")]
+GAMES += [OTHERS / f"{name}.ten" for name in ("canyon", "g2048", "miner")]
+
+
+def compare(text, old, new, **options):
+    assert old in text
+    original = opened(text)
+    return verify(original, replace(original, program=tenliner.build(text.replace(old, new))), **options)
+
+
+@pytest.mark.parametrize("game", GAMES, ids=lambda game: game.stem)
+def test_it_reaches_most_of_a_game_by_itself(cli, game):
+    category = ["--category", "EXTREME-256"] if game.stem == "g2048" else []
+    result = cli("pack", game, "-o", "a.tap", "--verify", *category)
+    reached, statements = map(int, re.search(r"reached (\d+) of (\d+) statements", result.stderr).groups())
+    assert 0.85 * statements <= reached <= statements
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"a"', '"b"'), ('"a"', 'INK 1;"a"'), ("BEEP .1,1", "BEEP .1,2"), (":BEEP .1,1", ""), ("BEEP .1,1", "PAUSE 0")],
+)
+def test_it_notices_a_difference(old, new):
+    with pytest.raises(tenliner.ProgramError, match="packing changed the program"):
+        compare('1 PRINT "a":BEEP .1,1', old, new)
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [
+        "INPUT n: IF n<731 OR n>735 THEN GO TO 1",
+        'INPUT LINE a$: IF a$<>"xyzzy" THEN GO TO 1',
+        'IF INKEY$<>"j" THEN GO TO 1',
+        "PAUSE 0: IF PEEK 23560<>107 THEN GO TO 1",
+        "IF IN 49150<>187 THEN GO TO 1",
+        "IF IN 31<>16 THEN GO TO 1",
+        "IF RND>.01 THEN STOP",
+    ],
+)
+def test_it_finds_a_difference_behind_three_gates(gate):
+    text = f"1 {gate}\n2 INPUT a: IF a<>42 THEN GO TO 2\n3 INPUT a: IF a<>1999 THEN GO TO 3\n4 PRINT 7"
+    with pytest.raises(tenliner.ProgramError, match=r"a.bas:4:3: error: .* draws '7' .* it had read .* 1 9 9 9 ENTER"):
+        compare(text, "PRINT 7", "PRINT 8")
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "found"),
+    [
+        (
+            "1 FOR i=0 TO 8: READ n: POKE 6e4+i,n: NEXT i: DATA 65,36,14,0,64,156,1,0,41\n"
+            '2 POKE 23563,96: POKE 23564,234: LET a$="x"',
+            '"x"',
+            '"y"',
+            "address 40000 holds 120, but once packed it holds 121",
+        ),
+        ("1 RANDOMIZE 5", "5", "6", "address 23670"),
+        ("1 INK 5", "5", "6", "address 23693"),
+        ('1 LPRINT "a"', '"a"', '"b"', "printer"),
+        ('1 DIM a(1): LET a(1)=5: SAVE "a" DATA a()', "5", "6", "saved other bytes"),
+    ],
+)
+def test_it_compares_what_is_written_other_than_by_poke(text, old, new, found):
+    compare(text, old, old, seconds=20)
+    with pytest.raises(tenliner.ProgramError, match=found):
+        compare(text, old, new, seconds=20)
+
+
+def test_the_interpreters_own_litter_is_no_difference():
+    text = '1 CLEAR 50000: LET a$="x": FOR i=1 TO 12: LET a$=a$+a$: NEXT i: LET a$="": GO SUB 2: STOP\n2 RETURN'
+    assert compare(text, "a$", "b$", seconds=5).events
+
+
+def test_a_name_that_it_types_itself_is_no_difference_but_the_authors_is():
+    text = '1 LET y=1: INPUT LINE a$: PRINT VAL a$: IF a$="y" THEN CLS'
+    assert compare(text, "LET y", "LET z", seconds=20).events
+    with pytest.raises(tenliner.ProgramError, match="--keep"):
+        compare(text, "LET y", "LET z", keys="y ENTER", seconds=20)
+
+
+def test_it_names_the_lines_that_it_did_not_reach_the_same_each_time(cli):
+    Path("b.ten").write_text("SUB never\n  PRINT 2\nEND SUB")
+    Path("a.ten").write_text('INCLUDE "b.ten"\nINPUT n\nIF n * n < 0 THEN\n  never\nEND IF\nPRINT n')
+    first, second = (cli("pack", "a.ten", "--category", "PUR-80", "--verify", "--seconds", 30).stderr for _ in "12")
+    assert "reached 4 of 7 statements" in first
+    assert "not reached in a.ten: line 4\nnot reached in b.ten: lines 2, 3\n" in first
+    assert first == second
