@@ -7,7 +7,9 @@ and a jump tests for those that it may mean.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
+from tenliner.basic.errors import Fault, Place
 from tenliner.basic.tree import Node
 from tenliner.packer.code import DATA_OF, JUMPS, START, Code, Statement, jump, label, make, mark, unless, variable
 from tenliner.packer.computed import is_computed
@@ -20,7 +22,9 @@ from tenliner.packer.ranges import Ranges
 from tenliner.packer.restores import Data
 
 # These pass a label on, choose between labels, or ask only whether there is one.
-_INDIFFERENT = frozenset(("LET", "DATA", "READ", "DIM", "DEF FN", "FN", "+", "-", "*", "AND", "OR", "NOT", "unless"))
+_INDIFFERENT = frozenset(
+    (*JUMPS, "RESTORE", "LINE", "LET", "DATA", "READ", "DIM", "DEF FN", "FN", "AND", "NOT", "unless")
+)
 _MOST_TESTED_IN_PLACE = 3
 # More statements and marks than a Spectrum has memory for.
 _ROOM_UNPACKED = 20000
@@ -39,6 +43,7 @@ class LabelValues:
         # Labels that are compared with each other, and those whose numbers the program looks at in any other way.
         self._compared: set[str] = set()
         self._shown: set[str] = set()
+        self._offsets: list[Place] = []
         values = [each for each in code.everything() if "label" in kinds_in(each.node) and _has_values(each)]
         for each in code.everything() if values else ():
             self._look_at(each)
@@ -52,10 +57,36 @@ class LabelValues:
 
     def _look_at(self, statement: Statement) -> None:
         for node in statement.node.walk():
-            if node.kind not in _INDIFFERENT and node.kind not in (*JUMPS, "RESTORE", "LINE"):
-                operands = [self._in(arg) for arg in node.args]
-                is_among_labels = node.kind in ("=", "<>") and all(operands)
-                (self._compared if is_among_labels else self._shown).update(*operands)
+            if node.kind in _INDIFFERENT or not any(operands := [self._in(arg) for arg in node.args]):
+                continue
+            if node.kind in ("=", "<>") and all(operands):
+                self._compared.update(*operands)
+            elif not self._only_chooses(node, operands):
+                self._shown.update(*operands)
+                labels = {arg.name for arg in node.args if arg.kind == "label"}
+                if node.kind in ("+", "-") and labels & (self._jumped | self._restored):
+                    self._offsets.append(statement.place)
+
+    def _only_chooses(self, node: Node, operands: Sequence[frozenset[str]]) -> bool:
+        """As in `@a + (@b - @a) * (x > 1)`, which is one of the labels whatever their numbers are."""
+        if node.kind in ("+", "-"):
+            return all(operands)
+        if node.kind == "*":
+            return any(
+                not labels and self._ranges.of(arg).is_boolean for arg, labels in zip(node.args, operands, strict=True)
+            )
+        return node.kind == "OR" and not operands[0]
+
+    @cached_property
+    def _ranges(self) -> Ranges:
+        return Ranges(Flow(self._code))
+
+    def warnings(self) -> list[Fault]:
+        """For a jump to so many lines past a label."""
+        message = "lines have no fixed numbers, so a jump to this leads only to one of the labels that it is made from"
+        return [
+            Fault(place, message, "keep the labels in an array or in DATA", "warning") for place in self._offsets[:1]
+        ]
 
     def as_lines(self, lines: int) -> Code | None:
         """With real line numbers, if those would do and there are lines enough."""

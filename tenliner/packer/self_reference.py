@@ -16,7 +16,7 @@ from tenliner.packer.origins import DATA_NUMBER, Origins
 from tenliner.packer.passes.webs import split_variables
 
 _Span = tuple[float, float]
-_RAM = 16384
+_RAM, _PAGE = 16384, 256
 _GRAPHICS: _Span = (65368, 65528)
 _SEED_HIGH = 23671
 # System variables that depend on the lines, the names or the calls in progress.
@@ -107,7 +107,7 @@ class _Finder:
     def _pointers(self, address: Node, value: Node) -> Iterator[str]:
         for pointer, (name, reach) in _POINTERS.items():
             if self._values(address).meets((pointer, pointer)):
-                pages = (self._program[0] - reach) // 256, self._program[1] // 256
+                pages = (self._program[0] - reach) // _PAGE, self._program[1] // _PAGE
                 if self._values(value).meets(pages) or self._held_by(value).meets(pages):
                     yield f"this POKE leads {name} into the program or its variables, which would move"
 
@@ -126,7 +126,7 @@ class _Finder:
             return False
         parts = [part for each in statements if each.kind == "POKE" for part in self._origins.parts(each.node.args[1])]
         found = _points(exact_value(part) for part in parts if part.kind == "number")
-        is_telling = found.meets((PROGRAM_START // 256, self._program[1] // 256)) or found.meets((_IY_PREFIX,) * 2)
+        is_telling = found.meets((PROGRAM_START // _PAGE, self._program[1] // _PAGE)) or found.meets((_IY_PREFIX,) * 2)
         return not is_telling and not any(part.is_string or part.kind == "PEEK" for part in parts)
 
     def _held_by(self, value: Node) -> _Values:
@@ -166,14 +166,23 @@ class _Finder:
         if kind == "PEEK" and exact_value(node.args[0]) == _SEED_HIGH:
             seeds = (arg for each in self._code.statements if each.kind == "RANDOMIZE" for arg in each.node.args)
             spans = {span for seed in seeds for span in self._values(seed, depth - 1).spans}
-            return _Values(_fewest({(low // 256, high // 256) for low, high in spans} | {(0, 0)}))
+            return _Values(_fewest({(low // _PAGE, high // _PAGE) for low, high in spans} | {(0, 0)}))
         if kind in ("INT", "ABS", "AND", "OR"):
             found = self._values(node.args[0], depth - 1)
             spans = {(low // 1, high // 1) for low, high in found.spans} if kind == "INT" else set(found.spans)
             return _Values(frozenset(spans), found.is_sure and len(node.args) == 1)
-        if kind in ("+", "-", "*", "/", "range"):
-            return _combined(kind, self._values(node.args[0], depth - 1), self._values(node.args[1], depth - 1))
-        return _UNKNOWN
+        if kind not in ("+", "-", "*", "/", "range"):
+            return _UNKNOWN
+        found = _combined(kind, self._values(node.args[0], depth - 1), self._values(node.args[1], depth - 1))
+        if kind == "*" and not found.is_sure and _PAGE in map(exact_value, node.args):
+            # The high byte of an address.
+            pages = {page for arg in node.args for page, _ in self._held_by(arg).spans}
+            return _Values(
+                _fewest(
+                    {(0, 0), *((page * _PAGE, page * _PAGE + _PAGE - 1) for page in pages if page >= _RAM // _PAGE)}
+                )
+            )
+        return found
 
     def _of_key(self, key: str, depth: int) -> _Values:
         if key not in self._known:

@@ -30,8 +30,11 @@ def open_source(text: str, file: str, defines: Mapping[str, str]) -> Opened:
         return decode_text(included[path], path)
 
     source = read_source(text, file, read_included, defines)
-    written = write_unpacked(keep_names(LabelValues(source.code).as_numbers(), ()))
-    return Opened(file, written.program, written.origins, source.warnings, source=source, texts=included)
+    labels = LabelValues(source.code)
+    written = write_unpacked(keep_names(labels.as_numbers(), ()))
+    return Opened(
+        file, written.program, written.origins, (*source.warnings, *labels.warnings()), source=source, texts=included
+    )
 
 
 def pack_opened(opened: Opened, options: Options) -> tuple[Opened, Packed]:

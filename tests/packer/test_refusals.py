@@ -23,6 +23,7 @@ MANY_LINES = "".join(f"\n{number} BORDER 1" for number in range(100, 111))
         ("1 DEF FN p(a)=PEEK a: PRINT FN p(23627)", "VARS"),
         ("1 FOR a=23000 TO 24000: PRINT PEEK a: NEXT a", "leads into the program"),
         ("1 PRINT PEEK (92*256+210)", "leads into the program"),
+        ("1 READ h,l: PRINT PEEK (256*h+l): DATA 92,208", "leads into the program"),
         ("1 POKE 23676,92", "leads UDG into"),
         ("1 READ a,v: POKE a,v: DATA 23607,91", "leads CHARS into"),
         ("1 POKE 23564,234", "DEFADD"),

@@ -181,3 +181,15 @@ def test_the_tutorial_fits_pur_80_and_verifies(cli):
     result = cli("pack", Path(basic_src.__file__).with_name("lander.ten"), "-o", "a.tap", "--verify", "--seconds", 20)
     assert (result.exit_code, "verified" in result.stderr) == (0, True)
     assert "PUR-80" in tenliner.lint(tenliner.load("a.tap")).categories
+
+
+@pytest.mark.parametrize(("target", "warns"), [("@a + n", True), ("@a + n * (@b - @a)", False)])
+def test_arithmetic_on_labels_means_the_same_packed_or_not(target, warns):
+    text = f"FOR n = 0 TO 2: GO SUB {target}: NEXT n\nEND\n@a: PRINT 1;: RETURN\n@b: PRINT 2;: RETURN"
+    assert tenliner.run(packed(text)).screen[0].strip() == ("111" if warns else "122")
+    assert any("no fixed numbers" in each.message for each in opened(text).warnings) == warns
+
+
+def test_labels_that_only_choose_cost_no_tests():
+    text = "GO SUB @a + ((@b - @a) AND RND > .5)\nEND\n@a: PRINT 1: RETURN\n@b: PRINT 2: RETURN"
+    assert "GO SUB 2+(1 AND RND>.5)" in tenliner.listing(packed(text))
