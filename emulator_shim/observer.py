@@ -23,6 +23,7 @@ _BEEPER = 0x03B5
 _ATTRIBUTE_SET = 0x0C08
 _CLEAR_SCREEN = 0x0DAF
 _PRINTER_LINE = 0x0ECE
+_RESET = 0x11CB
 _REPORT = 0x1313
 _ROOM_MADE, _POINTERS = 0x165A, 0x1664
 _STATEMENT_RETURN = 0x1B76
@@ -38,6 +39,7 @@ _EI_RET = b"\xfb\xc9"
 _JUMP_ADDRESSES = (23618, 23620)
 _FRAMES_A_KEY, _FRAMES_A_WAIT = 3, 10
 _CALLS_TOLD_APART = 12
+_ENDINGS = ("report", "reset")
 
 
 class Request(NamedTuple):
@@ -80,7 +82,7 @@ class Step:
 
     @property
     def has_ended(self) -> bool:
-        return bool(self.events) and self.events[-1][0] == "report"
+        return bool(self.events) and self.events[-1][0] in _ENDINGS
 
 
 class Observer:
@@ -103,7 +105,8 @@ class Observer:
             _CLEAR_SCREEN: self._clear,
             _PRINTER_LINE: self._printer_line,
             at.KEY_WANTED: self._key_for_the_rom,
-            _REPORT: self._report,
+            _RESET: lambda: self._end("reset"),
+            _REPORT: lambda: self._end("report", self._registers[A]),
             _ROOM_MADE: self._make_room,
             at.STATEMENT_START: self._statement,
             _OUT: self._out,
@@ -157,7 +160,7 @@ class Observer:
         """Comes before whatever a stand-in changes, as it may end the step."""
         position = self._position()
         # The direct command that starts the program clears part of the screen.
-        if position[0] < 0x8000 or event[0] == "report":
+        if position[0] < 0x8000 or event[0] in _ENDINGS:
             if self._is_over():
                 raise Suspended
             self._step.events.append(event)
@@ -242,8 +245,8 @@ class Observer:
             self._memory[address] = value
         return self._processor.pop()
 
-    def _report(self) -> int:
-        self._record("report", self._registers[A])
+    def _end(self, *event: str | int) -> int:
+        self._record(*event)
         raise Suspended
 
     def _pause(self) -> int:

@@ -71,7 +71,12 @@ def targets(node: Node) -> Iterator[Node]:
     elif node.kind == "INPUT":
         yield from filter(is_assignable, (item.args[0] if item.kind == "LINE" else item for item in node.args))
     elif node.kind == "LOAD":
-        yield from (part for part in node.walk() if part.kind == "array")
+        yield from _arrays_on_tape(node)
+
+
+def _arrays_on_tape(node: Node) -> Iterator[Node]:
+    """The ROM takes a simple string for one too."""
+    return (part for part in node.walk() if part.kind == "array")
 
 
 def target_key(target: Node) -> str:
@@ -90,8 +95,8 @@ class Effects:
         self.dimensioned = {
             target_key(target)
             for each in code.statements
-            if each.kind in ("DIM", "LOAD")
-            for target in targets(each.node)
+            if each.kind in ("DIM", "LOAD", "SAVE", "VERIFY")
+            for target in (targets(each.node) if each.kind == "DIM" else _arrays_on_tape(each.node))
         }
         # Text reads the names that it holds, and all that their functions read.
         self._read_by_text = set(code.kept)

@@ -66,6 +66,8 @@ def _statements(line: Line, locate: Locate) -> Iterator[Statement]:
             raise ProgramError(faults)
         if node.kind in _NEED_THE_LISTING:
             raise refusal(place, f"cannot pack: what {node.kind} does depends on the lines as they stand")
+        if node.kind in (*JUMPS, "RESTORE") and node.args and (exact_value(node.args[0]) or 0) > _LAST_LINE_OF_A_JUMP:
+            raise refusal(place, f"cannot pack: the ROM does not take a number past {_LAST_LINE_OF_A_JUMP} for a line")
         if node.kind == "REM" and _SEARCHED_FOR.search(node.data):
             raise refusal(place, "cannot pack: the ROM finds a NEXT, DATA or DEF FN in this REM", "move it out")
         if node.kind != "REM":

@@ -130,10 +130,14 @@ class _Finder:
         return not is_telling and not any(part.is_string or part.kind == "PEEK" for part in parts)
 
     def _held_by(self, value: Node) -> _Values:
-        """All the numbers that a variable is given outright, or by READ."""
-        given = self._origins.given.get(key_of(value) or "", [])
-        items = self._origins.given[DATA_NUMBER.name] if DATA_NUMBER in given else []
-        return _points(map(exact_value, (*given, *items)))
+        """All the numbers that may come to it unchanged, by way of variables, parameters and DATA."""
+        pending, seen = [value], {value}
+        while pending:
+            node = pending.pop()
+            sources = node.args[:1] if node.kind == "AND" else self._origins.given.get(key_of(node) or "", ())
+            pending += (fresh := set(sources) - seen)
+            seen |= fresh
+        return _points(map(exact_value, seen))
 
     def _reaching_tokens(self, text: Node) -> bytes:
         """The PEEKs and USRs that a string may hold."""

@@ -64,6 +64,8 @@ def test_a_function_is_made_only_when_room_is_short():
         "10 INPUT n:RESTORE 10*n+10:READ a:PRINT a\n20 DATA 1\n40 DATA 2\n9999 DATA 3",
         '10 LET v$="b":LET b=2:GO SUB 30+10*INT (RND*2):STOP\n40 PRINT VAL v$:RETURN',
         '10 INPUT a:FOR z=a TO 0:IF SCREEN$ (0,0)="x" THEN PRINT 1:NEXT z\n20 PRINT 2:BEEP .1,a',
+        '10 LET a$="ab":SAVE "a" DATA a$():LET a$=STR$ 1+a$:SAVE "a" DATA a$()',
+        "10 LET long=RND:PRINT long;long:NEW",
         "10 GO SUB 20:STOP\n20 GO SUB 30:PRINT 1\n30 PRINT 2:RETURN",
         "10 LET a=1:PRINT a:PRINT b",
         "INPUT c\nREAD b\nHOT\nPRINT b;c;c\nEND HOT\nDATA 5",

@@ -26,6 +26,7 @@ MANY_LINES = "".join(f"\n{number} BORDER 1" for number in range(100, 111))
         ("1 READ h,l: PRINT PEEK (256*h+l): DATA 92,208", "leads into the program"),
         ("1 POKE 23676,92", "leads UDG into"),
         ("1 READ a,v: POKE a,v: DATA 23607,91", "leads CHARS into"),
+        ("1 GO TO 65536", "past 32767"),
         ("1 POKE 23564,234", "DEFADD"),
         ('1 SAVE "a" CODE 23000,1000', "block of this SAVE"),
     ],

@@ -30,7 +30,12 @@ def remove_temporaries(code: Code) -> Code:
         uses.remove(index)
         if writes[name] > 1 or name in effects.shared or not uses or index in uses or changed.intersection(uses):
             continue
-        if name in code.bulky or is_untidy(expression) or not _may_move(expression, index, uses, flow, effects):
+        if (
+            name in code.bulky
+            or name in effects.dimensioned
+            or is_untidy(expression)
+            or not _may_move(expression, index, uses, flow, effects)
+        ):
             continue
         new = {use: _substituted(flow.nodes[use], name, expression) for use in uses}
         if any(map(effects.overwrites_arguments, new.values())):

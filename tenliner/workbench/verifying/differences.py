@@ -23,12 +23,18 @@ def difference(before: Step, after: Step) -> tuple[Position | None, str] | None:
     if not after.end:
         return place, "it goes on to here, but once packed it does nothing more"
     memories = before.end.memory, after.end.memory
-    if (address := first_difference(*memories, before.end.footprint, after.end.footprint)) is not None:
+    address = first_difference(*memories, before.end.footprint, after.end.footprint)
+    # An error may come before or after an RND of the same expression.
+    if address is not None and not (address in (at.SEED, at.SEED + 1) and _has_failed(before)):
         old, new = (memory[address] for memory in memories)
         return place, f"by here address {address} holds {old}, but once packed it holds {new}"
     if _saved_data(before.end) != _saved_data(after.end):
         return place, "by here it has saved other bytes to tape than it has once packed"
     return None
+
+
+def _has_failed(step: Step) -> bool:
+    return step.has_ended and step.events[-1][0] == "report" and Report(int(step.events[-1][1]), 0, 0).is_error
 
 
 def _position(snapshot: Snapshot) -> Position:
@@ -50,6 +56,8 @@ def _describe(event: Event | None) -> str:
         return f"draws {shown} at {values[0]!s},{values[1]!s} with attribute {values[2]!s}"
     if kind == "report":
         return f"stops with report {Report(int(values[0]), 0, 0).code}"
+    if kind == "reset":
+        return "resets the Spectrum"
     if kind == "read":
         return "reads a key"
     if kind == "printer":
