@@ -39,6 +39,7 @@ _EI_RET = b"\xfb\xc9"
 _JUMP_ADDRESSES = (23618, 23620)
 _FRAMES_A_KEY, _FRAMES_A_WAIT = 3, 10
 _CALLS_TOLD_APART = 12
+_DIRECT_COMMAND = 0x8000
 _ENDINGS = ("report", "reset")
 
 
@@ -160,7 +161,7 @@ class Observer:
         """Comes before whatever a stand-in changes, as it may end the step."""
         position = self._position()
         # The direct command that starts the program clears part of the screen.
-        if position[0] < 0x8000 or event[0] in _ENDINGS:
+        if position[0] < _DIRECT_COMMAND or event[0] in _ENDINGS:
             if self._is_over():
                 raise Suspended
             self._step.events.append(event)
@@ -191,8 +192,9 @@ class Observer:
         return target
 
     def _statement(self) -> int:
-        self._step.statements.add(position := self._position())
-        self._since.add(position)
+        if (position := self._position())[0] < _DIRECT_COMMAND:
+            self._step.statements.add(position)
+            self._since.add(position)
         return self._load_hl(_STATEMENT_RETURN, at.STATEMENT_START)
 
     def _make_room(self) -> int:

@@ -7,6 +7,7 @@ from tenliner.basic.errors import Fault, Place, ProgramError, TenlinerError
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category, find_category
 from tenliner.contest.counting import Rule, line_length
 from tenliner.contest.lint import Problem, Verdict, judge
+from tenliner.contest.problems import SIZE_CODES
 from tenliner.workbench.opened import Opened
 
 # The categories after these allow no more characters.
@@ -90,5 +91,6 @@ def judge_opened(
             no_room = Problem("too-many-lines", "error" if category else "warning", None, error.faults[0].message)
         else:
             return result, category, judge(result.program, category, rule, ignore)
-    others = judge(opened.program, category, rule, {*ignore, "too-many-lines", "line-too-long"}).problems
+    # The lines of the unpacked program are not those that would be entered.
+    others = judge(opened.program, category, rule, {*ignore, *SIZE_CODES, "hidden-listing"}).problems
     return opened, category, Verdict((), (), others if no_room.code in ignore else (no_room, *others))

@@ -96,3 +96,14 @@ def test_it_names_the_lines_that_it_did_not_reach_the_same_each_time(cli):
     assert "reached 4 of 7 statements" in first
     assert "not reached in a.ten: line 4\nnot reached in b.ten: lines 2, 3\n" in first
     assert first == second
+
+
+def test_a_key_that_happens_to_be_a_name_in_a_val_hides_no_difference():
+    text = '1 LET a=1: LET f$="a*2"\n2 IF INKEY$<>"a" THEN GO TO 2\n3 PRINT VAL "a";VAL f$;7'
+    with pytest.raises(tenliner.ProgramError, match="draws '7'"):
+        compare(text, ";7", ";8")
+
+
+def test_it_notices_a_packed_program_that_leaves_an_endless_loop():
+    with pytest.raises(tenliner.ProgramError, match=r"a.bas:2:3: .* but once packed it goes on"):
+        compare("1 PRINT 1\n2 GO TO 2", "GO TO 2", "STOP")

@@ -9,6 +9,8 @@ from emulator_shim.observer import Event, Position, Snapshot, Step
 from emulator_shim.rom import glyph
 
 _HEADER, _PROGRAM = 0, 0
+# No packing makes a program this many times faster, over a silence of so many seconds.
+FASTER, _LONG_SILENCE = 100, 60
 
 
 def difference(before: Step, after: Step) -> tuple[Position | None, str] | None:
@@ -18,6 +20,8 @@ def difference(before: Step, after: Step) -> tuple[Position | None, str] | None:
         if other != event:
             return before.places[index], f"here it {_describe(event)}, but once packed it {_describe(other)}"
     if not before.end:
+        if after.end and before.seconds > max(_LONG_SILENCE, FASTER * after.seconds):
+            return max(before.statements, default=None), "here it does nothing more, but once packed it goes on"
         return None
     place = _position(before.end)
     if not after.end:

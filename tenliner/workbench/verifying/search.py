@@ -16,7 +16,7 @@ from tenliner.basic.errors import Fault, ProgramError
 from tenliner.workbench.opened import Opened
 from tenliner.workbench.running import start_machine, statement_place
 from tenliner.workbench.verifying.coverage import statements_of
-from tenliner.workbench.verifying.differences import difference
+from tenliner.workbench.verifying.differences import FASTER, difference
 from tenliner.workbench.verifying.players import (
     NO_KEY,
     Experience,
@@ -30,7 +30,7 @@ from tenliner.workbench.verifying.players import (
 from tenliner.workbench.verifying.vocabulary import vocabulary_of
 
 # All times are Spectrum seconds, so that the search is the same on any computer.
-DEFAULT_SECONDS = 1200
+DEFAULT_SECONDS = 1000
 # This much is compared whether or not it reaches anything new, since a statement may be wrong for some values only.
 _ALWAYS_COMPARED = 120
 _STEP = 1.0
@@ -175,7 +175,7 @@ class _Search:
             if not start:
                 return False
             step = node.step
-            seconds = step.seconds * _SLOWER + _LATER if step.end or step.events else 0
+            seconds = step.seconds * _SLOWER + _LATER if step.end or step.events else step.seconds / FASTER
             after = self._after.run(start, replay(step.inputs), node.luck, len(step.events), seconds, 0)
             node.is_compared = True
             if self._spent > _ALWAYS_COMPARED:
@@ -192,8 +192,11 @@ class _Search:
     def _has_typed_a_name(self, last: _Node) -> bool:
         """Whether VAL may have been given a name by our own typing, which the packer assumes that no player does."""
         typed = bytes(code for node in last.path() if not node.is_scripted for code in _keys(node.step)).lower()
-        texts = (text.lower() for node in last.path() for text in node.step.evaluated)
-        return any(name in typed for text in texts for name in _NAME.findall(text))
+        for text in last.step.evaluated - self._vocabulary.evaluated:
+            is_own = text in self._vocabulary.strings and text.lower() not in typed
+            if not is_own and any(name in typed for name in _NAME.findall(text.lower())):
+                return True
+        return False
 
     def _error(self, last: _Node, position: Position | None, what: str) -> ProgramError:
         keys = [key_name(code) for node in reversed(list(last.path())) for code in _keys(node.step)]

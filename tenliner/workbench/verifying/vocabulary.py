@@ -25,6 +25,9 @@ class Vocabulary:
     # In rising order.
     numbers: tuple[bytes, ...]
     words: tuple[bytes, ...]
+    # All of its strings, and those that stand just after a VAL.
+    strings: frozenset[bytes]
+    evaluated: frozenset[bytes]
 
 
 def vocabulary_of(program: Program) -> Vocabulary:
@@ -37,7 +40,17 @@ def vocabulary_of(program: Program) -> Vocabulary:
     tested = {code for line in program.lines for code in _tested(list(scan(line.body)))}
     words = {text for text in strings if 0 < len(text) <= _LONGEST_WORD and _TYPABLE.issuperset(text)}
     keys |= {*tested, *_ARROWS, ENTER, *b" 0123458"}
-    return Vocabulary(tuple(sorted(keys)), frozenset(tested), _numbers(values), tuple(sorted(words | {b"y", b"n"})))
+    evaluated = {
+        text.data for word, text in pairwise(lexemes) if word.text in ("VAL", "VAL$") and text.kind == "string"
+    }
+    return Vocabulary(
+        keys=tuple(sorted(keys)),
+        tested=frozenset(tested),
+        numbers=_numbers(values),
+        words=tuple(sorted(words | {b"y", b"n"})),
+        strings=frozenset(strings),
+        evaluated=frozenset(evaluated),
+    )
 
 
 def _tested(lexemes: Sequence[Lexeme]) -> Iterator[int]:
