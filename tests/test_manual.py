@@ -63,3 +63,10 @@ def test_the_python_examples_work(page, tmp_path, monkeypatch):
 def test_the_page_of_commands_has_every_command():
     text = (ROOT / "docs" / "commands.md").read_text("utf-8")
     assert [name for name in tenliner.list_commands(None) if not re.search(rf"(?m)^\| .*`{name}[ `]", text)] == []
+
+
+def test_the_first_command_of_the_readme_does_the_main_job_without_a_screen(cli, tmp_path):
+    shutil.copytree(ROOT / "basic_src", tmp_path / "basic_src")
+    result = cli(*shlex.split(commands(ROOT / "README.md")[0].removeprefix("python3 tools/dev.py ")), "--seconds", 20)
+    assert result.exit_code == 0
+    assert re.search(r"(?s)^line length.*10 of 10 lines.*verified: reached.*wrote \S+\.tap", result.stderr)

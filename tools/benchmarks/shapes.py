@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-_GIVE_UP = 15
+_GIVE_UP = 30
 
 
 def _rows(template: str, count: int) -> Iterable[str]:

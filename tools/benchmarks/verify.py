@@ -1,0 +1,27 @@
+"""How much of six games `pack --verify` reaches with no keys given, and the whole process's time."""
+
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tools.benchmarks.measuring import SOURCES, TENLINER, measure
+
+_OTHERS = SOURCES.parent / "tests" / "support" / "games"
+# Its own category is too small for it.
+_CATEGORIES = {"g2048": ["--category", "EXTREME-256"]}
+
+
+def main() -> None:
+    games = [SOURCES / f"{name}.ten" for name in ("minesweeper", "minefield", "3d")] + sorted(_OTHERS.glob("*.ten"))
+    with tempfile.TemporaryDirectory() as folder:
+        for game in games:
+            command = [TENLINER, "pack", str(game), "-o", f"{Path(folder, 'a.tap')}", "--verify"]
+            command += _CATEGORIES.get(game.stem, [])
+            told = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+            reached, statements = map(int, re.findall(r"reached (\d+) of (\d+)", told)[0])
+            print(f"{game.stem:12}{reached:4} of {statements:3}, {reached / statements:4.0%} {measure(command, 3)}")
+
+
+if __name__ == "__main__":
+    main()
