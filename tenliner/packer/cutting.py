@@ -71,7 +71,7 @@ class _Cutter:
         if self._too_wide(node) and self._can_grow_in_place(node):
             yield from map(statement.becoming, self._lets(*node.args))
             return
-        while (wide := self._too_wide(node)) and (text := _largest(wide, lambda part: _text_of(part) is not None)):
+        while (wide := self._too_wide(node)) and (text := _largest(node, wide, _is_constant_text)):
             held = variable(next(self._names) + "$")
             yield from map(statement.becoming, self._lets(held, text))
             node = _replaced(node, text, held)
@@ -79,7 +79,7 @@ class _Cutter:
 
     def _can_grow_in_place(self, node: Node) -> bool:
         is_whole = node.kind == "LET" and node.args[0].kind == "variable"
-        return is_whole and node.args[0].name not in self._effects.dimensioned and _text_of(node.args[1]) is not None
+        return is_whole and node.args[0].name not in self._effects.dimensioned and _is_constant_text(node.args[1])
 
     def _lets(self, name: Node, text: Node) -> Iterator[Node]:
         def assigned(chunk: Node, is_first: bool) -> Node:
@@ -122,7 +122,7 @@ class _Cutter:
 
         while wide := self._too_wide(node):
             is_recursive = node.kind == "DEF FN" and self._effects.is_recursive(statement.node)
-            part = None if is_recursive else _largest(wide, can_move)
+            part = None if is_recursive else _largest(node, wide, can_move)
             if not part or len(self._functions) > _MOST_FUNCTIONS:
                 raise too_wide(statement, self._widths.excess(wide), self._widths.budget)
             bodies = self._chunks(part.data, lambda chunk, _: defined(chunk)) if part.kind == "string" else [part]
@@ -130,18 +130,22 @@ class _Cutter:
         return statement.becoming(node)
 
 
-def _largest(statement: Node, is_wanted: Callable[[Node], bool]) -> Node | None:
-    """Of the values that a statement works out."""
+def _largest(statement: Node, wide: Node, is_wanted: Callable[[Node], bool]) -> Node | None:
+    """Of the values that a statement works out within its part that is too wide."""
     assigned = set(targets(statement))
     while deeper := {each.args[0] for each in assigned if each.kind == "slice"} - assigned:
         assigned |= deeper
-    is_tape = statement.kind in ("SAVE", "LOAD", "VERIFY")
-    roots = (
-        [*statement.args[:1], *(arg for each in statement.args[1:] for arg in each.args)] if is_tape else statement.args
-    )
-    parts = (part for root in roots for part in root.walk() if part.kind not in NOT_VALUES and part not in assigned)
+    roots = statement.args
+    if statement.kind in ("SAVE", "LOAD", "VERIFY"):
+        roots = (roots[0], *(arg for option in roots[1:] for arg in option.args))
+    within = set(wide.walk()) - assigned
+    parts = (part for root in roots for part in root.walk() if part.kind not in NOT_VALUES and part in within)
     worthy = [part for part in parts if expression_size(part) >= _WORTH_MOVING]
     return next(filter(is_wanted, sorted(worthy, key=expression_size, reverse=True)), None)
+
+
+def _is_constant_text(node: Node) -> bool:
+    return _text_of(node) is not None
 
 
 def _text_of(node: Node) -> bytes | None:

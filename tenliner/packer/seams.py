@@ -84,17 +84,21 @@ def _free_parts(items: Sequence[Node], texts: Texts) -> Iterator[Part]:
 
 
 def _fine_parts(whole: Sequence[Node], texts: Texts) -> Iterator[Part]:
-    items = [piece for item in whole for piece in _in_pieces(item)]
     settings: tuple[Node, ...] = ()
-    start, at_start = 0, settings
-    for end, item in enumerate(items[:-1], 1):
-        if (following := _settings_after(item, settings, texts)) is None:
+    items: list[Node] = []
+    at_start = settings
+    for index, item in enumerate(whole):
+        following = _settings_after(item, settings, texts)
+        for piece in _in_pieces(item):
+            if items and items[-1].kind in SEPARATORS and piece.kind not in SEPARATORS:
+                yield Part(tuple(items), at_start)
+                items, at_start = [], settings
+            items.append(piece)
+        if following is None:
+            items += whole[index + 1 :]
             break
         settings = following
-        if item.kind in SEPARATORS and items[end].kind not in SEPARATORS:
-            yield Part(tuple(items[start:end]), at_start)
-            start, at_start = end, settings
-    yield Part(tuple(items[start:]), at_start)
+    yield Part(tuple(items), at_start)
 
 
 def _in_pieces(item: Node) -> list[Node]:

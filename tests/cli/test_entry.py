@@ -122,7 +122,9 @@ def test_a_useless_picture_is_warned_of(cli, text, warning):
 
 @pytest.mark.parametrize("look", ["PAUSE 0", "LET k$=INKEY$", "LET k=IN 65022", "LET k=PEEK 23560", "INPUT k"])
 def test_the_screenshot_waits_until_the_drawing_is_done(cli, look):
-    Path("a.bas").write_text(f'1 CLS: FOR i=0 TO 21: PRINT PAPER 2;AT i,0;" ": BEEP .1,0: NEXT i: {look}: GO TO 1')
+    Path("a.bas").write_text(
+        f'1 CLS: FOR i=0 TO 21: PRINT PAPER 2;AT i,0;" ": BEEP .1,0: NEXT i: {look}: POKE 22528,0: GO TO 1'
+    )
     cli("entry", "a.bas", "--category", "PUR-80", "--seconds", 0.5)
     screenshot = picture(files("a.zip")["screenshot.png"])
     assert {screenshot.getpixel((66, 50 + 16 * row)) for row in range(22)} == {2}

@@ -65,6 +65,11 @@ def test_a_function_is_made_only_when_room_is_short():
         '10 LET v$="b":LET b=2:GO SUB 30+10*INT (RND*2):STOP\n40 PRINT VAL v$:RETURN',
         '10 INPUT a:FOR z=a TO 0:IF SCREEN$ (0,0)="x" THEN PRINT 1:NEXT z\n20 PRINT 2:BEEP .1,a',
         '10 LET a$="ab":SAVE "a" DATA a$():LET a$=STR$ 1+a$:SAVE "a" DATA a$()',
+        '10 LET x=RND:PRINT INK 2;"a";STR$ x;' + ";".join(['AT 1,1;"bcd"'] * 2) + f';"{"e" * 90}"',
+        '10 READ e$,j:PRINT -j+VAL e$:DATA "{LEN}{STR$}.5",7',
+        "IF PEEK 50000 THEN PRINT v:END\nPOKE 50000,1:v=RND:w=RND:PRINT w;w\nGO TO @a AND RND>2\n@a:PRINT w",
+        "".join(f"{n} DATA {'RND' if n == 2 else n}\n" for n in range(1, 13))
+        + "".join(f"{20 + n} RESTORE {n}:READ a:PRINT a;RND\n" for n in range(1, 13)),
         "10 LET long=RND:PRINT long;long:NEW",
         "10 GO SUB 20:STOP\n20 GO SUB 30:PRINT 1\n30 PRINT 2:RETURN",
         "10 LET a=1:PRINT a:PRINT b",
@@ -78,6 +83,13 @@ def test_a_function_is_made_only_when_room_is_short():
 )
 def test_a_trap_does_not_change_the_meaning(text):
     assert len(packed(text).lines) <= 10
+
+
+def test_a_new_function_takes_no_call_out_of_a_later_argument():
+    rows = [f"PRINT FN m(12345, FN m({n}, {n + 1})) * 1001 + 77777" for n in range(5)]
+    assert (
+        len(packed("\n".join(["DEF FN m(a, b) = a * 10 + b", *rows]), smallest=True, without=["hoisting"]).lines) <= 10
+    )
 
 
 def test_thirty_ifs_and_thirteen_targets_fit_pur_120():

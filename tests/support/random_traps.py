@@ -238,6 +238,7 @@ def wide_statement(writer):
         lambda: f"PRINT AT 1,1;INK 2;PAPER x;{text()};x'BRIGHT 1;{text()};",
         lambda: f"PRINT {coded_text(writer)};{text()} AND x",
         lambda: f'PRINT "{{INK 6}}"+{text()};STR$ x;"!"',
+        lambda: f"PRINT {pick('INK 2;STR$ x', 'INK RND*7', 'CHR$ 16+CHR$ x')};{text()};x;{text()}",
         lambda: f"LET e$={text()}: PRINT e$;LEN e$",
         lambda: f"DIM e$(90): LET e$={text()}: PRINT e$",
         lambda: f"READ e$: PRINT e$: DATA {text()}",

@@ -107,3 +107,9 @@ def test_a_key_that_happens_to_be_a_name_in_a_val_hides_no_difference():
 def test_it_notices_a_packed_program_that_leaves_an_endless_loop():
     with pytest.raises(tenliner.ProgramError, match=r"a.bas:2:3: .* but once packed it goes on"):
         compare("1 PRINT 1\n2 GO TO 2", "GO TO 2", "STOP")
+
+
+def test_the_authors_keys_reach_the_ports_too():
+    text = "1 IF IN 57342<>190 THEN GO TO 1\n2 IF IN 32766<>190 THEN GO TO 2\n3 PRINT 7{=0x00FFFBFF00}"
+    with pytest.raises(tenliner.ProgramError, match="packing changed"):
+        compare(text, "PRINT", "PRINT 1;", keys="▚ BREAK 2s p SPACE", seconds=0.1)

@@ -69,7 +69,8 @@ class Player:
         if port & 1:
             return 0
         bits = _NOTHING_PRESSED
-        for key in chords_for(key_name(self._down))[-1] if self._down else ():
+        chords = chords_for(key_name(self._down))
+        for key in chords[-1] if chords else ():
             row, bit = POSITIONS[key]
             if not port >> 8 + row & 1:
                 bits &= ~(1 << bit)

@@ -14,6 +14,7 @@ _ARROWS = (8, 9, 10, 11)
 _LONGEST_LIST_OF_KEYS = 10
 _LONGEST_WORD = 16
 _LARGEST_ANSWER = 1e8
+_LETTERS = frozenset(ascii_letters.encode())
 _TYPABLE = frozenset(range(ord(" "), 127)) - {QUOTE}
 
 
@@ -36,7 +37,7 @@ def vocabulary_of(program: Program) -> Vocabulary:
     values = {value_of(each.data) for each in lexemes if each.kind == "number" and each.data}
     values |= {float(text) for text in strings if text.isdigit() and len(text) < 9}
     keys = {text[0] for text in strings if len(text) == 1} & _TYPABLE
-    keys |= {int(value) for value in values if value.is_integer() and value < 127 and chr(int(value)).isalpha()}
+    keys |= {int(value) for value in values if value in _LETTERS}
     tested = {code for line in program.lines for code in _tested(list(scan(line.body)))}
     words = {text for text in strings if 0 < len(text) <= _LONGEST_WORD and _TYPABLE.issuperset(text)}
     keys |= {*tested, *_ARROWS, ENTER, *b" 0123458"}
@@ -62,7 +63,7 @@ def _tested(lexemes: Sequence[Lexeme]) -> Iterator[int]:
         if lexeme.kind == "string" and len(lexeme.data) <= (_LONGEST_LIST_OF_KEYS if after == "(" else 1):
             yield from _TYPABLE & set(lexeme.data)
         elif lexeme.kind == "number" and lexeme.text.isdecimal() and len(lexeme.text) < 4:
-            yield from {int(lexeme.text)} & set(ascii_letters.encode())
+            yield from {int(lexeme.text)} & _LETTERS
 
 
 def _numbers(values: set[float]) -> tuple[bytes, ...]:
