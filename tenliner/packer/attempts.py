@@ -19,6 +19,7 @@ from tenliner.packer.writing import SourceLine
 _SHORT_SEARCH, _LONGER_SEARCH, _LAST_SEARCH = 8, 30, 120
 _BEYOND_SAVING = 6000
 _MOST_DECLARED = 10
+_MOST_LAID_OUT_IN_VAIN = 500
 # Code, the characters that each pass has saved, and how many plans it is worth.
 _Candidate = tuple[Code, Counter[str], int]
 
@@ -54,6 +55,9 @@ def first_to_fit(tiers: Iterable[Sequence[Code]], options: Options) -> Packed:
             return _pack(alternatives, options)
         except DoesNotFit as error:
             failures.append(error)
+            if error.left_over > options.budget.limit * options.budget.lines:
+                # No other form is half the size.
+                break
     raise min(failures, key=lambda error: error.left_over)
 
 
@@ -69,7 +73,8 @@ def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
         queue.append((original, candidates))
         code, saved, trials = candidate
         is_hopeless = size_of(code) > capacity * HOPELESS
-        if is_hopeless and trials < _LAST_SEARCH:
+        # One layout tells the shortfall better than the size does, but is slow for so many statements.
+        if is_hopeless and (trials < _LAST_SEARCH or len(code.statements) > _MOST_LAID_OUT_IN_VAIN):
             failures.append((size_of(code) - capacity, original, False))
             continue
         search = Search(code, options.budget, options.checkpoint)

@@ -1,5 +1,6 @@
 """Where control can go, and what is live there. FOR and NEXT follow the ROM: they need not nest."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -95,11 +96,13 @@ class Flow:
         size = self.end + 1
         # Up to the RETURN that ends the present call: what is used, and what may survive.
         exposed, passes, live = [0] * size, [0] * size, [0] * size
-        order = [(i, self.successors[i], self.callees.get(i), uses[i], ~kills[i]) for i in reversed(range(self.end))]
+        steps = [(i, self.successors[i], self.callees.get(i), uses[i], ~kills[i]) for i in range(self.end)]
+        # A subroutine may stand before its caller or after it, so the runs are taken in either order by turns.
+        orders = itertools.cycle((steps[::-1], [steps[index] for index in self._runs_backwards]))
         changed = bool(self.callees)
         while changed:
             changed = False
-            for index, successors, callees, use, spared in order:
+            for index, successors, callees, use, spared in next(orders):
                 used, surviving = 0, _ALL if index in self._callers else 0
                 for successor in successors:
                     used |= exposed[successor]
@@ -113,7 +116,7 @@ class Flow:
         changed = True
         while changed:
             changed = False
-            for index, successors, callees, use, spared in order:
+            for index, successors, callees, use, spared in next(orders):
                 used = 0
                 for successor in self._callers.get(index, successors):
                     used |= live[successor]
@@ -123,6 +126,12 @@ class Flow:
                 if (used := use | used & spared) != live[index]:
                     live[index], changed = used, True
         return live
+
+    @cached_property
+    def _runs_backwards(self) -> list[int]:
+        ends = [index + 1 for index, node in enumerate(self.nodes) if node.kind == "RETURN"]
+        runs = itertools.pairwise([0, *ends, self.end])
+        return [index for start, end in runs for index in reversed(range(start, end))]
 
     def after(self, index: int, live: Sequence[int]) -> int:
         mask = 0
@@ -193,11 +202,11 @@ class Flow:
     def _find_callers(self) -> None:
         self._callers: dict[int, list[int]] = defaultdict(list)
         returns = {
-            callee: [i for i in self.reach([callee], False) if i < self.end and self.nodes[i].kind == "RETURN"]
-            for callee in {callee for callees in self.callees.values() for callee in callees}
+            callees: [i for i in self.reach(callees, False) if i < self.end and self.nodes[i].kind == "RETURN"]
+            for callees in set(map(tuple, self.callees.values()))
         }
         for call, callees in self.callees.items():
-            for index in {index for callee in callees for index in returns[callee]}:
+            for index in returns[tuple(callees)]:
                 self._callers[index].append(call + 1)
 
     def _find_loops(self) -> None:

@@ -9,6 +9,7 @@ from tenliner.basic.tree import COMPARISONS, Node
 from tenliner.packer.constants import ONE, ZERO, number, value
 from tenliner.packer.effects import key_of, target_key, targets
 from tenliner.packer.flow import Flow
+from tenliner.packer.origins import DATA_NUMBER
 
 _ROUNDS_BEFORE_WIDENING = 3
 
@@ -101,6 +102,7 @@ def _assignments(flow: Flow) -> Iterator[tuple[str, Node]]:
     for each in code.functions:
         if not each.node.is_string:
             yield "FN " + each.node.name, each.node.args[-1]
+    yield from ((DATA_NUMBER.name, item) for each in code.data for item in each.node.args if not item.is_string)
     if code.saved_variables:
         yield from ((key, _UNKNOWN) for key in writes)
     for index, node in enumerate(flow.nodes):
@@ -120,6 +122,6 @@ def _assignments(flow: Flow) -> Iterator[tuple[str, Node]]:
                         Node("+", (target, step)) if not is_plain else Node("-", (beyond, ONE)) if is_whole else beyond,
                     )
             elif node.kind == "READ":
-                yield from ((key, item) for each in code.data for item in each.node.args if not item.is_string)
+                yield key, DATA_NUMBER
             else:
                 yield key, ZERO if node.kind == "DIM" else _UNKNOWN

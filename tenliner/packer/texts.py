@@ -5,6 +5,7 @@ from collections import defaultdict
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code
 from tenliner.packer.effects import keys_in, target_key, targets
+from tenliner.packer.origins import Origins
 from tenliner.packer.ranges import Ranges
 
 _EVERY_CHARACTER = frozenset(range(256))
@@ -16,21 +17,9 @@ class Texts:
     def __init__(self, code: Code, ranges: Ranges) -> None:
         self.ranges = ranges
         self._keys: dict[str, frozenset[int]] = defaultdict(frozenset)
-        flows = []
-        items = [item for each in code.data for item in each.node.args if item.is_string]
-        functions = {each.node.name: each.node for each in code.functions}
-        for each in code.everything():
-            node = each.node
-            for target in (target for target in targets(node) if target.is_string):
-                sources = items if node.kind == "READ" else node.args[1:] if node.kind == "LET" else ()
-                flows += [(target_key(target), source) for source in sources]
-                if node.kind == "LOAD" or code.saved_variables:
-                    self._keys[target_key(target)] = _EVERY_CHARACTER
-            if node.kind == "DEF FN" and node.is_string:
-                flows.append(("FN " + node.name, node.args[-1]))
-            for call in (part for part in node.walk() if part.kind == "FN" and part.name in functions):
-                pairs = zip(functions[call.name].args[:-1], call.args, strict=False)
-                flows += [(parameter.name, argument) for parameter, argument in pairs if argument.is_string]
+        flows = [(key, value) for key, values in Origins(code).given.items() if key.endswith("$") for value in values]
+        loaded = (target for each in code.statements if each.kind == "LOAD" for target in targets(each.node))
+        self._keys.update(dict.fromkeys(map(target_key, loaded), _EVERY_CHARACTER))
         if code.saved_variables:
             self._keys = defaultdict(lambda: _EVERY_CHARACTER)
         while grown := [(key, found) for key, source in flows if not (found := self.of(source)) <= self._keys[key]]:

@@ -47,6 +47,8 @@ SHAPES: dict[str, tuple[int, Callable[[int], list[str]]]] = {
     ),
     "jumps to lines": (50, lambda n: _plain(f"IF RND<.5 THEN GO TO {(i * 37) % n}" for i in range(n))),
     "computed jumps": (10, lambda n: _plain(_rows("INPUT x: GO TO x", n))),
+    "READs and their DATA": (40, lambda n: [*_rows("READ a: BEEP a, a", n), *_rows("DATA {column}", n)]),
+    "places for RESTORE": (40, lambda n: [*_rows("RESTORE @l{i}: READ a: PRINT a", n), *_rows("@l{i}: DATA {i}", n)]),
     "statements of nothing": (250, lambda n: list(_rows("x = {i}", n))),
 }
 

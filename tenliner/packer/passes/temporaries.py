@@ -14,6 +14,8 @@ from tenliner.packer.printing import statement_size
 _EVALUATE_FIRST = ("LET", "POKE", "OUT", "BEEP", "FOR", "unless", "PAUSE", "BORDER", "RANDOMIZE")
 # In statements. Looking further would make the time grow with the square of the program.
 _FURTHEST = 100
+# No line holds more.
+_WIDEST = 256
 
 
 def remove_temporaries(code: Code) -> Code:
@@ -38,7 +40,7 @@ def remove_temporaries(code: Code) -> Code:
         ):
             continue
         new = {use: _substituted(flow.nodes[use], name, expression) for use in uses}
-        if any(map(effects.overwrites_arguments, new.values())):
+        if any(statement_size(each) > _WIDEST or effects.overwrites_arguments(each) for each in new.values()):
             continue
         if sum(map(statement_size, new.values())) < sum(statement_size(flow.nodes[i]) for i in {index, *uses}):
             nodes[index] = None

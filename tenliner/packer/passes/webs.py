@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 from tenliner.basic.tree import Node
 from tenliner.packer.code import Code
@@ -63,7 +64,8 @@ def split_variables(code: Code) -> Code:
                 join((name, index, True), (name, index, False))
             if flow.skips.get(index, flow.end) < flow.end:
                 join((name, index, True), (name, flow.skips[index], False))
-    webs: dict[str, list[_Occurrence]] = defaultdict(list)
+    webs: dict[tuple[str, _Occurrence], str] = {}
+    counters: dict[str, Iterator[int]] = defaultdict(itertools.count)
 
     def renamed(node: Node, index: int, is_written: bool) -> Node:
         if node.kind not in ("variable", "element") or keys_in(node)[0] not in names[index]:
@@ -71,11 +73,10 @@ def split_variables(code: Code) -> Code:
         web, stem = root((node.name, index, is_written)), unsplit(node.name)
         if web == root((node.name, _UNSEEN, False)):
             return node
-        if web not in webs[stem]:
-            webs[stem].append(web)
-        names_in_use = (f"{stem.rstrip('$')}#{count}{'$' * node.is_string}" for count in itertools.count())
-        free = (name for name in names_in_use if name not in effects.shared)
-        return node.named(next(itertools.islice(free, webs[stem].index(web), None)))
+        if (stem, web) not in webs:
+            numbered = (f"{stem.rstrip('$')}#{count}{'$' * node.is_string}" for count in counters[stem])
+            webs[stem, web] = next(name for name in numbered if name not in effects.shared)
+        return node.named(webs[stem, web])
 
     def split(node: Node, index: int) -> Node:
         result = node.rewrite(lambda part: renamed(part, index, False))
