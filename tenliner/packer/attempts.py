@@ -19,6 +19,8 @@ from tenliner.packer.writing import SourceLine
 _SHORT_SEARCH, _LONGER_SEARCH, _LAST_SEARCH = 8, 30, 120
 _BEYOND_SAVING = 6000
 _MOST_DECLARED = 10
+# So near a miss may be made up by cutting a PRINT within a text, or setting its colours twice.
+_WITHIN_A_CUT = 40
 _MOST_LAID_OUT_IN_VAIN = 500
 # Code, the characters that each pass has saved, and how many plans it is worth.
 _Candidate = tuple[Code, Counter[str], int]
@@ -78,7 +80,10 @@ def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
             failures.append((size_of(code) - capacity, original, False))
             continue
         search = Search(code, options.budget, options.checkpoint)
-        if written := search.run(1 if is_hopeless else trials):
+        written = search.run(1 if is_hopeless else trials)
+        if not written and trials == _LAST_SEARCH and search.left_over <= _WITHIN_A_CUT:
+            written = Search(code, options.budget, options.checkpoint, cuts_any_print=True).run(_LONGER_SEARCH)
+        if written:
             saved["names"] = long_name_excess(original)
             return Packed(written.program, written.origins, {name: count for name, count in saved.items() if count})
         failures.append((search.left_over, original, True))

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from tenliner.basic.charset import CONTROL_CODES
-from tenliner.basic.keywords import COLOURS
+from tenliner.basic.charset import CONTROL_CODES, parameter_count
+from tenliner.basic.keywords import COLOURS, FIRST_TOKEN
 from tenliner.basic.tree import Node
 from tenliner.contest.readability import units
 from tenliner.packer.code import make, string
 from tenliner.packer.constants import whole_within
-from tenliner.packer.effects import CHANGING, is_untidy, kinds_in
+from tenliner.packer.effects import CHANGING, is_untidy
 from tenliner.packer.printing import SEPARATORS, statement_size
 from tenliner.packer.texts import Texts
 
@@ -53,10 +53,10 @@ def widest_part(statement: Node, texts: Texts) -> int:
     return max(statement_size(part.alone) for part in _free_parts(statement.args, texts))
 
 
-def print_parts(statement: Node, texts: Texts, is_too_wide: Callable[[Node], bool]) -> Iterator[Part]:
-    """It is cut within its strings, and after it has set colours, only where it would not fit a line otherwise."""
+def print_parts(statement: Node, texts: Texts, is_to_be_cut: Callable[[Node], bool]) -> Iterator[Part]:
+    """Only a part that `is_to_be_cut` is cut within its strings, or after it has set colours."""
     for part in _free_parts(statement.args, texts):
-        yield from _fine_parts(part.items, texts) if is_too_wide(part.alone) else [part]
+        yield from _fine_parts(part.items, texts) if is_to_be_cut(part.alone) else [part]
 
 
 def rejoined(first: Sequence[Node], second: Sequence[Node]) -> tuple[Node, ...]:
@@ -112,12 +112,27 @@ def _in_pieces(item: Node) -> list[Node]:
 
 def _settings_after(item: Node, settings: tuple[Node, ...], texts: Texts) -> tuple[Node, ...] | None:
     """None if they can no longer be repeated. STR$ takes a PRINT back to its first colours."""
-    if (settings and is_untidy(item)) or (item.is_string and colours_set_by([item], texts)):
+    if (settings and (is_untidy(item) or _may_await_parameters(item, texts))) or (
+        item.is_string and colours_set_by([item], texts)
+    ):
         return None
     if item.kind not in (*COLOURS, "#"):
         return settings
-    if kinds_in(item) & {*CHANGING, "FN"} or is_untidy(item):
+    if is_untidy(item) or any(_may_change(part, texts) for part in item.walk()):
         return None
     if item.kind in COLOURS and whole_within(item.args[0], range(8)) is not None:
         settings = tuple(each for each in settings if each.kind != item.kind)
     return (*settings, item)
+
+
+def _may_change(node: Node, texts: Texts) -> bool:
+    if node.kind == "VAL":
+        return max(texts.of(node.args[0]), default=0) >= FIRST_TOKEN
+    return node.kind in CHANGING or node.kind == "FN"
+
+
+def _may_await_parameters(item: Node, texts: Texts) -> bool:
+    """As after CHR$ 22, which would take the codes of a setting for its row and column."""
+    if item.kind == "string":
+        return any(len(unit) <= parameter_count(unit[0]) for unit in units(item.data))
+    return item.is_string and any(map(parameter_count, texts.of(item)))

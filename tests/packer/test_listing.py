@@ -34,7 +34,7 @@ def test_what_generate_writes_is_readable(name):
         (Path(basic_src.__file__).with_name("starter.ten"), "PUR-80"),
         (Path(basic_src.__file__).with_name("lander.ten"), "PUR-80"),
         (GAMES / "canyon.ten", "PUR-80"),
-        (GAMES / "g2048.ten", "EXTREME-256"),
+        (GAMES / "g2048.ten", "PUR-120"),
         (GAMES / "miner.ten", "EXTREME-256"),
     ],
     ids=lambda value: getattr(value, "name", ""),

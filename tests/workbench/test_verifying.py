@@ -22,8 +22,7 @@ def compare(text, old, new, **options):
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: game.stem)
 def test_it_reaches_most_of_a_game_by_itself(cli, game):
-    category = ["--category", "EXTREME-256"] if game.stem == "g2048" else []
-    result = cli("pack", game, "-o", "a.tap", "--verify", *category)
+    result = cli("pack", game, "-o", "a.tap", "--verify")
     reached, statements = map(int, re.search(r"reached (\d+) of (\d+) statements", result.stderr).groups())
     assert 0.85 * statements <= reached <= statements
 

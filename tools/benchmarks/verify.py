@@ -8,8 +8,6 @@ from pathlib import Path
 from tools.benchmarks.measuring import SOURCES, TENLINER, measure
 
 _OTHERS = SOURCES.parent / "tests" / "support" / "games"
-# Its own category is too small for it.
-_CATEGORIES = {"g2048": ["--category", "EXTREME-256"]}
 
 
 def main() -> None:
@@ -17,7 +15,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for game in games:
             command = [TENLINER, "pack", str(game), "-o", f"{Path(folder, 'a.tap')}", "--verify"]
-            command += _CATEGORIES.get(game.stem, [])
             told = subprocess.run(command, capture_output=True, text=True, check=True).stderr
             reached, statements = map(int, re.findall(r"reached (\d+) of (\d+)", told)[0])
             print(f"{game.stem:12}{reached:4} of {statements:3}, {reached / statements:4.0%} {measure(command, 3)}")

@@ -9,7 +9,7 @@
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from tenliner.basic.tree import Node
@@ -20,7 +20,7 @@ from tenliner.packer.effects import is_untidy
 from tenliner.packer.flow import Flow
 from tenliner.packer.heat import heats
 from tenliner.packer.layout.branches import ELSE, Branches
-from tenliner.packer.layout.widths import LESS, PLACE_OF, STATEMENT_OF, Widths
+from tenliner.packer.layout.widths import LESS, PLACE_OF, STATEMENT_OF
 from tenliner.packer.naming import GUARD
 from tenliner.packer.printing import statement_size
 from tenliner.packer.seams import print_parts
@@ -71,16 +71,16 @@ class Forms:
 
 
 def choose_forms(
-    code: Code, texts: Texts, widths: Widths, promoted: Collection[str], demoted: Collection[str]
+    code: Code, texts: Texts, is_to_be_cut: Callable[[Node], bool], promoted: Collection[str], demoted: Collection[str]
 ) -> Forms:
     fixed = {code.start, *code.addressed, *(each.target or "" for each in code.statements if each.kind == "RUN")}
     starts = fixed | set(promoted) | {each.target or "" for each in code.statements if each.kind == "GO SUB"}
     flow = Flow(code)
     branches = Branches(flow, texts.ranges, starts)
-    chooser = _Chooser(branches, texts, widths, starts, set(demoted) - fixed)
+    chooser = _Chooser(branches, texts, is_to_be_cut, starts, set(demoted) - fixed)
     if not chooser.counts_are_kept():
         branches = Branches(flow, texts.ranges, flow.marks)
-        chooser = _Chooser(branches, texts, widths, starts, set(demoted) - fixed)
+        chooser = _Chooser(branches, texts, is_to_be_cut, starts, set(demoted) - fixed)
     forms = chooser.forms
     forms.demotable = {name: cost for name, cost in forms.demotable.items() if name not in fixed}
     written = {each.node.name for each in code.statements if each.kind == "mark"}
@@ -94,9 +94,16 @@ def choose_forms(
 
 
 class _Chooser:
-    def __init__(self, branches: Branches, texts: Texts, widths: Widths, starts: set[str], demoted: set[str]) -> None:
+    def __init__(
+        self,
+        branches: Branches,
+        texts: Texts,
+        is_to_be_cut: Callable[[Node], bool],
+        starts: set[str],
+        demoted: set[str],
+    ) -> None:
         self._branches, self._starts, self._demoted = branches, starts, demoted
-        self._texts, self._ranges, self._widths = texts, texts.ranges, widths
+        self._texts, self._ranges, self._is_to_be_cut = texts, texts.ranges, is_to_be_cut
         self._flow = flow = Flow(branches.code)
         self._statements, self._heats = branches.code.statements, heats(flow)
         self._jumps: dict[str, list[int]] = defaultdict(list)
@@ -184,7 +191,7 @@ class _Chooser:
         elif statement.kind == "RUN" and self._statements[0].node == mark(name):
             yield Piece("plain", statement, make("RUN"))
         elif statement.kind == "PRINT":
-            for count, part in enumerate(print_parts(statement.node, self._texts, self._widths.is_too_wide)):
+            for count, part in enumerate(print_parts(statement.node, self._texts, self._is_to_be_cut)):
                 yield Piece("more" if count else "plain", statement, make("PRINT", *part.items), alone=part.alone)
         elif way is None:
             yield Piece("plain", statement, statement.node)

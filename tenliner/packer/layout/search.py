@@ -61,9 +61,12 @@ def _with_empty_lines_kept(code: Code) -> Iterator[Statement]:
 class Search:
     """`left_over` is, after a failure, how many characters the best plan had no room for."""
 
-    def __init__(self, code: Code, budget: Budget, checkpoint: Callable[[], None]) -> None:
+    def __init__(
+        self, code: Code, budget: Budget, checkpoint: Callable[[], None], cuts_any_print: bool = False
+    ) -> None:
         self._checkpoint = checkpoint
         self._code, self._budget, self._widths = code, budget, Widths(budget)
+        self._is_to_be_cut = (lambda node: True) if cuts_any_print else self._widths.is_too_wide
         self._runs, self._filler = runs_of(code), Filler(code, self._widths)
         self._texts = Texts(code, Ranges(Flow(code)))
         pinned = sorted(code.pinned.values())
@@ -131,7 +134,11 @@ class Search:
         ]
         code = without_idle_marks(self._code.with_statements(statements))
         forms = choose_forms(
-            code.with_statements(_with_empty_lines_kept(code)), self._texts, self._widths, plan.promoted, plan.demoted
+            code.with_statements(_with_empty_lines_kept(code)),
+            self._texts,
+            self._is_to_be_cut,
+            plan.promoted,
+            plan.demoted,
         )
         last = forms.pieces[-1]
         if last.text.kind == "END" and len(forms.pieces) > 1 and forms.pieces[-2].role not in ("start", "spot", "loop"):
