@@ -27,4 +27,4 @@ def test_any_print_can_be_cut(first, monkeypatch):
 
 @pytest.mark.parametrize("length", range(54, 66))
 def test_no_colour_is_set_again_among_the_parameters_of_a_control(length):
-    packed(f'1 LET r=RND*0+1: PRINT INK 2;"{"a" * length}";CHR$ (r+21);CHR$ r;CHR$ r;"{"b" * 30}"')
+    packed(f'1 LET r=RND*0+1: PRINT INK 2;"{"a" * length}";CHR$ 22;CHR$ r;CHR$ r;"{"b" * 30}"')
