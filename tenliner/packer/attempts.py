@@ -116,8 +116,10 @@ def _candidates(code: Code, options: Options) -> Iterator[_Candidate]:
         if reordered := hot_first(finished):
             yield reordered, saved, 1
         yield finished, saved, _SHORT_SEARCH
-        yield candidate(declared, _SHORT_SEARCH, False)
-    if not options.smallest:
+        if (shorter := candidate(declared, _SHORT_SEARCH, False))[0] != finished:
+            yield shorter
+        yield candidate(declared // 2, _LONGER_SEARCH, False)
+    elif not options.smallest:
         yield candidate(0, _SHORT_SEARCH)
     if has_hot_code:
         yield candidate(0, _LONGER_SEARCH, False)
