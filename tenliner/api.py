@@ -22,14 +22,14 @@ class RunResult:
 
 def build(text: str) -> Program:
     """The program in a listing of plain Sinclair BASIC. Raises ProgramError if it has faults."""
-    from tenliner.workbench.opening import open_data
+    from tenliner.workbench.load import open_data
 
     return open_data(text.encode(), "<text>").program
 
 
 def load(path: str | os.PathLike[str], program: int | None = None) -> Program:
     """The program in a file of any kind; `program` picks one of several, counting from 1."""
-    from tenliner.workbench.opening import open_file
+    from tenliner.workbench.load import open_file
 
     return open_file(os.fspath(path), program).program
 
@@ -42,19 +42,19 @@ def pack(
     unlistable: bool = False,
 ) -> Program:
     """A program, or the file at a path, in ten lines. Raises ProgramError if it does not fit."""
-    from tenliner.workbench.fitting import packed
-    from tenliner.workbench.opened import Opened
-    from tenliner.workbench.opening import open_file
+    from tenliner.workbench.document import Document
+    from tenliner.workbench.load import open_file
+    from tenliner.workbench.pack import packed
 
-    opened = (
-        Opened("<program>", source) if isinstance(source, Program) else open_file(os.fspath(source), defines=defines)
+    document = (
+        Document("<program>", source) if isinstance(source, Program) else open_file(os.fspath(source), defines=defines)
     )
-    return packed(opened, find_category(category), find_rule(count), unlistable=unlistable).program
+    return packed(document, find_category(category), find_rule(count), unlistable=unlistable).program
 
 
 def save(program: Program, path: str | os.PathLike[str]) -> None:
     """Writes the program in the format that the path's extension names, whole or not at all."""
-    from tenliner.workbench.saving import save_program
+    from tenliner.workbench.save import save_program
 
     save_program(program, os.fspath(path))
 
@@ -74,7 +74,7 @@ def lint(program: Program, category: str | None = None, count: Rule = "stored") 
 def run(program: Program, keys: str = "", seconds: float | None = None, seed: int = 0) -> RunResult:
     """Runs the program on the ROM without a window, until it stops or for so many Spectrum seconds."""
     from emulator_shim.recording import text_of
-    from tenliner.workbench.running import Run
+    from tenliner.workbench.run import Run
 
     job = Run(program, keys=keys, seconds=seconds, seed=seed)
     job.finish()

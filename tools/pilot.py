@@ -8,7 +8,7 @@ from emulator_shim.processor import SP
 from emulator_shim.recording import text_of
 from emulator_shim.screen import COLUMNS, ROWS, cell_attribute, cell_bitmap
 from tenliner.basic.program import Program
-from tenliner.workbench.running import start_machine
+from tenliner.workbench.run import start_machine
 
 Cell = tuple[int, int]
 _LONGEST_WAIT = 300

@@ -2,14 +2,14 @@
 
 from itertools import pairwise
 
+from tenliner.basic.detokenise import Unit, spell, spell_literally
 from tenliner.basic.editor import hidden_defaults
 from tenliner.basic.errors import LineError
-from tenliner.basic.keying import key_line
 from tenliner.basic.program import MAX_LINE_NUMBER, MAX_PROGRAM_SIZE, Line, Program
 from tenliner.basic.reader import FORMAT_VERSION
 from tenliner.basic.scanner import scan
-from tenliner.basic.spelling import Unit, spell, spell_literally
 from tenliner.basic.text import reads_another_way
+from tenliner.basic.tokenise import key_line
 from tenliner.basic.words import Words, assigned_names
 
 # From the most readable to the one that can hold anything: a marker, and whether names are guarded.

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError
 from tenliner.basic.escapes import read_units
-from tenliner.basic.keying import key_line
 from tenliner.basic.program import LINE_NUMBER_LIMIT, MAX_LINE_NUMBER, MAX_PROGRAM_SIZE, Line, Program
 from tenliner.basic.rows import NUMBERED, Row, split_lines, split_rows
+from tenliner.basic.tokenise import key_line
 from tenliner.basic.words import Words, assigned_names
 
 __all__ = [

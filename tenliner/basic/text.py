@@ -14,7 +14,7 @@ _COMMANDS = tuple(COMMAND.replace(" *", "").split("|"))
 _PLAIN_CHARACTERS = frozenset([*CODES, "\t"]) - {"\\"}
 
 
-def read_text(text: str, file: str = "<text>", dialect: str | None = None) -> Listing:
+def read_any_dialect(text: str, file: str = "<text>", dialect: str | None = None) -> Listing:
     """Without `dialect` it is told from the text, with a warning where that is a guess."""
     remaining = split_rows(text, file)
     rows = list(islice(remaining, MAX_ROWS + 1))

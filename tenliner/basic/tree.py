@@ -20,6 +20,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 COMPARISONS = ("=", "<", ">", "<=", ">=", "<>")
 _STRING_KINDS = frozenset(("string", "slice", "INKEY$", "SCREEN$", "VAL$", "STR$", "CHR$"))
@@ -74,3 +75,11 @@ def is_assignable(node: Node) -> bool:
 
 
 EMPTY = Node("empty")
+
+
+VAL = frozenset(("VAL", "VAL$"))
+
+
+@lru_cache(maxsize=1 << 14)
+def kinds_in(node: Node) -> frozenset[str]:
+    return frozenset([node.kind]).union(*map(kinds_in, node.args))

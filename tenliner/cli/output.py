@@ -11,7 +11,7 @@ from tenliner.basic.program import MAX_LINE_NUMBER, Program
 from tenliner.cli.options import FILE
 from tenliner.cli.terminal import tell
 from tenliner.workbench.files import STANDARD_STREAM
-from tenliner.workbench.saving import name_from_path, save_program
+from tenliner.workbench.save import name_from_path, save_program
 
 
 def _tape_name(ctx: click.Context, param: click.Parameter, value: str | None) -> bytes | None:

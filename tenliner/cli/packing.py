@@ -9,8 +9,8 @@ from tenliner.cli.terminal import length_table, tell
 from tenliner.contest.categories import MAX_LINES, Category
 from tenliner.contest.counting import Rule, line_length
 from tenliner.contest.lint import LineLength
-from tenliner.workbench.fitting import named_category, smallest_category
-from tenliner.workbench.opened import Opened
+from tenliner.workbench.document import Document
+from tenliner.workbench.pack import named_category, smallest_category
 
 keep_option = click.option(
     "--keep", multiple=True, metavar="NAME", help="Keep this variable's name, as the player may type it."
@@ -21,9 +21,9 @@ unlistable_option = click.option(
 pack_first_option = click.option("--category", type=CATEGORY, help="Pack the program for this category first.")
 
 
-def category_for(opened: Opened, given: Category | None) -> Category:
+def category_for(document: Document, given: Category | None) -> Category:
     """The one that was asked for, or else the one that the source names."""
-    if category := given or named_category(opened):
+    if category := given or named_category(document):
         return category
     raise TenlinerError("a category is needed: give --category, or an ABOUT category line in the source")
 
@@ -40,9 +40,9 @@ def show_lengths(program: Program, limit: int | None, rule: Rule = "stored") -> 
         tell(f"{total} characters in {len(lines)} line{'s' * (len(lines) != 1)}, not packed; --category packs")
 
 
-def check_on_the_rom(original: Opened, packed: Opened, keys: str, seconds: float | None = None) -> None:
+def check_on_the_rom(original: Document, packed: Document, keys: str, seconds: float | None = None) -> None:
     """Raises ProgramError if the two differ."""
-    from tenliner.workbench.verifying import DEFAULT_SECONDS, verify
+    from tenliner.workbench.verify import DEFAULT_SECONDS, verify
 
     found = verify(original, packed, keys, seconds or DEFAULT_SECONDS)
     reached = f"reached {found.reached} of {found.statements} statements"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tenliner.basic.errors import printable
 from tenliner.cli.terminal import bar
-from tenliner.workbench.profiling import Profile
+from tenliner.workbench.profile import Profile
 from tenliner.workbench.writings import public_name
 
 _BAR_WIDTH = 16

@@ -4,9 +4,9 @@ import os
 from functools import cache
 
 import basic_src
-from tenliner.packer.constants import value
+from tenliner.packer.ir.constants import value
 from tenliner.packer.source.reading import Source
-from tenliner.workbench.sources import read_source_file
+from tenliner.workbench.load import read_source_file
 
 SOURCES = os.path.dirname(basic_src.__file__)
 _MIDDLE_C = ord("A")

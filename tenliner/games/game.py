@@ -8,7 +8,7 @@ from tenliner.games.clock import Clock
 from tenliner.games.engine import INTERPRETED, Engine
 from tenliner.games.flood import QUESTIONED
 from tenliner.games.grid import Bytes
-from tenliner.games.layout import lay_mines
+from tenliner.games.mine_laying import lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import RULES
 

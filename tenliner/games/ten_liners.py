@@ -12,10 +12,10 @@ from tenliner.games.art import SOURCES
 from tenliner.games.options import GameOptions, Setup, resolve
 from tenliner.games.presets import size_text
 from tenliner.packer.layout.widths import Budget
-from tenliner.packer.packing import Options
-from tenliner.workbench.opened import Opened
-from tenliner.workbench.opening import open_file
-from tenliner.workbench.sources import pack_opened
+from tenliner.packer.pack import Options
+from tenliner.workbench.document import Document
+from tenliner.workbench.load import open_file
+from tenliner.workbench.pack import pack_opened
 
 COUNTER = "counter"
 COUNTER_FIRST_LINE = 9990
@@ -26,29 +26,29 @@ _COLUMNS, _ROWS = 32, 21
 _NOT_IN_THE_COUNTER = ("reads", "functions")
 
 
-def generate(name: str, options: GameOptions) -> Opened:
+def generate(name: str, options: GameOptions) -> Document:
     """With any option the game asks no questions. Raises TenlinerError for one that cannot be played."""
     if name == COUNTER and options.are_given:
         raise TenlinerError("the counter takes no game options")
     defines = _defines(resolve(name, options)) if options.are_given else {}
-    opened = open_file(os.path.join(SOURCES, f"{name}.ten"), defines={key: str(n) for key, n in defines.items()})
-    assert opened.source
-    budget = Budget(find_category(opened.source.facts["category"]).limit)
+    document = open_file(os.path.join(SOURCES, f"{name}.ten"), defines={key: str(n) for key, n in defines.items()})
+    assert document.source
+    budget = Budget(find_category(document.source.facts["category"]).limit)
     if name == COUNTER:
         packing = Options(replace(budget, first_line=COUNTER_FIRST_LINE), without=_NOT_IN_THE_COUNTER)
     else:
         packing = Options(budget)
-    packed, _ = pack_opened(opened, packing)
+    packed, _ = pack_opened(document, packing)
     return replace(packed, program=replace(packed.program, name=name.encode()[:10]))
 
 
 def play(game: str, options: GameOptions, seed: int | None, tell: Callable[[str], None]) -> None:
     """Returns when the window is closed."""
-    from tenliner.workbench.playing import Playing
-    from tenliner.workbench.running import Run
+    from tenliner.workbench.play import Playing
+    from tenliner.workbench.run import Run
 
-    def start(opened: Opened) -> Run:
-        return Run(opened.program, seed=random.randrange(1 << 16) if seed is None else seed)
+    def start(document: Document) -> Run:
+        return Run(document.program, seed=random.randrange(1 << 16) if seed is None else seed)
 
     Playing(generate(game, options), start, tell).play()
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from tenliner.basic.errors import Fault
 from tenliner.basic.program import Program
-from tenliner.packer.code import Code
-from tenliner.packer.effects import keys_in
-from tenliner.packer.layout.order import hot_first
+from tenliner.basic.variables import keys_in
+from tenliner.packer.emit.program import SourceLine
+from tenliner.packer.ir.code import Code
+from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.layout.runs import hot_first
 from tenliner.packer.layout.search import HOPELESS, Search
 from tenliner.packer.layout.widths import Budget, Widths
-from tenliner.packer.passes.dead_code import without_idle_marks
-from tenliner.packer.shortening import CUTTING, Shortener, long_name_excess, size_of
+from tenliner.packer.pipeline import CUTTING, Shortener, long_name_excess, size_of
 from tenliner.packer.shortfall import DoesNotFit, no_room
-from tenliner.packer.writing import SourceLine
 
 _SHORT_SEARCH, _LONGER_SEARCH, _LAST_SEARCH = 8, 30, 120
 _BEYOND_SAVING = 6000

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tenliner.packer.code import Code, Statement, refusal
+from tenliner.packer.ir.code import Code, Statement, refusal
 
 MOST_STATEMENTS = 2000
 MOST_SUBROUTINES = 500

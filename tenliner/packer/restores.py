@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, Statement, jump, make, mark, string, unless, variable
-from tenliner.packer.constants import ONE, number
-from tenliner.packer.effects import is_harmless
-from tenliner.packer.passes.folding import folded
+from tenliner.packer.ir.code import Code, Statement, jump, make, mark, string, unless, variable
+from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir.constants import ONE, number
+from tenliner.packer.ir.purity import is_harmless
 
 # The most items that one READ passes over, beyond which a loop is shorter.
 _LONGEST_READ = 6
@@ -93,7 +93,7 @@ def share_restores(code: Code, most: int) -> Code:
         goal = data.positions.get(each.node.args[0].name, 0) if each.kind == "RESTORE" else 0
         if goal in dropped:
             first = max(position for position in kept if position < goal and position not in dropped)
-            statements += map(each.becoming, data.restore(first, [goal]))
+            statements += map(each.with_node, data.restore(first, [goal]))
         else:
             statements.append(each)
     return code.with_statements(statements)

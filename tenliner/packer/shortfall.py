@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.keywords import COLOURS
-from tenliner.packer.code import Code, Statement
+from tenliner.packer.ir.code import Code, Statement
+from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.widths import Budget
-from tenliner.packer.printing import statement_size
 
 _COSTLIEST_LINES = 5
 _MOST_FOR_A_CONTROL = 10

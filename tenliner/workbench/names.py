@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tenliner.basic.errors import Fault, Place
+from tenliner.basic.errors import Place
 from tenliner.basic.program import Line
 from tenliner.basic.scanner import scan
-from tenliner.contest.problems import Problem
-from tenliner.workbench.opened import Opened
+from tenliner.workbench.document import Document
 
 
 @dataclass(frozen=True)
@@ -44,10 +43,10 @@ def bare_name(key: str) -> str:
     return key.removeprefix("FN ").rstrip("(").rpartition(".")[2]
 
 
-def mentions(opened: Opened, line: Line) -> Iterator[Mention]:
-    from tenliner.packer.writing import SourceLine
+def mentions(document: Document, line: Line) -> Iterator[Mention]:
+    from tenliner.packer.emit.program import SourceLine
 
-    origin = opened.origins.get(line.number)
+    origin = document.origins.get(line.number)
     lexemes = list(scan(line.body))
     signs = ["", *(each.text if each.kind == "symbol" else "" for each in lexemes), ""]
     for before, lexeme, after in zip(signs, lexemes, signs[2:], strict=False):
@@ -59,14 +58,4 @@ def mentions(opened: Opened, line: Line) -> Iterator[Mention]:
         elif after == "(" and not key.endswith("$"):
             key += "("
         written = origin.names[origin.index_of(lexeme.start)].get(key) if isinstance(origin, SourceLine) else key
-        yield Mention(lexeme.start, key, written, origin.place_of(lexeme.start) if origin else Place(opened.file))
-
-
-def problem_fault(opened: Opened, problem: Problem) -> Fault:
-    """Lint's finding at its place. Lint knows only stored names, so a hint gives the written one."""
-    lines = (line for line in opened.program.lines if line.number == problem.line and opened.source)
-    named = (each for line in lines for each in mentions(opened, line) if each.offset == problem.offset)
-    renamed = next((each for each in named if each.written_key not in (None, each.stored_key)), None)
-    place = renamed.own_place if renamed else opened.place_of(problem.line, problem.offset)
-    hint = f"{renamed.stored_key.rstrip('(')} is the stored name of {renamed.written}" if renamed else ""
-    return Fault(place, f"{problem.message} [{problem.code}]", hint, problem.severity)
+        yield Mention(lexeme.start, key, written, origin.place_of(lexeme.start) if origin else Place(document.file))

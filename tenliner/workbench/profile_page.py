@@ -5,8 +5,8 @@ from html import escape
 
 from tenliner.basic.errors import printable
 from tenliner.basic.rows import split_lines
-from tenliner.workbench.opened import Opened
-from tenliner.workbench.profiling import LineTime, Profile, StatementTime
+from tenliner.workbench.document import Document
+from tenliner.workbench.profile import LineTime, Profile, StatementTime
 from tenliner.workbench.writings import public_name, text_again
 
 _STYLE = """
@@ -22,13 +22,13 @@ th:last-child, td:last-child { text-align: left; width: 100%; white-space: pre-w
 _HEADINGS = "<tr><th>seconds<th>share<th>count<th>line<th>code</th></tr>"
 
 
-def profile_page(opened: Opened, profile: Profile) -> str:
-    title = _text(f"Profile of {public_name(opened.file)}")
+def profile_page(document: Document, profile: Profile) -> str:
+    title = _text(f"Profile of {public_name(document.file)}")
     parts = [
         f'<!DOCTYPE html>\n<html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>',
         f"<h1>{title}</h1><p>{_text(profile.summary)}.</p>",
         "<p>The redder, the more time; grey never ran. Point at a stored statement for its figures.</p>",
-        *_sources(opened, profile),
+        *_sources(document, profile),
         f'<h2>The stored program</h2><table class="stored">{_HEADINGS}',
     ]
     hottest = max((each.seconds for each in profile.statements()), default=0)
@@ -52,10 +52,10 @@ def _figures(seconds: float, count: int, profile: Profile) -> str:
     return f"<td>{seconds:.3f}<td>{profile.share(seconds):.1%}<td>{count}"
 
 
-def _sources(opened: Opened, profile: Profile) -> Iterator[str]:
+def _sources(document: Document, profile: Profile) -> Iterator[str]:
     timed = {(each.place.file, each.place.line): each for each in profile.source_lines()}
     hottest = max((each.seconds for each in timed.values()), default=0)
-    for file in dict.fromkeys(file for file, _ in timed if opened.was_rewritten):
+    for file in dict.fromkeys(file for file, _ in timed if document.was_rewritten):
         rows = dict(enumerate(split_lines(text_again(file).rstrip()), 1))
         rows |= {number: each.place.text for (name, number), each in timed.items() if name == file}
         yield f"<h2>{_text(public_name(file))}</h2><table>{_HEADINGS}"

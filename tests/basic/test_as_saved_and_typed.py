@@ -7,7 +7,7 @@ from skoolkit.basic import BasicLister
 
 import tenliner
 from tenliner import FileError, ProgramError
-from tenliner.workbench.opening import open_data
+from tenliner.workbench.load import open_data
 from tests.basic.random_programs import PRINTABLE, programs
 
 CLEAN = "10 LET total=3: PRINT \"£1 © it's\"'total-1\n20 GO TO 10\n"

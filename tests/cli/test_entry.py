@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import tenliner
-from tenliner.packer import constants
+from tenliner.packer.ir import constants
 from tests.support.rom_listing import listing_flaws
 
 FACTS = ["--title", "Dot", "--author", "Me", "--description", "A dot.", "--controls", "None."]

@@ -10,7 +10,7 @@ from emulator_shim.beeper import SAMPLE_RATE, tune
 from emulator_shim.recording import WavRecorder, picture_of, text_of
 from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH
 from tenliner.tape.blocks import make_block
-from tenliner.workbench.running import Run
+from tenliner.workbench.run import Run
 
 
 def frequency(samples):

@@ -11,7 +11,7 @@ from tenliner.games.board import Action, Board, Move, Status
 from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
 from tenliner.games.hints import find_hint
-from tenliner.games.layout import GuessNeededError, lay_mines
+from tenliner.games.mine_laying import GuessNeededError, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
 

@@ -15,7 +15,7 @@ from tenliner.games.board import Action, Board, Move, Status
 from tenliner.games.compiled import COMPILED
 from tenliner.games.flood import COVERED, FLAGGED, OPEN
 from tenliner.games.game import Game
-from tenliner.games.layout import lay_mines
+from tenliner.games.mine_laying import lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
 from tenliner.games.storage.settings import Settings

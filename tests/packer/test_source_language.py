@@ -7,7 +7,7 @@ import pytest
 import basic_src
 import tenliner
 from emulator_shim.screen import cell_bitmap
-from tenliner.workbench.running import Run
+from tenliner.workbench.run import Run
 from tests.support.packing import opened, packed
 
 PROGRAMS = {

@@ -3,11 +3,11 @@ import random
 from tenliner import ProgramError
 from tenliner.contest.lint import judge
 from tenliner.packer.layout.widths import Budget
-from tenliner.packer.packing import DoesNotFit, Options
-from tenliner.workbench.opening import open_data
-from tenliner.workbench.running import Run
-from tenliner.workbench.sources import pack_opened
-from tenliner.workbench.verifying import verify
+from tenliner.packer.pack import DoesNotFit, Options
+from tenliner.workbench.load import open_data
+from tenliner.workbench.pack import pack_opened
+from tenliner.workbench.run import Run
+from tenliner.workbench.verify import verify
 from tests.support.random_programs import plain_program, structured_program
 from tests.support.random_traps import WRONG, trap_program
 

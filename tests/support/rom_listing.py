@@ -3,7 +3,7 @@
 from emulator_shim import addresses as at
 from emulator_shim.processor import A, H
 from tenliner.basic.scanner import visible_offsets
-from tenliner.workbench.running import Run, start_machine
+from tenliner.workbench.run import Run, start_machine
 
 LIST = b"\xf0"
 NEXT_BYTE, ATTRIBUTE_SET = 0x18AE, 0x0C08

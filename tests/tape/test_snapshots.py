@@ -7,8 +7,8 @@ from skoolkit.snapshot import SZX, Z80
 
 import tenliner
 from tenliner import FileError
-from tenliner.workbench.opening import open_data
-from tenliner.workbench.running import Run
+from tenliner.workbench.load import open_data
+from tenliner.workbench.run import Run
 
 # Long enough to reach the top 16K, which a 128K pages.
 PROGRAM = tenliner.build(f"5 LET a=7\n6 REM {'x' * 26000}\n7 PRINT a")

@@ -6,7 +6,7 @@ import pytest
 
 import basic_src
 import tenliner
-from tenliner.workbench.verifying import verify
+from tenliner.workbench.verify import verify
 from tests.support.packing import opened
 
 OURS, OTHERS = Path(basic_src.__file__).parent, Path(__file__).parents[1] / "support" / "games"

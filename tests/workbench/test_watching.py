@@ -7,9 +7,9 @@ import pytest
 
 import tenliner
 from tenliner.contest.categories import find_category
-from tenliner.workbench.fitting import fitted
-from tenliner.workbench.opening import open_file
-from tenliner.workbench.watching import Watcher
+from tenliner.workbench.load import open_file
+from tenliner.workbench.pack import fitted
+from tenliner.workbench.watch import Watcher
 
 
 class Desk:

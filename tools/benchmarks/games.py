@@ -13,9 +13,9 @@ from functools import partial
 from emulator_shim.host import pygame
 from tenliner.games.flat.flat_game import FlatGame
 from tenliner.games.flood import COVERED
-from tenliner.games.layout import GuessNeededError, lay_mines
+from tenliner.games.launch import open_game
+from tenliner.games.mine_laying import GuessNeededError, lay_mines
 from tenliner.games.options import Setup
-from tenliner.games.playing import open_game
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.screen import Screen
 from tools.benchmarks.measuring import measure, virtual_screen

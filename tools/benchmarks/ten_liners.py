@@ -68,8 +68,8 @@ def _one_game(program: tenliner.Program, answers: str, seed: int, times: dict[st
             covered = _covered(pilot)
             _, seconds = _uncover(pilot)
             if pilot.flashing():
-                opened = covered - _covered(pilot)
-                times[_NUMBER if opened == 1 else _FLOOD].append(seconds / opened)
+                document = covered - _covered(pilot)
+                times[_NUMBER if document == 1 else _FLOOD].append(seconds / document)
 
 
 def _report(title: str, program: tenliner.Program, answers: str) -> None:

@@ -11,7 +11,7 @@ from tenliner.games.board import Action, Move
 from tenliner.games.compiled import COMPILED
 from tenliner.games.flood import COVERED, FLAGGED, OPEN
 from tenliner.games.game import Game
-from tenliner.games.layout import lay_mines
+from tenliner.games.mine_laying import lay_mines
 from tenliner.games.options import GameOptions, Setup, resolve
 from tenliner.games.presets import Size, size_text
 from tenliner.games.three_d.screen import ThreeD

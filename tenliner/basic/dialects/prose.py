@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from tenliner.basic.dialects.shapes import BASIC_LINE, BASINC_HEADER
 from tenliner.basic.errors import Fault, FileError, LineError, ProgramError
-from tenliner.basic.keying import key_line
 from tenliner.basic.rows import COMMAND, NUMBERED, Row
+from tenliner.basic.tokenise import key_line
 from tenliner.basic.words import Words
 
 NOT_A_LISTING = "it is text, but not a BASIC listing: no line starts with a number and a command"

@@ -10,7 +10,7 @@ from tenliner.cli.output import (
     write_program,
 )
 from tenliner.cli.terminal import warn
-from tenliner.workbench.opening import open_file
+from tenliner.workbench.load import open_file
 
 
 @click.command("build")
@@ -38,6 +38,6 @@ def command(
     Example:
       tenliner build game.bas -o game.tap
     """
-    opened = open_file(source, program, dialect=dialect, defines=defines)
-    warn(opened.warnings)
-    write_program(with_autostart(opened.program, autostart, no_autostart), source, output, name)
+    document = open_file(source, program, dialect=dialect, defines=defines)
+    warn(document.warnings)
+    write_program(with_autostart(document.program, autostart, no_autostart), source, output, name)

@@ -21,8 +21,8 @@ from tenliner.cli.terminal import tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.fitting import entered
-from tenliner.workbench.opening import open_file
+from tenliner.workbench.load import open_file
+from tenliner.workbench.pack import entered
 
 
 @click.command("entry")
@@ -74,17 +74,17 @@ def command(
 
     output = output or (source if source == STANDARD_STREAM else os.path.splitext(source)[0] + ".zip")
     refuse_to_replace(source, output)
-    opened = open_file(source, program, dialect=dialect, defines=defines)
-    warn(opened.warnings)
-    category = category_for(opened, category)
-    result = entered(opened, category, count, keep, unlistable)
+    document = open_file(source, program, dialect=dialect, defines=defines)
+    warn(document.warnings)
+    category = category_for(document, category)
+    result = entered(document, category, count, keep, unlistable)
     warn(result.warnings)
     entry = make_entry(result, category, facts, count, keys, seconds, seed or 0, ignore, defines)
     show_lengths(result.program, category.limit, count)
-    if result.is_packed and not opened.source:
+    if result.is_packed and not document.source:
         tell(f"as it was, the program did not fit {category.name} with a readable listing, so it has been packed")
     if result.is_packed:
-        check_on_the_rom(opened, result, keys)
+        check_on_the_rom(document, result, keys)
     warn(entry.warnings)
     write_file(output, entry.zipped())
     if output != STANDARD_STREAM:

@@ -19,11 +19,11 @@ from tenliner.cli.terminal import length_table, say, tell, warn
 from tenliner.contest.categories import MAX_LINES, Category
 from tenliner.contest.counting import Rule
 from tenliner.contest.lint import Verdict
+from tenliner.workbench.diagnostics import problem_fault
+from tenliner.workbench.document import Document
 from tenliner.workbench.files import display_name
-from tenliner.workbench.fitting import judge_opened, smallest_category
-from tenliner.workbench.names import problem_fault
-from tenliner.workbench.opened import Opened
-from tenliner.workbench.opening import open_file
+from tenliner.workbench.load import open_file
+from tenliner.workbench.pack import judge_opened, smallest_category
 
 
 @click.command("lint")
@@ -61,9 +61,9 @@ def command(
     objects = []
     for file in files:
         try:
-            opened = open_file(file, program, dialect=dialect, defines=defines)
-            warn(opened.warnings)
-            opened, judged_for, verdict = judge_opened(opened, category, count, ignore, keep, unlistable)
+            document = open_file(file, program, dialect=dialect, defines=defines)
+            warn(document.warnings)
+            document, judged_for, verdict = judge_opened(document, category, count, ignore, keep, unlistable)
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)
@@ -71,9 +71,9 @@ def command(
                 objects.append(_syntax_object(display_name(file), error))
             continue
         status = max(status, int(not verdict.ok))
-        objects.append(_object(opened.file, verdict))
+        objects.append(_object(document.file, verdict))
         if not as_json:
-            _show(opened, verdict, judged_for)
+            _show(document, verdict, judged_for)
     if as_json:
         say(json.dumps(objects, indent=2))
     click.get_current_context().exit(status)
@@ -105,13 +105,13 @@ def _line_number(fault: Fault) -> int | None:
     return int(match[1]) if match else None
 
 
-def _show(opened: Opened, verdict: Verdict, category: Category | None) -> None:
+def _show(document: Document, verdict: Verdict, category: Category | None) -> None:
     longest = max((line.length for line in verdict.lines), default=0)
-    if opened.source and not verdict.lines:
-        say(f"{printable(opened.file)}: does not pack into {category.name if category else 'any category'}")
+    if document.source and not verdict.lines:
+        say(f"{printable(document.file)}: does not pack into {category.name if category else 'any category'}")
     else:
-        say(printable(opened.file) + ", packed" * bool(opened.source))
+        say(printable(document.file) + ", packed" * bool(document.source))
         say(length_table(verdict.lines, (category or smallest_category(longest)).limit))
         fits = ", ".join(verdict.categories) or "no category"
         say(f"{len(verdict.lines)} of {MAX_LINES} lines, the longest {longest}: fits {fits}")
-    warn(problem_fault(opened, problem) for problem in verdict.problems)
+    warn(problem_fault(document, problem) for problem in verdict.problems)

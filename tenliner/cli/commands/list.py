@@ -5,9 +5,9 @@ from tenliner.basic.listing import write_listing
 from tenliner.cli.options import FILE, define_option, dialect_option, program_option
 from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.terminal import tell, warn
+from tenliner.workbench.document import Document
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.opened import Opened
-from tenliner.workbench.opening import open_file
+from tenliner.workbench.load import open_file
 
 
 @click.command("list")
@@ -30,22 +30,22 @@ def command(
     """
     refuse_to_replace(file, output)
     read_as = None if dialect == "zmakebas" else dialect
-    opened = open_file(file, program, allow_damage=True, dialect=read_as, defines=defines)
-    warn(opened.warnings)
-    text = _for_zmakebas(opened, exact) if dialect == "zmakebas" else _ours(opened, exact)
+    document = open_file(file, program, allow_damage=True, dialect=read_as, defines=defines)
+    warn(document.warnings)
+    text = _for_zmakebas(document, exact) if dialect == "zmakebas" else _ours(document, exact)
     write_file(output, text.encode())
 
 
-def _ours(opened: Opened, exact: bool) -> str:
-    if opened.program.variables and not exact:
-        message = f"{len(opened.program.variables)} bytes of saved variables are left out; --exact keeps them"
-        tell(Fault(Place(opened.file), message, severity="note"))
-    return write_listing(opened.program, exact)
+def _ours(document: Document, exact: bool) -> str:
+    if document.program.variables and not exact:
+        message = f"{len(document.program.variables)} bytes of saved variables are left out; --exact keeps them"
+        tell(Fault(Place(document.file), message, severity="note"))
+    return write_listing(document.program, exact)
 
 
-def _for_zmakebas(opened: Opened, exact: bool) -> str:
+def _for_zmakebas(document: Document, exact: bool) -> str:
     from tenliner.basic.dialects.zmakebas import what_zmakebas_loses, write_zmakebas
 
-    text = write_zmakebas(opened.program, exact)
-    warn(Fault(Place(opened.file), loss, severity="warning") for loss in what_zmakebas_loses(opened.program, text))
+    text = write_zmakebas(document.program, exact)
+    warn(Fault(Place(document.file), loss, severity="warning") for loss in what_zmakebas_loses(document.program, text))
     return text

@@ -18,7 +18,7 @@ def command(name: str, category: Category) -> None:
     Example:
       tenliner new rocket --category PUR-120
     """
-    from tenliner.workbench.starting import start_game
+    from tenliner.workbench.new_game import start_game
 
     path = printable(start_game(name, category))
     tell(f"wrote {path}; play it, and see each change as you save, with\n  tenliner run {shlex.quote(path)} --watch")

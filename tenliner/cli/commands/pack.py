@@ -26,10 +26,10 @@ from tenliner.cli.terminal import tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
 from tenliner.packer.layout.widths import Budget
-from tenliner.packer.packing import Options
-from tenliner.packer.shortening import PASSES
-from tenliner.workbench.opening import open_file
-from tenliner.workbench.sources import pack_opened
+from tenliner.packer.pack import Options
+from tenliner.packer.pipeline import PASSES
+from tenliner.workbench.load import open_file
+from tenliner.workbench.pack import pack_opened
 
 
 @click.command("pack")
@@ -75,18 +75,20 @@ def command(
     Example:
       tenliner pack game.ten --category PUR-120 -o game.tap --verify
     """
-    opened = open_file(source, program, dialect=dialect, defines=defines)
-    warn(opened.warnings)
-    limit = category_for(opened, category).limit
-    if autostart is not None and opened.source:
+    document = open_file(source, program, dialect=dialect, defines=defines)
+    warn(document.warnings)
+    limit = category_for(document, category).limit
+    if autostart is not None and document.source:
         raise click.UsageError("the source language has no line numbers for --autostart")
-    opened = replace(opened, program=with_autostart(opened.program, autostart, False))
-    result, packed = pack_opened(opened, Options(Budget(limit, count), keep, without, smallest, unlistable=unlistable))
+    document = replace(document, program=with_autostart(document.program, autostart, False))
+    result, packed = pack_opened(
+        document, Options(Budget(limit, count), keep, without, smallest, unlistable=unlistable)
+    )
     warn(result.warnings)
     show_lengths(result.program, limit, count)
     _show_savings(packed.saved)
     if verify:
-        check_on_the_rom(opened, result, keys, seconds)
+        check_on_the_rom(document, result, keys, seconds)
     write_program(with_autostart(result.program, None, no_autostart), source, output, name)
 
 

@@ -34,6 +34,6 @@ def command(game: str | None, basic: bool, seed: int | None, guess: bool | None,
 
         ten_liners.play(game, options, seed, tell)
     else:
-        from tenliner.games.playing import play
+        from tenliner.games.launch import play
 
         play(game, options, None if guess is None else not guess, seed, tell)

@@ -19,8 +19,8 @@ from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.fitting import fitted
-from tenliner.workbench.opening import open_file
+from tenliner.workbench.load import open_file
+from tenliner.workbench.pack import fitted
 
 
 @click.command("profile")
@@ -61,25 +61,25 @@ def command(
       tenliner profile game.ten --category PUR-120 --seconds 20 --html game.html
     """
     from tenliner.cli.profile_table import profile_tables
+    from tenliner.workbench.diagnostics import report_fault
+    from tenliner.workbench.profile import profile
     from tenliner.workbench.profile_page import profile_page
-    from tenliner.workbench.profiling import profile
-    from tenliner.workbench.reports import report_fault
 
     if html:
         refuse_to_replace(file, html, "name another with --html")
-    opened = open_file(file, program, dialect=dialect, defines=defines)
-    warn(opened.warnings)
-    opened = fitted(opened, category, count, keep, unlistable=unlistable)
-    warn(opened.warnings if opened.is_packed else ())
-    found = profile(opened, keys, seconds, seed or 0)
+    document = open_file(file, program, dialect=dialect, defines=defines)
+    warn(document.warnings)
+    document = fitted(document, category, count, keep, unlistable=unlistable)
+    warn(document.warnings if document.is_packed else ())
+    found = profile(document, keys, seconds, seed or 0)
     if html != STANDARD_STREAM:
-        say(json.dumps(found.as_data(), indent=2) if as_json else profile_tables(found, opened.was_rewritten, top))
+        say(json.dumps(found.as_data(), indent=2) if as_json else profile_tables(found, document.was_rewritten, top))
     if html:
-        write_file(html, profile_page(opened, found).encode())
+        write_file(html, profile_page(document, found).encode())
     if html and html != STANDARD_STREAM:
         tell(f"wrote {printable(html)}")
-    if opened.source and not category:
+    if document.source and not category:
         tell("these are the times of the unpacked program; --category gives those of the packed one")
     if found.report and found.report.is_error:
-        tell(report_fault(opened, found.report))
+        tell(report_fault(document, found.report))
         click.get_current_context().exit(1)

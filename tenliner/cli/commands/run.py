@@ -20,10 +20,10 @@ from tenliner.cli.packing import keep_option, pack_first_option, show_lengths, u
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
+from tenliner.workbench.document import Document
 from tenliner.workbench.files import STANDARD_STREAM
-from tenliner.workbench.fitting import fitted, named_category
-from tenliner.workbench.opened import Opened
-from tenliner.workbench.opening import open_file
+from tenliner.workbench.load import open_file
+from tenliner.workbench.pack import fitted, named_category
 
 
 @click.command("run")
@@ -75,9 +75,8 @@ def command(
       tenliner run game.bas --headless --keys "1s p p" --seconds 5 --text
     """
     from emulator_shim.recording import text_of
-    from tenliner.workbench.capturing import Capture
-    from tenliner.workbench.playing import Playing, play_headless
-    from tenliner.workbench.running import Run
+    from tenliner.workbench.play import Capture, Playing, play_headless
+    from tenliner.workbench.run import Run
 
     if watch and file == STANDARD_STREAM:
         raise click.UsageError("--watch needs a file, not standard input")
@@ -85,19 +84,19 @@ def command(
         refuse_to_replace(file, path, "name another")
     capture = Capture(screenshot, gif, wav, save_to)
 
-    def load(checkpoint: Callable[[], None] = lambda: None) -> Opened:
-        opened = open_file(file, program, dialect=dialect, defines=defines)
-        warn(opened.warnings)
-        wanted = category or (named_category(opened) if watch else None)
-        opened = fitted(opened, wanted, count, keep, checkpoint, unlistable)
-        warn(opened.warnings if opened.is_packed else ())
+    def load(checkpoint: Callable[[], None] = lambda: None) -> Document:
+        document = open_file(file, program, dialect=dialect, defines=defines)
+        warn(document.warnings)
+        wanted = category or (named_category(document) if watch else None)
+        document = fitted(document, wanted, count, keep, checkpoint, unlistable)
+        warn(document.warnings if document.is_packed else ())
         if watch:
-            show_lengths(opened.program, wanted.limit if wanted else None, count)
-        return opened
+            show_lengths(document.program, wanted.limit if wanted else None, count)
+        return document
 
-    def start(opened: Opened) -> Run:
+    def start(document: Document) -> Run:
         frames = seed if seed is not None else 0 if headless else random.randrange(1 << 16)
-        return Run(opened.program, opened.other_blocks, keys, seconds, frames, capture.watchers())
+        return Run(document.program, document.other_blocks, keys, seconds, frames, capture.watchers())
 
     def end(run: Run) -> int:
         if text:
@@ -107,13 +106,13 @@ def command(
 
     status = 0
     if watch:
-        from tenliner.workbench.watching import Watcher
+        from tenliner.workbench.watch import Watcher
 
         watcher = Watcher(file, load, tell)
         with suppress(KeyboardInterrupt):
             if headless:
-                for opened in watcher.all_versions():
-                    end(play_headless(opened, start, tell))
+                for document in watcher.all_versions():
+                    end(play_headless(document, start, tell))
             else:
                 playing = Playing(watcher.first(), start, tell)
                 with watcher.in_background() as newer:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS, parameter_count
 from tenliner.basic.keywords import KEYWORDS_128K
 from tenliner.basic.tree import Node
-from tenliner.contest.checks.flow import Flow
+from tenliner.contest.checks.flow import LineFlow
 from tenliner.contest.checks.names import assignments, readings
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.saved_variables import saved_names
@@ -64,7 +64,7 @@ def missing_partners(outline: Outline) -> Iterator[Problem]:
 
 
 def unreachable_lines(outline: Outline) -> Iterator[Problem]:
-    flow = Flow(outline)
+    flow = LineFlow(outline)
     reached = flow.reachable(0, flow.start_of(outline.program.autostart or 0))
     for start, end in pairwise(outline.line_starts):
         statements = outline.statements[start:end]

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import accumulate
 
-from tenliner.contest.checks.outline import Outline, Statement
+from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.checks.values import constant
 
 # A statement's index, or a junction that keeps the number of ways in step with the program's size.
@@ -12,7 +12,7 @@ Point = int | str
 _ANY_LINE, _RETURN = "any line", "return"
 
 
-class Flow:
+class LineFlow:
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
         # The ROM takes the first line, in memory, whose number is not below the one it wants.
@@ -40,7 +40,7 @@ class Flow:
             pending += fresh
         return seen
 
-    def _ways(self, index: int, statement: Statement) -> list[Point]:
+    def _ways(self, index: int, statement: StoredStatement) -> list[Point]:
         node, following = statement.node, index + 1
         if node.kind in ("GO TO", "GO SUB", "RUN"):
             if node.kind == "GO SUB":
@@ -66,7 +66,7 @@ class Flow:
         self.way_back[index] = junction
         self.successors[junction].append(index + 1)
 
-    def _after_skipped_loop(self, index: int, statement: Statement) -> list[int]:
+    def _after_skipped_loop(self, index: int, statement: StoredStatement) -> list[int]:
         counter, *numbers = statement.node.args
         first, last, step = [*map(constant, numbers), 1][:3]
         if first is not None and last is not None and step is not None and (last - first) * step > 0:
@@ -75,6 +75,6 @@ class Flow:
         return [each + 1 for each in nexts[bisect_right(nexts, index) :][:1]]
 
 
-def _sets_next_line(statement: Statement) -> bool:
+def _sets_next_line(statement: StoredStatement) -> bool:
     """NEWPPC and NSPPC are a way to jump into the middle of a line."""
     return constant(statement.node.args[0]) in (23618, 23619, 23620)

@@ -6,8 +6,8 @@ from tenliner.basic.charset import CONTROLS, ENTER, NUMBER_MARK
 from tenliner.basic.program import MAX_LINE_NUMBER, Line, Program
 from tenliner.basic.scanner import scan, visible_offsets
 from tenliner.basic.tree import Node
-from tenliner.contest.checks.flow import Flow, Point
-from tenliner.contest.checks.outline import Outline, Statement
+from tenliner.contest.checks.flow import LineFlow, Point
+from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.checks.values import constant
 from tenliner.contest.problems import Problem
 from tenliner.contest.readability import ANY, BACKSPACE, VALID, Colours, colour_in, own_colours, units
@@ -52,7 +52,7 @@ def _resting_colours(outline: Outline) -> list[Colours]:
     """The program's own colours where it waits or ends. Unreadable ones count only if it has no others."""
     if not outline.of_kind("INK", "PAPER", "FLASH", "POKE"):
         return []
-    flow, statements = Flow(outline), outline.statements
+    flow, statements = LineFlow(outline), outline.statements
 
     def statement_at(point: Point) -> Node | None:
         return statements[point].node if isinstance(point, int) and point < len(statements) else None
@@ -66,7 +66,7 @@ def _resting_colours(outline: Outline) -> list[Colours]:
     return sorted(resting - {Colours()})
 
 
-def _waits(statement: Statement) -> bool:
+def _waits(statement: StoredStatement) -> bool:
     return any(
         node.kind in ("PAUSE", "INPUT", "STOP", "INKEY$", "IN")
         or (node.kind == "PEEK" and constant(node.args[0]) == _LAST_K)

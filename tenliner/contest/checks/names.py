@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tenliner.basic.tree import Node
-from tenliner.contest.checks.outline import Statement
+from tenliner.contest.checks.outline import StoredStatement
 
 
 def variable_name(node: Node) -> str:
@@ -24,7 +24,7 @@ def assignments(statement: Node) -> Iterator[tuple[str, Node]]:
             yield variable_name(target), target
 
 
-def readings(statement: Statement) -> Iterator[tuple[str, Node]]:
+def readings(statement: StoredStatement) -> Iterator[tuple[str, Node]]:
     """The variables that must exist for it to run or, for DEF FN and DATA, to be used."""
     root = statement.node
     targets = {id(target) for _, target in assignments(root)}

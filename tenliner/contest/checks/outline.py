@@ -16,7 +16,7 @@ _DEEPEST_VAL = 4
 
 
 @dataclass(frozen=True)
-class Statement:
+class StoredStatement:
     """The kind of `node` is "empty" for nothing, and "extension" or "refused" for what the 48K ROM would not take."""
 
     line: Line
@@ -40,21 +40,21 @@ class Statement:
 class Outline:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.statements: list[Statement] = []
+        self.statements: list[StoredStatement] = []
         # The index of each line's first statement, and one past the last line's.
         self.line_starts = [0]
         for line in program.lines:
             self.statements += [_statement(line, start, end) for start, end in statement_spans(line.body)]
             self.line_starts.append(len(self.statements))
 
-    def of_kind(self, *kinds: str) -> list[Statement]:
+    def of_kind(self, *kinds: str) -> list[StoredStatement]:
         return [statement for statement in self.statements if statement.node.kind in kinds]
 
-    def nodes_of_kind(self, *kinds: str) -> list[tuple[Statement, Node]]:
+    def nodes_of_kind(self, *kinds: str) -> list[tuple[StoredStatement, Node]]:
         return [(each, node) for each in self.statements for node in each.nodes if node.kind in kinds]
 
 
-def _statement(line: Line, start: int, end: int) -> Statement:
+def _statement(line: Line, start: int, end: int) -> StoredStatement:
     body = line.body[start:end]
     try:
         node = next(iter(parse_lexemes(list(scan(body)), len(body))), Node("empty"))
@@ -65,7 +65,7 @@ def _statement(line: Line, start: int, end: int) -> Statement:
             if extension
             else Node("refused", (), error.message, at=error.offset)
         )
-    return Statement(line, node, start, end)
+    return StoredStatement(line, node, start, end)
 
 
 def expression_in(literal: bytes) -> Node | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tenliner.contest.checks.outline import Outline, Statement
+from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.problems import Problem
 
 
@@ -30,7 +30,7 @@ def loading(outline: Outline) -> Iterator[Problem]:
             yield statement.problem("load", "error", f"{command} reads from storage, which only PLUS allows")
 
 
-def _transfer(statement: Statement) -> tuple[str, str]:
+def _transfer(statement: StoredStatement) -> tuple[str, str]:
     """The command, and DATA, CODE, SCREEN$ or, for a program, nothing."""
     node = statement.node
     if node.kind != "extension":

@@ -6,9 +6,9 @@ from functools import reduce
 from operator import or_
 
 from tenliner.basic.program import Program
-from tenliner.contest.checks.flow import Flow, Point
+from tenliner.contest.checks.flow import LineFlow, Point
 from tenliner.contest.checks.names import assignments, readings
-from tenliner.contest.checks.outline import Outline, Statement
+from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.problems import Problem
 
 _STRING, _NUMBER, _NUMBER_ARRAY, _LONG_NAME, _STRING_ARRAY, _COUNTER = range(2, 8)
@@ -89,7 +89,7 @@ class _Tracer:
 
     def _trace(self, effects: list[tuple[int, int]]) -> tuple[dict[Point, int], dict[Point, int]]:
         """At each point, the variables that some path has not touched, and those that some path set before reading."""
-        flow = Flow(self._outline)
+        flow = LineFlow(self._outline)
         start = flow.start_of(self._outline.program.autostart or 0)
         untouched: dict[Point, int] = defaultdict(int, {start: (1 << len(self._bits)) - 1})
         set_first: dict[Point, int] = defaultdict(int)
@@ -126,7 +126,7 @@ class _Tracer:
                     come_back(call)
         return untouched, set_first
 
-    def _effect(self, statement: Statement) -> tuple[int, int]:
+    def _effect(self, statement: StoredStatement) -> tuple[int, int]:
         """What it reads before setting it, and what it sets or clears."""
         node = statement.node
         if node.kind in ("DEF FN", "DATA"):
@@ -146,7 +146,7 @@ class _Tracer:
             reads |= self._data_reads
         return reads, sets
 
-    def _reads(self, statement: Statement) -> int:
+    def _reads(self, statement: StoredStatement) -> int:
         reads = sum({self._bits.get(name, 0) for name, _ in readings(statement)})
         for name in {node.name for node in statement.nodes if node.kind == "FN"} & self._functions.keys():
             if name not in self._function_reads:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from tenliner.games import presets
-from tenliner.games.layout import why_guesses_are_forced
+from tenliner.games.mine_laying import why_guesses_are_forced
 from tenliner.games.options import Setup
 from tenliner.games.presets import Size, size_text
 from tenliner.games.storage.saves import Listed, Saves

@@ -13,7 +13,7 @@ from tenliner.games.compiled import COMPILED
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
 from tenliner.games.hints import Hint
-from tenliner.games.layout import why_guesses_are_forced
+from tenliner.games.mine_laying import why_guesses_are_forced
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
 from tenliner.games.storage.folder import Record

@@ -6,7 +6,7 @@ from tenliner.games.board import Action, Move
 from tenliner.games.compiled import COMPILED
 from tenliner.games.game import Game
 from tenliner.games.hints import find_hint
-from tenliner.games.layout import Progress
+from tenliner.games.mine_laying import Progress
 from tenliner.games.options import Setup
 from tenliner.games.storage.settings import Settings
 from tenliner.games.three_d.camera import Camera

@@ -13,7 +13,7 @@ from tenliner.games.flood import FLAGGED, OPEN
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
 from tenliner.games.hints import Hint, find_hint
-from tenliner.games.layout import GuessNeededError, Progress, lay_mines
+from tenliner.games.mine_laying import GuessNeededError, Progress, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.replay import Replay
 from tenliner.games.storage.folder import Record

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
-from tenliner.games.layout import Progress
+from tenliner.games.mine_laying import Progress
 from tenliner.games.ui.canvas import BLACK, BLUE, Area, colours
 from tenliner.games.ui.dialog import Act, Dialog, ignore
 from tenliner.games.ui.page import BUTTON, PLAIN, Page

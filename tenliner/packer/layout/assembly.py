@@ -4,17 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import DATA_OF, Code, Statement, jump, label, make, mark, variable
-from tenliner.packer.constants import ONE, ZERO, number, value
-from tenliner.packer.layout.breaks import HOPPED_GUEST, Breaks, State
-from tenliner.packer.layout.endings import real_ifs
+from tenliner.packer.emit.letters import GUARD, assign_letters
+from tenliner.packer.emit.program import Written, write_lines
+from tenliner.packer.ir.code import DATA_OF, Code, Statement, jump, label, make, mark, variable
+from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir.constants import ONE, ZERO, number, value
 from tenliner.packer.layout.filler import Filler
-from tenliner.packer.layout.forms import NOTHING, PLACES_A_LINE, Piece
+from tenliner.packer.layout.jump_forms import NOTHING, PLACES_A_LINE, Piece
+from tenliner.packer.layout.line_breaks import HOPPED_GUEST, Breaks, State
+from tenliner.packer.layout.line_ends import real_ifs
+from tenliner.packer.layout.print_splits import rejoined
 from tenliner.packer.layout.widths import END_LABEL, LESS, PLACE_OF, STATEMENT_OF
-from tenliner.packer.naming import GUARD, assign_letters
-from tenliner.packer.passes.folding import folded
-from tenliner.packer.seams import rejoined
-from tenliner.packer.writing import Written, write_lines
 
 _EMPTY_STATEMENT = Node("mark")
 
@@ -60,11 +60,11 @@ def assemble(
         if not any(part.kind == "label" for part in node.walk()):
             return statement
         is_bare = statement.kind == "RESTORE" and filler.marks.get(node.args[0].name) == 0
-        return statement.becoming(make(node.kind) if is_bare else node.rewrite(change))
+        return statement.with_node(make(node.kind) if is_bare else node.rewrite(change))
 
     written = []
     for line_number, line, (before, after) in zip(numbers, lines, steps, strict=False):
-        statements = [piece.statement.becoming(piece.text) for piece in line if piece.text != NOTHING]
+        statements = [piece.statement.with_node(piece.text) for piece in line if piece.text != NOTHING]
         statements += filler.statements(before.filled, after.filled)
         written.append((line_number, [resolved(each) for each in statements]))
     result = write_lines(written, names, labels[code.start], code.opening)
@@ -77,7 +77,7 @@ def _line(pieces: Sequence[Piece], guests: Sequence[range], before: State, after
     if before.opening:
         yield from (pieces[index] for index in guests[before.guests])
     if before.opening == HOPPED_GUEST:
-        hop = pieces[before.piece - 1].statement.becoming(mark(f"hop {before.guests}"))
+        hop = pieces[before.piece - 1].statement.with_node(mark(f"hop {before.guests}"))
         yield Piece("join", hop, make("NEXT", variable(f"{GUARD} hop {before.guests}")))
     tests, joins = ([], []) if after.opening else real_ifs(pieces, before.piece, after.piece)
     is_first, previous = not before.opening, ""
@@ -90,13 +90,13 @@ def _line(pieces: Sequence[Piece], guests: Sequence[range], before: State, after
         elif piece.role == "loop" and is_first:
             piece = replace(piece, role="start", text=NOTHING)
         elif piece.role == "spot" and previous == "IF":
-            yield Piece("plain", piece.statement.becoming(NOTHING), _EMPTY_STATEMENT)
+            yield Piece("plain", piece.statement.with_node(NOTHING), _EMPTY_STATEMENT)
             previous = ""
         if piece.text != NOTHING:
             is_first, previous = False, piece.text.kind
         yield piece
     if after.opening == HOPPED_GUEST:
-        hop = pieces[after.piece - 1].statement.becoming(jump(f"hop {after.guests}"))
+        hop = pieces[after.piece - 1].statement.with_node(jump(f"hop {after.guests}"))
         yield Piece("plain", hop, make("FOR", variable(f"{GUARD} hop {after.guests}"), ONE, ZERO))
 
 
@@ -136,7 +136,7 @@ def _with_line_jump(piece: Piece, labels: dict[str, int]) -> Piece:
 def _for_naming(piece: Piece) -> Iterator[tuple[Statement, Node]]:
     """Jumps land after a mark's own text."""
     if piece.statement.kind == "mark":
-        yield piece.statement.becoming(NOTHING), piece.text
+        yield piece.statement.with_node(NOTHING), piece.text
         yield piece.statement, NOTHING
     else:
         yield piece.statement, piece.text

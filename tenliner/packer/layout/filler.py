@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from tenliner.packer.code import Code, Statement, make
+from tenliner.packer.ir.code import Code, Statement, make
 from tenliner.packer.layout.widths import Widths
 
 _USUAL_GAP = 12
@@ -36,7 +36,7 @@ class Filler:
     def statements(self, before: Filled, after: Filled) -> Iterator[Statement]:
         yield from (each for i, each in enumerate(self._functions) if (before.functions ^ after.functions) >> i & 1)
         if items := self._items[before.items : after.items]:
-            yield items[0].becoming(make("DATA", *(each.node.args[0] for each in items)))
+            yield items[0].with_node(make("DATA", *(each.node.args[0] for each in items)))
 
     def _fill(self, filled: Filled, room: int) -> list[tuple[Filled, int]]:
         """What a gap can take, with functions first and with DATA first, and how wide that is."""

@@ -5,20 +5,20 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from tenliner.contest.counting import line_length
-from tenliner.packer.code import Code, Statement, jump, make
-from tenliner.packer.flow import Flow
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.analysis.ranges import Ranges
+from tenliner.packer.analysis.routines import closed_routine
+from tenliner.packer.analysis.string_contents import StringContents
+from tenliner.packer.emit.program import Written
+from tenliner.packer.ir.code import Code, Statement, jump, make
+from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.assembly import assemble
-from tenliner.packer.layout.breaks import Breaker, Breaks
 from tenliner.packer.layout.filler import Filler
-from tenliner.packer.layout.forms import Forms, choose_forms
-from tenliner.packer.layout.order import runs_of
+from tenliner.packer.layout.jump_forms import Forms, choose_forms
+from tenliner.packer.layout.line_breaks import Breaker, Breaks
+from tenliner.packer.layout.runs import runs_of
 from tenliner.packer.layout.widths import Budget, Widths
-from tenliner.packer.passes.dead_code import without_idle_marks
-from tenliner.packer.passes.inlining import closed_routine
-from tenliner.packer.printing import statement_size
-from tenliner.packer.ranges import Ranges
-from tenliner.packer.texts import Texts
-from tenliner.packer.writing import Written
 
 # POKE can jump only while the high byte of the line number stays 0.
 _HIGHEST_POKED_LINE = 255
@@ -55,7 +55,7 @@ def _with_empty_lines_kept(code: Code) -> Iterator[Statement]:
     for each, following in zip(code.statements, (*code.statements[1:], None), strict=True):
         yield each
         if each.kind == "mark" and each.node.name in code.pinned and (not following or following.kind == "mark"):
-            yield each.becoming(make("REM"))
+            yield each.with_node(make("REM"))
 
 
 class Search:
@@ -68,7 +68,7 @@ class Search:
         self._code, self._budget, self._widths = code, budget, Widths(budget)
         self._is_to_be_cut = (lambda node: True) if cuts_any_print else self._widths.is_too_wide
         self._runs, self._filler = runs_of(code), Filler(code, self._widths)
-        self._texts = Texts(code, Ranges(Flow(code)))
+        self._texts = StringContents(code, Ranges(Flow(code)))
         pinned = sorted(code.pinned.values())
         first = pinned[-1] + 1 if pinned else budget.first_line
         self._numbers = [*pinned, *range(first, first + budget.lines)][: budget.lines]
@@ -84,8 +84,8 @@ class Search:
             tuple(sorted(range(len(self._runs)), key=lambda i: (i > 0, not any(s.hot for s in self._runs[i]))))
         )
         for _ in range(_TRIES_AT_SPELLING):
-            trial = self._climb(self._second_look(self._try(self._with_few_enough_starts(plan))), trials)
-            trial = self._second_look(trial)
+            trial = self._climb(self._broken_thoroughly_if_near(self._try(self._with_few_enough_starts(plan))), trials)
+            trial = self._broken_thoroughly_if_near(trial)
             plan, self.left_over = trial.plan, trial.breaks.left_over
             if self.left_over:
                 return None
@@ -104,7 +104,7 @@ class Search:
             self._filler = Filler(self._code, self._widths)
         return None
 
-    def _second_look(self, trial: _Trial) -> _Trial:
+    def _broken_thoroughly_if_near(self, trial: _Trial) -> _Trial:
         """The quick search for line breaks may just have missed a way."""
         if 0 < trial.breaks.left_over <= _NEAR_MISS and not (closer := _thoroughly(trial)).breaks.left_over:
             return closer

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from tenliner.basic.program import Program
 from tenliner.basic.tree import Node
+from tenliner.basic.variables import key_of
 from tenliner.contest.categories import MAX_LINES
 from tenliner.contest.counting import Rule, byte_lengths, line_length, number_length
-from tenliner.packer.code import label, make
-from tenliner.packer.effects import key_of
-from tenliner.packer.printing import Printer, one_letter
+from tenliner.packer.ir.code import label, make
+from tenliner.packer.ir.printer import Printer, one_letter
 
 END_LABEL = ".end"
 # In a label's name, these ask for a mark's statement, its line and statement as one number, and a difference.

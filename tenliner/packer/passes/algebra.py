@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 
 from tenliner.basic.tree import EMPTY, Node
-from tenliner.packer.code import Code, make
-from tenliner.packer.conditions import boolean, opposite, truth
-from tenliner.packer.constants import ONE, ZERO, number, value, whole_within
-from tenliner.packer.effects import Effects, is_untidy
-from tenliner.packer.flow import Flow
-from tenliner.packer.passes.folding import folded
-from tenliner.packer.printing import statement_size
-from tenliner.packer.ranges import Ranges
+from tenliner.packer.analysis.conditions import boolean, opposite, truth
+from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.analysis.ranges import Ranges
+from tenliner.packer.ir.code import Code, make
+from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir.constants import ONE, ZERO, number, value, whole_within
+from tenliner.packer.ir.printer import statement_size
+from tenliner.packer.ir.purity import spoils_stack
 
 # For whole numbers: the same test with the next limit.
 _NEXT_LIMIT = {">=": (">", -1), "<": ("<=", -1), ">": (">=", 1), "<=": ("<", 1)}
@@ -36,7 +37,7 @@ def shorten_expressions(code: Code) -> Code:
 
 
 def _variants(node: Node, ranges: Ranges) -> Iterator[Node]:
-    yield from () if is_untidy(node) else _alternatives(node, ranges)
+    yield from () if spoils_stack(node) else _alternatives(node, ranges)
     for index, arg in enumerate(node.args):
         for variant in _variants(arg, ranges) if arg.args else ():
             yield node.with_args(*node.args[:index], variant, *node.args[index + 1 :])

@@ -1,21 +1,21 @@
-"""Moves the colours, commas and TABs of a PRINT into its strings, or out of them if LIST would suffer."""
+"""Moves the colours, commas and TABs of a PRINT into its strings, where LIST can bear them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tenliner.basic.charset import CONTROL_CODES, CONTROLS, QUOTE, parameter_count
+from tenliner.basic.charset import CONTROL_CODES, QUOTE, parameter_count
 from tenliner.basic.tree import Node
 from tenliner.contest.readability import colour_in, units
-from tenliner.packer.code import Code, make, string
-from tenliner.packer.constants import number, whole_within
-from tenliner.packer.flow import Flow
-from tenliner.packer.listable import colours_listed, guard_for, has_colours, widened
-from tenliner.packer.passes.folding import can_be_literal
-from tenliner.packer.passes.prints import with_items
-from tenliner.packer.printing import SEPARATORS, statement_size
-from tenliner.packer.ranges import Ranges
-from tenliner.packer.seams import item_size, print_parts
-from tenliner.packer.texts import Texts
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.analysis.list_colours import colours_listed, guard_for, has_colours, widened
+from tenliner.packer.analysis.ranges import Ranges
+from tenliner.packer.analysis.string_contents import StringContents
+from tenliner.packer.ir.code import Code, string
+from tenliner.packer.ir.constant_folding import can_be_literal
+from tenliner.packer.ir.constants import whole_within
+from tenliner.packer.ir.print_items import with_items
+from tenliner.packer.ir.printer import SEPARATORS, statement_size
+from tenliner.packer.layout.print_splits import item_size, print_parts
 
 _COMMA_CONTROL = 6
 # A string that cannot stand may be mended by taking in so many more items before it, such as a PAPER and an INK.
@@ -24,40 +24,9 @@ _LONGEST_LAPSE = 3
 _Surcharge = Callable[[bytes], int | None]
 
 
-def extract_controls(code: Code, is_too_wide: Callable[[Node], bool], unlistable: bool) -> Code:
-    """An item sends the same bytes as its control code, and is shorter than any other way round that code."""
-
-    def must_go(text: bytes, statement: Node) -> bool:
-        is_harmful = not can_be_literal(text) if unlistable else guard_for(text) != b""
-        return is_harmful or (has_colours(text) and is_too_wide(statement))
-
-    def extracted(node: Node) -> Node:
-        items = [item for item in node.args if item.kind != ";"] if node.kind == "PRINT" else []
-        going = [item for item in items if item.kind == "string" and must_go(item.data, node)]
-        if not going:
-            return node
-        return with_items(node, (new for item in items for new in (_as_items(item.data) if item in going else [item])))
-
-    return code.map(extracted)
-
-
-def _as_items(text: bytes) -> Iterator[Node]:
-    plain = b""
-    for unit in units(text):
-        if colour_in(unit) or (len(unit) == 3 and CONTROLS[unit[0]] == "AT"):
-            if plain:
-                yield string(plain)
-            yield make(CONTROLS[unit[0]], *map(number, unit[1:]))
-            plain = b""
-        else:
-            plain += unit
-    if plain:
-        yield string(plain)
-
-
 def embed_controls(code: Code, widest: int, is_too_wide: Callable[[Node], bool], unlistable: bool) -> Code:
     """It makes no string wider than `widest`."""
-    texts = Texts(code, Ranges(Flow(code)))
+    texts = StringContents(code, Ranges(Flow(code)))
     colours = frozenset() if unlistable else colours_listed(code)
 
     def surcharge(text: bytes) -> int | None:

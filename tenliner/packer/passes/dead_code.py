@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, Statement, jump, mark, unless
-from tenliner.packer.conditions import opposite
-from tenliner.packer.constants import value
-from tenliner.packer.effects import Effects, is_harmless, keys_in
-from tenliner.packer.flow import Flow
+from tenliner.basic.variables import keys_in
+from tenliner.packer.analysis.conditions import opposite
+from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.ir.code import Code, Statement, jump, mark, unless
+from tenliner.packer.ir.constants import value
+from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.ir.purity import is_harmless
 
 
 def remove_dead_code(code: Code) -> Code:
@@ -18,34 +21,12 @@ def remove_dead_code(code: Code) -> Code:
         code = tidied
 
 
-def without_idle_marks(code: Code) -> Code:
-    """Marks that stand together become one, and those that nothing refers to go."""
-    needed, fixed = code.references(), {code.start, *code.addressed}
-    statements: list[Statement] = []
-    aliases: dict[str | None, str] = {}
-    for each in code.statements:
-        if each.kind == "mark" and each.node.name not in needed:
-            continue
-        if each.kind == "mark" and statements and statements[-1].kind == "mark" and each.node.name not in fixed:
-            aliases[each.node.name] = statements[-1].node.name
-        else:
-            statements.append(each)
-    data = tuple(each for each in code.data if each.kind != "mark" or each.node.name in code.restored)
-    return replace(
-        code,
-        statements=tuple(
-            each.aimed_at(aliases[each.target]) if each.target in aliases else each for each in statements
-        ),
-        data=data,
-    )
-
-
 def _reachable(code: Code) -> Code:
     statements = []
     for each in code.statements:
         condition = value(each.node.args[0]) if each.kind == "unless" else None
         if not condition:
-            statements.append(each if condition is None else each.becoming(jump(each.node.args[1].name)))
+            statements.append(each if condition is None else each.with_node(jump(each.node.args[1].name)))
     code = code.with_statements(statements)
     flow = Flow(code)
     kept = flow.reach([*flow.entries, *(flow.marks[name] for name in code.addressed)])
@@ -72,13 +53,13 @@ def _straightened(code: Code) -> Code:
             result.append(each)
             continue
         there = landing(marks[each.target])
-        arrival = statements[there] if there < len(statements) else each.becoming(Node("END"))
+        arrival = statements[there] if there < len(statements) else each.with_node(Node("END"))
         if each.kind == "GO TO" and there == landing(index):
             continue
         if each.kind == "GO TO" and arrival.kind in ("RETURN", "END", "STOP"):
-            each = each.becoming(arrival.node)
+            each = each.with_node(arrival.node)
         elif each.kind == "unless" and following.kind == "GO TO" and following.target and there == landing(index + 1):
-            each, index = each.becoming(unless(opposite(each.node.args[0]), following.target)), index + 1
+            each, index = each.with_node(unless(opposite(each.node.args[0]), following.target)), index + 1
         elif arrival.kind == "GO TO" and arrival.target and landing(marks[arrival.target]) != there:
             final = landing(marks[arrival.target])
             # A condition is cheapest when it skips forwards over a few statements.

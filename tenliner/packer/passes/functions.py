@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, variable
-from tenliner.packer.effects import Effects, is_untidy, kinds_in, targets
-from tenliner.packer.printing import NOT_VALUES, expression_size, statement_size
+from tenliner.basic.tree import Node, kinds_in
+from tenliner.basic.variables import targets
+from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.ir.code import Code, variable
+from tenliner.packer.ir.printer import NOT_VALUES, expression_size, statement_size
+from tenliner.packer.ir.purity import spoils_stack
 
 _HOLE = variable("?")
 _LEFT_ALONE = ("INPUT", "READ", "SAVE", "LOAD", "VERIFY", "LIST", "LLIST", "RESTORE")
@@ -33,7 +35,7 @@ def _values(statement: Node) -> Iterator[Node]:
 
 
 def _patterns(node: Node, effects: Effects) -> Iterator[tuple[Node, Node | None]]:
-    if kinds_in(node) & {"VAL", "VAL$", "label"} or is_untidy(node) or expression_size(node) <= _CALL:
+    if kinds_in(node) & {"VAL", "VAL$", "label"} or spoils_stack(node) or expression_size(node) <= _CALL:
         return
     yield node, None
     if expression_size(node) <= _LARGEST_WITH_A_HOLE:
@@ -72,10 +74,10 @@ def _define_one(code: Code, stem: str, even_if_hot: bool) -> Code | None:
         statements = list(code.statements)
         for index, node, argument in found[pattern]:
             call = Node("FN", (argument,) if argument else (), name)
-            statements[index] = statements[index].becoming(_with_call(statements[index].node, node, call))
+            statements[index] = statements[index].with_node(_with_call(statements[index].node, node, call))
         parameter = variable(f"fn {stem}.x")
         parts = (parameter, _replaced(pattern, _HOLE, parameter)) if found[pattern][0][2] else (pattern,)
-        function = statements[found[pattern][0][0]].becoming(Node("DEF FN", parts, name))
+        function = statements[found[pattern][0][0]].with_node(Node("DEF FN", parts, name))
         before, after = (sum(statement_size(each.node) for each in group) for group in (code.statements, statements))
         if after + statement_size(function.node) < before:
             return replace(code, statements=tuple(statements), functions=(*code.functions, function))

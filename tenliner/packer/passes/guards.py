@@ -1,12 +1,13 @@
 """Turns a FOR that only stands in for IF, or for a label, back into one, whose form the layout can choose anew."""
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, jump, make, mark, unless, variable
-from tenliner.packer.conditions import opposite
-from tenliner.packer.constants import ONE, ZERO, value
-from tenliner.packer.effects import Effects, is_untidy
-from tenliner.packer.flow import Flow
-from tenliner.packer.ranges import Ranges
+from tenliner.packer.analysis.conditions import opposite
+from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.analysis.ranges import Ranges
+from tenliner.packer.ir.code import Code, jump, make, mark, unless, variable
+from tenliner.packer.ir.constants import ONE, ZERO, value
+from tenliner.packer.ir.purity import spoils_stack
 
 _MONTHS_OF_TURNS = 9e8
 
@@ -24,14 +25,14 @@ def lift_guards(code: Code) -> Code:
             and places[name] == [first, last]
             and not flow.entered_from_outside(first, last)
         ):
-            statements[first] = statements[first].becoming(unless(condition, end := next(names)))
-            statements[last] = statements[last].becoming(mark(end))
+            statements[first] = statements[first].with_node(unless(condition, end := next(names)))
+            statements[last] = statements[last].with_node(mark(end))
     for name, (first, *nexts) in places.items():
         is_only_a_label = name not in shared and _is_endless(flow.nodes[first], name)
         if is_only_a_label and all(_only_goes_back(flow, index, first) for index in nexts):
-            statements[first] = statements[first].becoming(mark(top := next(names)))
+            statements[first] = statements[first].with_node(mark(top := next(names)))
             for index in nexts:
-                statements[index] = statements[index].becoming(jump(top))
+                statements[index] = statements[index].with_node(jump(top))
     return code.with_statements(statements)
 
 
@@ -52,7 +53,7 @@ def _is_endless(loop: Node, name: str) -> bool:
 
 
 def _condition(loop: Node, ranges: Ranges) -> Node | None:
-    if len(loop.args) == 3 and loop.args[1] == ONE and not is_untidy(loop) and ranges.of(loop.args[2]).is_boolean:
+    if len(loop.args) == 3 and loop.args[1] == ONE and not spoils_stack(loop) and ranges.of(loop.args[2]).is_boolean:
         return loop.args[2]
     if len(loop.args) == 3 and loop.args[2] == ZERO and ranges.of(loop.args[1]).low >= 0:
         return opposite(loop.args[1])

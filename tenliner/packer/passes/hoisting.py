@@ -4,9 +4,9 @@ from collections import Counter
 
 from tenliner.basic.numbers import is_disguised
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, make, variable
-from tenliner.packer.naming import assign_letters
-from tenliner.packer.printing import expression_size
+from tenliner.packer.emit.letters import assign_letters
+from tenliner.packer.ir.code import Code, make, variable
+from tenliner.packer.ir.printer import expression_size
 
 _LETTERS_LEFT_FOR_LAYOUT = 22
 _LEFT_ALONE = ("INPUT", "CLEAR", "RUN", "FOR")
@@ -44,8 +44,8 @@ def hoist_constants(code: Code, even_if_hot: bool = False) -> Code:
         return variables.get(node, node)
 
     statements = [
-        each.becoming(each.node.rewrite(changed)) if is_open else each
+        each.with_node(each.node.rewrite(changed)) if is_open else each
         for each, is_open in zip(code.statements, open_to_change, strict=True)
     ]
-    statements[where:where] = [statements[0].becoming(make("LET", name, node)) for node, name in variables.items()]
+    statements[where:where] = [statements[0].with_node(make("LET", name, node)) for node, name in variables.items()]
     return code.with_statements(statements)

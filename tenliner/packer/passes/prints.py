@@ -1,18 +1,19 @@
 """Joins PRINT statements, and the strings in them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from tenliner.basic.charset import CONTROL_CODES
 from tenliner.basic.keywords import COLOURS
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, Statement, make, string
-from tenliner.packer.constants import whole_within
-from tenliner.packer.effects import keys_in
-from tenliner.packer.flow import Flow
-from tenliner.packer.printing import SEPARATORS
-from tenliner.packer.ranges import Ranges
-from tenliner.packer.seams import SEMICOLON, colours_set_by, widest_part
-from tenliner.packer.texts import Texts
+from tenliner.basic.variables import keys_in
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.analysis.ranges import Ranges
+from tenliner.packer.analysis.string_contents import StringContents
+from tenliner.packer.ir.code import Code, Statement, make, string
+from tenliner.packer.ir.constants import whole_within
+from tenliner.packer.ir.print_items import with_items
+from tenliner.packer.ir.printer import SEPARATORS
+from tenliner.packer.layout.print_splits import colours_set_by, widest_part
 
 # So many fill a line or more, so that joining others to them would save next to nothing.
 _MOST_ITEMS = 200
@@ -20,7 +21,7 @@ _MOST_ITEMS = 200
 
 def join_prints(code: Code, widest: int) -> Code:
     """It makes no part wider than `widest` that cannot be cut at the end of a line."""
-    texts = Texts(code, Ranges(Flow(code)))
+    texts = StringContents(code, Ranges(Flow(code)))
     result: list[Statement] = []
     for each in code.statements:
         previous = result[-1].node if result else each.node
@@ -32,13 +33,13 @@ def join_prints(code: Code, widest: int) -> Code:
             last = each.node.args or (Node("'"),)
             joined = _tidied(make("PRINT", *previous.args, *[Node("'")] * (not goes_on), *last))
             if widest_part(joined, texts) <= widest:
-                result[-1] = result[-1].becoming(joined)
+                result[-1] = result[-1].with_node(joined)
                 continue
-        result.append(each.becoming(_tidied(each.node)) if each.kind == "PRINT" else each)
+        result.append(each.with_node(_tidied(each.node)) if each.kind == "PRINT" else each)
     return code.with_statements(result)
 
 
-def _may_follow(first: Sequence[Node], second: Sequence[Node], texts: Texts) -> bool:
+def _may_follow(first: Sequence[Node], second: Sequence[Node], texts: StringContents) -> bool:
     """A new PRINT goes back to the screen and its own colours, so the second must undo what the first has set."""
     if any(item.kind == "#" for item in (*first, *second)):
         return False
@@ -59,16 +60,3 @@ def _tidied(statement: Node) -> Node:
         elif item.kind != ";":
             items.append(item)
     return with_items(statement, items)
-
-
-def with_items(statement: Node, items: Iterable[Node]) -> Node:
-    """The PRINT with these in place of its own, and a semicolon where two would touch or the line must not end."""
-    spaced: list[Node] = []
-    for item in items:
-        if spaced and spaced[-1].kind not in SEPARATORS and item.kind not in SEPARATORS:
-            spaced.append(SEMICOLON)
-        spaced.append(item)
-    goes_on = bool(statement.args) and statement.args[-1].kind in SEPARATORS
-    if goes_on and not (spaced and spaced[-1].kind in SEPARATORS):
-        spaced.append(SEMICOLON)
-    return statement.with_args(*spaced)

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import START, Code, Statement, make
-from tenliner.packer.constants import value
-from tenliner.packer.effects import Effects, keys_in
-from tenliner.packer.flow import Flow
-from tenliner.packer.naming import DECLARED
+from tenliner.basic.variables import keys_in
+from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.emit.letters import DECLARED
+from tenliner.packer.ir.code import START, Code, Statement, make
+from tenliner.packer.ir.constants import value
 
 # READ and DATA themselves take up what this many LETs save.
 _BREAK_EVEN = 2
@@ -18,7 +19,7 @@ def use_reads(code: Code) -> Code:
     statements: list[Statement] = []
     for each in code.statements:
         if statements and each.kind == statements[-1].kind == "READ":
-            statements[-1] = statements[-1].becoming(make("READ", *statements[-1].node.args, *each.node.args))
+            statements[-1] = statements[-1].with_node(make("READ", *statements[-1].node.args, *each.node.args))
         else:
             statements.append(each)
     return code.with_statements(statements)
@@ -63,11 +64,11 @@ def _with_opening_read(code: Code) -> Code:
     is_touched = any(names & (effects.reads(node) | effects.writes(node)) for node in passed)
     waits = joins_a_read and not is_touched and not any(name.startswith(DECLARED) for name in names)
     where = once[-1] if waits else lets[0]
-    read = code.statements[lets[0]].becoming(make("READ", *(flow.nodes[index].args[0] for index in lets)))
+    read = code.statements[lets[0]].with_node(make("READ", *(flow.nodes[index].args[0] for index in lets)))
     statements = [
         [read] * (index == where) + [each] * (index not in lets) for index, each in enumerate(code.statements)
     ]
-    data = [code.statements[index].becoming(make("DATA", flow.nodes[index].args[1])) for index in lets]
+    data = [code.statements[index].with_node(make("DATA", flow.nodes[index].args[1])) for index in lets]
     return replace(code, statements=tuple(each for group in statements for each in group), data=(*data, *code.data))
 
 

@@ -3,12 +3,14 @@
 from collections import Counter
 
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Code
-from tenliner.packer.constants import value
-from tenliner.packer.effects import Effects, is_harmless, is_untidy, keys_in
-from tenliner.packer.flow import Flow
-from tenliner.packer.passes.folding import folded
-from tenliner.packer.printing import statement_size
+from tenliner.basic.variables import keys_in
+from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.ir.code import Code
+from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir.constants import value
+from tenliner.packer.ir.printer import statement_size
+from tenliner.packer.ir.purity import is_harmless, spoils_stack
 
 # These evaluate all that they are given before they do anything.
 _EVALUATE_FIRST = ("LET", "POKE", "OUT", "BEEP", "FOR", "unless", "PAUSE", "BORDER", "RANDOMIZE")
@@ -35,7 +37,7 @@ def remove_temporaries(code: Code) -> Code:
         if (
             name in code.bulky
             or name in effects.dimensioned
-            or is_untidy(expression)
+            or spoils_stack(expression)
             or not _may_move(expression, index, uses, flow, effects)
         ):
             continue
@@ -47,7 +49,7 @@ def remove_temporaries(code: Code) -> Code:
             for use, statement in new.items():
                 nodes[use] = statement
             changed |= {index, *uses}
-    return code.with_statements(each.becoming(node) for each, node in zip(code.statements, nodes, strict=True) if node)
+    return code.with_statements(each.with_node(node) for each, node in zip(code.statements, nodes, strict=True) if node)
 
 
 def _substituted(statement: Node, name: str, expression: Node) -> Node:

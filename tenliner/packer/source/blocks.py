@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tenliner.basic.errors import Fault, LineError, Place
 from tenliner.basic.syntax import MAX_NESTING
 from tenliner.basic.tree import Node
-from tenliner.packer.code import Statement, jump, localised, make, mark, unless
+from tenliner.packer.ir.code import Statement, jump, localised, make, mark, unless
 from tenliner.packer.source.for_loops import ForLoops, Nesting
 
 _CLOSERS = {"IF": "END IF", "WHILE": "END WHILE", "REPEAT": "UNTIL", "DO": "LOOP", "SUB": "END SUB", "HOT": "END HOT"}

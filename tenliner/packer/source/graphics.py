@@ -7,9 +7,9 @@ from tenliner.basic.charset import FIRST_UDG, QUOTE, UDG_LETTERS
 from tenliner.basic.errors import LineError
 from tenliner.basic.keywords import KEYWORDS_128K
 from tenliner.basic.tree import Node
-from tenliner.packer.code import make, string, variable
-from tenliner.packer.constants import ONE, number
-from tenliner.packer.passes.folding import folded
+from tenliner.packer.ir.code import make, string, variable
+from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir.constants import ONE, number
 
 _UDG_ADDRESS = 65368
 _BY_LETTER = re.compile(r'\{([A-U])\}|USR\s*"([A-U])"', re.IGNORECASE)

@@ -9,11 +9,11 @@ from itertools import accumulate
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError, TenlinerError
 from tenliner.basic.program import MAX_PROGRAM_SIZE
 from tenliner.basic.reader import TOO_LARGE
-from tenliner.basic.tree import Node
-from tenliner.packer.code import START, Code, Statement, depth_faults, gather, jump, make, mark, refusal, variable
-from tenliner.packer.effects import keys_in, kinds_in, targets
-from tenliner.packer.flow import Flow
-from tenliner.packer.passes.folding import folded
+from tenliner.basic.tree import Node, kinds_in
+from tenliner.basic.variables import keys_in, targets
+from tenliner.packer.analysis.flow import Flow
+from tenliner.packer.ir.code import START, Code, Statement, depth_faults, gather, jump, make, mark, refusal, variable
+from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.source.graphics import Graphics
 from tenliner.packer.source.lexer import lex
 from tenliner.packer.source.rows import Comment, ReadText, Rows
@@ -203,7 +203,7 @@ class _Reading:
         if node.kind == "GO TO" and statement.target in self._exits:
             yield statement.aimed_at(self._exits[statement.target])
         elif node.kind != "call":
-            yield statement.becoming(node)
+            yield statement.with_node(node)
         elif not (called := self._subroutines.get(node.name)):
             from difflib import get_close_matches
 
@@ -217,8 +217,8 @@ class _Reading:
             )
         else:
             for name, argument in zip(called.parameters, node.args, strict=True):
-                yield statement.becoming(make("LET", variable(f"{called.name}.{name}"), argument))
-            yield statement.becoming(jump(f"sub {called.name}", "GO SUB"))
+                yield statement.with_node(make("LET", variable(f"{called.name}.{name}"), argument))
+            yield statement.with_node(jump(f"sub {called.name}", "GO SUB"))
 
     def _check_labels(self, statements: list[Statement]) -> None:
         marks: dict[str, Place] = {START: Place("")}

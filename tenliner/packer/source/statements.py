@@ -7,7 +7,7 @@ from tenliner.basic.errors import LineError, Place
 from tenliner.basic.scanner import Lexeme
 from tenliner.basic.syntax import parse_lexemes
 from tenliner.basic.tree import Node
-from tenliner.packer.code import make, mark, string
+from tenliner.packer.ir.code import make, mark, string
 from tenliner.packer.source.blocks import Blocks
 from tenliner.packer.source.graphics import Graphics
 from tenliner.packer.source.lexer import BLOCK, lex

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from tenliner.basic.tree import Node
-from tenliner.packer.code import Code, Statement, refusal, variable
-from tenliner.packer.effects import VAL, keys_in, kinds_in
-from tenliner.packer.origins import Origins
+from tenliner.basic.tree import VAL, Node, kinds_in
+from tenliner.basic.variables import keys_in
+from tenliner.packer.analysis.origins import Origins
+from tenliner.packer.ir.code import Code, Statement, refusal, variable
 from tenliner.packer.source.blocks import Subroutine
 
 _SPECTRUM_NAME = re.compile(r"[a-z][a-z0-9]*|[a-z]\$")
@@ -43,11 +43,11 @@ def show_parameters(code: Code, subroutines: Iterable[Subroutine]) -> Code:
                 return node
             # A function's parameters hide the variables of the same names, from its VAL too.
             if (node.kind, *hidden) not in functions:
-                functions[node.kind, *hidden] = statement.becoming(_evaluator(next(names), node.kind, hidden))
+                functions[node.kind, *hidden] = statement.with_node(_evaluator(next(names), node.kind, hidden))
             arguments = [variable(f"{owner.name}.{name}") for name in hidden]
             return Node("FN", (node.args[0], *arguments), functions[node.kind, *hidden].node.name)
 
-        return statement.becoming(statement.node.rewrite(change))
+        return statement.with_node(statement.node.rewrite(change))
 
     changed = {id(each): scoped(each) for each in users}
     code = code.with_statements(changed.get(id(each), each) for each in code.statements)

@@ -15,6 +15,8 @@ from tenliner.contest.counting import Rule, line_length
 from tenliner.contest.lint import judge
 from tenliner.tape.blocks import program_blocks
 from tenliner.tape.tap import write_tap
+from tenliner.workbench.diagnostics import problem_fault, report_fault
+from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, instructions
 from tenliner.workbench.entry.moment import Moment, run_to_moment
 from tenliner.workbench.entry.notes import line_notes
@@ -22,10 +24,7 @@ from tenliner.workbench.entry.proof import proof_text
 from tenliner.workbench.entry.proof_picture import proof_picture
 from tenliner.workbench.entry.source_files import source_files
 from tenliner.workbench.entry.variables import variable_table
-from tenliner.workbench.names import problem_fault
-from tenliner.workbench.opened import Opened
-from tenliner.workbench.reports import report_fault
-from tenliner.workbench.saving import name_from_path
+from tenliner.workbench.save import name_from_path
 
 _NEEDED_FACTS = ("title", "author", "description", "controls")
 _LONGEST_STEM = 40
@@ -50,7 +49,7 @@ class Entry:
 
 
 def make_entry(
-    opened: Opened,
+    document: Document,
     category: Category,
     given: Mapping[str, str | None],
     rule: Rule = "stored",
@@ -61,34 +60,39 @@ def make_entry(
     defines: Mapping[str, str] | None = None,
 ) -> Entry:
     """`given` facts override the source's. Raises ProgramError if the program breaks a rule."""
-    if not opened.program.lines:
-        raise ProgramError([Fault(Place(opened.file), "no entry is made: the program has no lines")])
-    verdict = judge(opened.program, category, rule, ignore)
-    findings = [problem_fault(opened, problem) for problem in verdict.problems]
+    if not document.program.lines:
+        raise ProgramError([Fault(Place(document.file), "no entry is made: the program has no lines")])
+    verdict = judge(document.program, category, rule, ignore)
+    findings = [problem_fault(document, problem) for problem in verdict.problems]
     if not verdict.ok:
-        refusal = Fault(Place(opened.file), f"no entry is made: the program breaks the rules of {category.name}")
+        refusal = Fault(Place(document.file), f"no entry is made: the program breaks the rules of {category.name}")
         raise ProgramError([*(each for each in findings if each.severity == "error"), refusal])
-    told = [*(opened.source.facts.items() if opened.source else ()), *given.items()]
+    told = [*(document.source.facts.items() if document.source else ()), *given.items()]
     known = {name: text.strip() for name, text in told if text and text.strip()}
-    facts = {"title": _stand_in_title(opened), **known, "category": category.name}
-    moment = run_to_moment(opened, keys, seconds, seed)
+    facts = {"title": _stand_in_title(document), **known, "category": category.name}
+    moment = run_to_moment(document, keys, seconds, seed)
     warnings = (
         *findings,
-        *_stricter_count(opened, category, rule),
-        *_moment_warnings(opened, moment),
-        *_missing_facts(opened, known),
+        *_stricter_count(document, category, rule),
+        *_moment_warnings(document, moment),
+        *_missing_facts(document, known),
     )
-    return Entry(_files(opened, facts, category, rule, moment, defines or {}), warnings)
+    return Entry(_files(document, facts, category, rule, moment, defines or {}), warnings)
 
 
 def _files(
-    opened: Opened, facts: Mapping[str, str], category: Category, rule: Rule, moment: Moment, defines: Mapping[str, str]
+    document: Document,
+    facts: Mapping[str, str],
+    category: Category,
+    rule: Rule,
+    moment: Moment,
+    defines: Mapping[str, str],
 ) -> dict[str, bytes]:
     title, stem = facts["title"], _file_stem(facts["title"])
-    program = replace(opened.program, name=opened.program.name or name_from_path(stem))
-    notes = [*heading(f"{title}: notes", "="), *line_notes(opened, rule), *variable_table(opened)]
+    program = replace(document.program, name=document.program.name or name_from_path(stem))
+    notes = [*heading(f"{title}: notes", "="), *line_notes(document, rule), *variable_table(document)]
     described = {
-        f"{stem}.tap": ("the program, as a tape", write_tap([*program_blocks(program), *opened.other_blocks])),
+        f"{stem}.tap": ("the program, as a tape", write_tap([*program_blocks(program), *document.other_blocks])),
         "screenshot.png": ("a screenshot", moment.screenshot),
         "animation.gif": ("the program in action", moment.animation),
         "listing.txt": ("the listing, with each line's length", proof_text(program, title, category, rule).encode()),
@@ -97,15 +101,15 @@ def _files(
             proof_picture(program, title, category, rule, moment.graphics),
         ),
         "notes.txt": ("notes on each line, and a table of variables", "\n".join([*notes, ""]).encode()),
-        **source_files(opened, stem, defines),
+        **source_files(document, stem, defines),
     }
     text = instructions(facts, program, f"{stem}.tap", {name: what for name, (what, _) in described.items()})
     return {"readme.txt": text.encode(), **{name: content for name, (_, content) in described.items()}}
 
 
-def _stand_in_title(opened: Opened) -> str:
-    on_tape = "".join(CHARACTERS.get(code, "") for code in opened.program.name).strip()
-    return on_tape or os.path.splitext(os.path.basename(opened.file))[0].strip("<>")
+def _stand_in_title(document: Document) -> str:
+    on_tape = "".join(CHARACTERS.get(code, "") for code in document.program.name).strip()
+    return on_tape or os.path.splitext(os.path.basename(document.file))[0].strip("<>")
 
 
 def _file_stem(title: str) -> str:
@@ -114,8 +118,8 @@ def _file_stem(title: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", plain))[:_LONGEST_STEM].rstrip("-") or "program"
 
 
-def _stricter_count(opened: Opened, category: Category, rule: Rule) -> list[Fault]:
-    lengths = {line.number: line_length(line, "keys") for line in opened.program.lines}
+def _stricter_count(document: Document, category: Category, rule: Rule) -> list[Fault]:
+    lengths = {line.number: line_length(line, "keys") for line in document.program.lines}
     longest = max(lengths, key=lengths.__getitem__)
     if rule != "stored" or lengths[longest] <= category.limit:
         return []
@@ -124,21 +128,21 @@ def _stricter_count(opened: Opened, category: Category, rule: Rule) -> list[Faul
         f"by which line {longest} has {lengths[longest]} characters"
     )
     hint = "recent entries were counted by `stored`; --count keys packs for the stricter rule"
-    return [Fault(Place(opened.file), message, hint, "note")]
+    return [Fault(Place(document.file), message, hint, "note")]
 
 
-def _moment_warnings(opened: Opened, moment: Moment) -> list[Fault]:
+def _moment_warnings(document: Document, moment: Moment) -> list[Fault]:
     if moment.error:
-        fault = report_fault(opened, moment.error)
+        fault = report_fault(document, moment.error)
         return [replace(fault, message=f"the run for the pictures failed: {fault.message}", severity="warning")]
     message = f"the screen is blank after {moment.seconds:.1f} seconds"
-    return [Fault(Place(opened.file), message, "--keys and --seconds choose the moment", "warning")] * moment.is_blank
+    return [Fault(Place(document.file), message, "--keys and --seconds choose the moment", "warning")] * moment.is_blank
 
 
-def _missing_facts(opened: Opened, known: Mapping[str, str]) -> list[Fault]:
+def _missing_facts(document: Document, known: Mapping[str, str]) -> list[Fault]:
     if not (missing := [name for name in _NEEDED_FACTS if name not in known]):
         return []
     hint = "give " + ", ".join(f"--{name}" for name in missing)
-    if opened.source:
+    if document.source:
         hint += f', or write ABOUT {missing[0]} "..." in the source'
-    return [Fault(Place(opened.file), f"missing from the entry: {', '.join(missing)}", hint, "warning")]
+    return [Fault(Place(document.file), f"missing from the entry: {', '.join(missing)}", hint, "warning")]

@@ -5,22 +5,24 @@ from emulator_shim.machine import Machine
 from emulator_shim.rom import glyph
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
 from tenliner.basic.scanner import scan
-from tenliner.workbench.opened import Opened
-from tenliner.workbench.running import Run
+from tenliner.workbench.document import Document
+from tenliner.workbench.run import Run
 
 # Enough to get past most title screens and questions.
 _LIKELY_KEYS = "1 ENTER 1 ENTER y ENTER"
 _PATIENCE_SECONDS = 40
 
 
-def graphics_of(opened: Opened, machine: Machine) -> bytes:
+def graphics_of(document: Document, machine: Machine) -> bytes:
     """The bytes of all UDGs. One that the program has but has not drawn yet on this machine comes from a longer run."""
     letters = list(map(glyph, UDG_LETTERS))
     drawn = _in_memory(machine)
-    strings = b"".join(each.data for line in opened.program.lines for each in scan(line.body) if each.kind == "string")
+    strings = b"".join(
+        each.data for line in document.program.lines for each in scan(line.body) if each.kind == "string"
+    )
     missing = [index for index, letter in enumerate(letters) if drawn[index] == letter and FIRST_UDG + index in strings]
     if missing:
-        run = Run(opened.program, opened.other_blocks, _LIKELY_KEYS, _PATIENCE_SECONDS)
+        run = Run(document.program, document.other_blocks, _LIKELY_KEYS, _PATIENCE_SECONDS)
         run.finish()
         later = _in_memory(run.machine)
         drawn = [later[index] if index in missing else picture for index, picture in enumerate(drawn)]

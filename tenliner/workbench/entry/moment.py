@@ -7,9 +7,9 @@ from emulator_shim.attention import Attention
 from emulator_shim.machine import Report
 from emulator_shim.recording import GifRecorder, picture_of, png, shot_of
 from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, Picture
+from tenliner.workbench.document import Document
 from tenliner.workbench.entry.graphics import graphics_of
-from tenliner.workbench.opened import Opened
-from tenliner.workbench.running import Run
+from tenliner.workbench.run import Run
 
 _SECONDS_AFTER_LAST_KEY = 10
 _LONGEST_DRAWING = 120
@@ -28,10 +28,10 @@ class Moment:
     error: Report | None
 
 
-def run_to_moment(opened: Opened, keys: str, seconds: float | None, seed: int) -> Moment:
+def run_to_moment(document: Document, keys: str, seconds: float | None, seed: int) -> Moment:
     """The first moment from the chosen time on at which the program has finished drawing, if it ever does."""
     recorder = GifRecorder(_ANIMATION_SECONDS)
-    run = Run(opened.program, opened.other_blocks, keys, seconds, seed, [recorder.add])
+    run = Run(document.program, document.other_blocks, keys, seconds, seed, [recorder.add])
     run.finish(_SECONDS_AFTER_LAST_KEY)
     machine = run.machine
     on_time = picture_of(machine), deepcopy(recorder), machine.seconds
@@ -43,7 +43,7 @@ def run_to_moment(opened: Opened, keys: str, seconds: float | None, seed: int) -
     else:
         picture, animation, time = on_time
     error = run.report if run.failed else None
-    return Moment(png(picture), animation.gif(2), graphics_of(opened, machine), time, _is_blank(picture), error)
+    return Moment(png(picture), animation.gif(2), graphics_of(document, machine), time, _is_blank(picture), error)
 
 
 def _is_blank(picture: Picture) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
+from tenliner.basic.detokenise import plain_text
 from tenliner.basic.errors import Place, printable
 from tenliner.basic.program import Line
 from tenliner.basic.scanner import statement_spans
-from tenliner.basic.spelling import plain_text
 from tenliner.contest.counting import Rule, line_length
 from tenliner.packer.source.rows import Comment
+from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, paragraphs
-from tenliner.workbench.opened import Opened
 from tenliner.workbench.writings import comments_of, is_added
 
 _Row = tuple[str, int]
@@ -21,18 +21,18 @@ _ADDED = {
 }
 
 
-def line_notes(opened: Opened, rule: Rule) -> list[str]:
-    comments = comments_of(opened)
-    notes = _SourceNotes(opened, comments)
+def line_notes(document: Document, rule: Rule) -> list[str]:
+    comments = comments_of(document)
+    notes = _SourceNotes(document, comments)
     rows = []
-    for line in opened.program.lines:
+    for line in document.program.lines:
         rows += heading(f"Line {line.number} ({line_length(line, rule)} characters)")
-        rows += [*(notes.of(line) if opened.was_rewritten else _as_stored(opened, line, comments)), ""]
+        rows += [*(notes.of(line) if document.was_rewritten else _as_stored(document, line, comments)), ""]
     return rows
 
 
-def _as_stored(opened: Opened, line: Line, comments: Mapping[_Row, Comment]) -> Iterator[str]:
-    place = opened.place_of(line.number, 0)
+def _as_stored(document: Document, line: Line, comments: Mapping[_Row, Comment]) -> Iterator[str]:
+    place = document.place_of(line.number, 0)
     if comment := comments.get((place.file, place.line)):
         yield from paragraphs(comment.above, "  ")
     yield from (_CODE_INDENT + plain_text(line.body[start:end]) for start, end in statement_spans(line.body))
@@ -41,14 +41,14 @@ def _as_stored(opened: Opened, line: Line, comments: Mapping[_Row, Comment]) -> 
 class _SourceNotes:
     """Gives each stored line the rows that it came from. Each comment is given once, where its row first appears."""
 
-    def __init__(self, opened: Opened, comments: Mapping[_Row, Comment]) -> None:
-        self._opened = opened
+    def __init__(self, document: Document, comments: Mapping[_Row, Comment]) -> None:
+        self._opened = document
         self._above = {row: comment.above for row, comment in comments.items()}
         # The rows that open a SUB or a loop leave no statement, so they go with the next row that does.
         self._openers: dict[_Row, list[Place]] = {}
-        stored = {(place.file, place.line) for line in opened.program.lines for place in self._places(line)}
+        stored = {(place.file, place.line) for line in document.program.lines for place in self._places(line)}
         waiting: list[Place] = []
-        for each in opened.source.code.statements if opened.source else ():
+        for each in document.source.code.statements if document.source else ():
             row = each.place.file, each.place.line
             if row in stored:
                 self._openers.setdefault(row, waiting)

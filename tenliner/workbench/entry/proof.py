@@ -9,7 +9,7 @@ from tenliner.basic.listing import write_listing
 from tenliner.basic.program import Line, Program
 from tenliner.basic.reader import FORMAT_VERSION
 from tenliner.basic.scanner import visible_offsets
-from tenliner.basic.text import read_text
+from tenliner.basic.text import read_any_dialect
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule, byte_lengths, line_length, number_length
 from tenliner.workbench.entry.instructions import paragraphs
@@ -64,7 +64,7 @@ def _listing(program: Program) -> str:
     """The readable form, unless that leaves out something that counts, such as a stored space."""
     program = replace(program, variables=b"")
     text = write_listing(program)
-    is_faithful = list(map(line_length, read_text(text).program.lines)) == list(map(line_length, program.lines))
+    is_faithful = list(map(line_length, read_any_dialect(text).program.lines)) == list(map(line_length, program.lines))
     return text if is_faithful else write_listing(program, exact=True)
 
 

@@ -5,26 +5,26 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tenliner.basic.errors import printable
-from tenliner.packer.effects import key_of, targets
+from tenliner.basic.variables import key_of, targets
 from tenliner.packer.source.rows import Comment
+from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, paragraphs
 from tenliner.workbench.names import bare_name, mentions
-from tenliner.workbench.opened import Opened
 from tenliner.workbench.writings import comments_of
 
 
-def variable_table(opened: Opened) -> list[str]:
+def variable_table(document: Document) -> list[str]:
     lines: dict[tuple[str, str], dict[int, None]] = defaultdict(dict)
     spellings: dict[str, str] = {}
     added: set[str] = set()
-    for line in opened.program.lines:
-        for each in mentions(opened, line):
+    for line in document.program.lines:
+        for each in mentions(document, line):
             if each.written_key:
                 lines[each.stored_key, each.written_key][line.number] = None
-                spellings.setdefault(each.written_key, each.written * opened.was_rewritten)
+                spellings.setdefault(each.written_key, each.written * document.was_rewritten)
             else:
                 added.add(each.stored_key)
-    meanings = _meanings(opened)
+    meanings = _meanings(document)
     table = [
         (
             stored + ")" * stored.endswith("("),
@@ -47,10 +47,10 @@ def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
     return ["  ".join(printable(row[index]).ljust(width) for index, width in widths.items()).rstrip() for row in table]
 
 
-def _meanings(opened: Opened) -> dict[str, str]:
+def _meanings(document: Document) -> dict[str, str]:
     """The comment beside the row that first sets each variable, or else one above that row that names it."""
-    comments, meanings, parameters = comments_of(opened), dict[str, str](), dict[str, str]()
-    for each in opened.source.code.everything() if opened.source else ():
+    comments, meanings, parameters = comments_of(document), dict[str, str](), dict[str, str]()
+    for each in document.source.code.everything() if document.source else ():
         comment = comments.get((each.place.file, each.place.line), Comment("", ""))
         created = [each.node, *each.node.args[:-1]] if each.kind == "DEF FN" else targets(each.node)
         for key in filter(None, map(key_of, created)):

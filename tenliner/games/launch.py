@@ -1,0 +1,77 @@
+"""Opens the game that was asked for, or the launcher."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from emulator_shim.host import NoDisplayError, pygame
+from emulator_shim.window import Window
+from tenliner.basic.errors import TenlinerError
+from tenliner.games.flat.launcher import Choice, Launcher
+from tenliner.games.flat.minefield import Minefield
+from tenliner.games.flat.minesweeper import Minesweeper
+from tenliner.games.mine_laying import why_guesses_are_forced
+from tenliner.games.options import GameOptions, Setup, resolve
+from tenliner.games.storage.settings import Settings
+from tenliner.games.ui.arcade import Arcade
+from tenliner.games.ui.screen import Screen
+
+
+def play(
+    game: str | None, options: GameOptions, no_guess: bool | None, seed: int | None, tell: Callable[[str], None]
+) -> None:
+    """Returns when the window is closed. Without a game it shows the launcher."""
+    arcade = Arcade(tell, seed)
+    try:
+        if game:
+            open_game(arcade, game, _setup(arcade, game, options, no_guess)).run()
+        else:
+            _launch_games(arcade)
+    except NoDisplayError as error:
+        raise TenlinerError(f"cannot open a window: {error}") from None
+    finally:
+        arcade.close()
+        pygame.display.quit()
+
+
+def open_game(arcade: Arcade, game: str, setup: Setup | None, window: Window | None = None) -> Screen:
+    if game == "3d":
+        from tenliner.games.three_d.screen import ThreeD
+
+        return ThreeD(arcade, setup)
+    return (Minesweeper if game == "minesweeper" else Minefield)(arcade, window or Window(game), setup)
+
+
+def _setup(arcade: Arcade, game: str, options: GameOptions, no_guess: bool | None) -> Setup | None:
+    """None leaves it to the game to ask, or to go on with an unfinished one."""
+    if not options.are_given and no_guess is None:
+        return None
+    remembered = arcade.preferences.settings.setup(game)
+    # A seed is for passing on, so the board must not depend on what this player chose last time.
+    usual = Settings().setup(game) if arcade.seed is not None else remembered
+    setup = resolve(game, options) if options.are_given else usual
+    setup = replace(setup, no_guess=usual.no_guess if no_guess is None else no_guess)
+    if no_guess and (reason := why_guesses_are_forced(setup)):
+        raise TenlinerError(f"--no-guess cannot be met. {reason}")
+    return setup
+
+
+def _launch_games(arcade: Arcade) -> None:
+    window = Window("tenliner")
+    choice: Choice | None = None
+    while True:
+        launcher = Launcher(window, choice)
+        launcher.run()
+        if not (choice := launcher.offer.choice):
+            return
+        if choice.is_basic:
+            from tenliner.games import ten_liners
+
+            arcade.close()
+            ten_liners.play(choice.game, GameOptions(), arcade.seed, arcade.tell)
+        else:
+            screen = open_game(arcade, choice.game, None, window)
+            screen.run()
+            if screen.window_was_closed:
+                return
+        if choice.is_basic or choice.game == "3d":
+            window = Window("tenliner")

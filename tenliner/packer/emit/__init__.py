@@ -1,0 +1,1 @@
+"""Code as a stored program."""

@@ -1,0 +1,1 @@
+"""Plain BASIC as code without lines."""

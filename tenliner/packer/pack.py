@@ -1,0 +1,130 @@
+"""Packs plain BASIC or a source into ten lines, or says why it cannot."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+
+from tenliner.basic.errors import Fault, Place, ProgramError
+from tenliner.basic.program import Program
+from tenliner.contest.checks.listing import spoilt_by_codes
+from tenliner.packer.analysis.bulky_strings import with_bulky_strings
+from tenliner.packer.analysis.self_reference import self_references
+from tenliner.packer.analysis.val_names import keep_names
+from tenliner.packer.attempts import Options, Packed, first_to_fit
+from tenliner.packer.from_basic.computed_jumps import pin_lines, spell_out_jumps, with_lines_pinned
+from tenliner.packer.from_basic.lift import Locate, lift, open_val_strings
+from tenliner.packer.ir.code import Code, is_computed, refusal
+from tenliner.packer.labels_as_values import LabelValues
+from tenliner.packer.limits import refuse_if_huge
+from tenliner.packer.pipeline import size_of
+from tenliner.packer.restores import Data, share_restores
+from tenliner.packer.shortfall import DoesNotFit
+
+__all__ = ["DoesNotFit", "Options", "Packed", "pack_program", "pack_source"]
+
+_RULE = "the contest asks for a listing that can be read"
+# With its hidden numbers, and with the lines of an unpacked build.
+_BYTES_A_CHARACTER = 3
+# So many places for RESTORE are never what keeps a program from fitting.
+_FEW_RESTORES = 3
+
+
+def pack_program(program: Program, locate: Locate, options: Options) -> Packed:
+    """Packs plain BASIC. `locate` gives the place of a byte in a line."""
+    pack, file = partial(_pack_program, program, locate), locate(None, None)
+    if not options.budget.holds(program):
+        return _minding_the_listing(pack, options, file)
+    try:
+        packed = pack(options)
+    except ProgramError as error:
+        for flaw in () if options.unlistable else spoilt_by_codes(program):
+            message = f"only with --unlistable can it be left as it is; {_RULE}, and {flaw.message}"
+            raise ProgramError([error.faults[0], Fault(locate(flaw.line, flaw.offset), message)]) from None
+        reason = "no shorter layout was found" if isinstance(error, DoesNotFit) else error.faults[0].message
+        warning = Fault(error.faults[0].place, f"it fits already, and is left as it is; {reason}", severity="warning")
+        packed = Packed(program, {}, {}, (warning,))
+    return _warned(packed, options, file)
+
+
+def pack_source(code: Code, options: Options) -> Packed:
+    return _minding_the_listing(partial(_pack_source, code), options, Place(code.statements[0].place.file))
+
+
+def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, file: Place) -> Packed:
+    try:
+        return _warned(pack(options), options, file)
+    except DoesNotFit as error:
+        is_near = not options.unlistable and error.left_over <= error.cost_of_listing
+        if not is_near or not _fits(pack, replace(options, unlistable=True)):
+            raise
+        first, *notes = error.faults
+        message = f"{first.message}; it would fit with --unlistable, but {_RULE}"
+        raise DoesNotFit([replace(first, message=message), *notes], error.left_over) from None
+
+
+def _fits(pack: Callable[[Options], Packed], options: Options) -> bool:
+    with suppress(DoesNotFit):
+        return bool(pack(options))
+    return False
+
+
+def _warned(packed: Packed, options: Options, file: Place) -> Packed:
+    warning = Fault(file, f"with --unlistable, LIST may hide or overprint code; {_RULE}", severity="warning")
+    return replace(packed, warnings=(*packed.warnings, warning)) if options.unlistable else packed
+
+
+def _pack_program(program: Program, locate: Locate, options: Options) -> Packed:
+    code = open_val_strings(lift(program, locate))
+    refuse_if_huge(code)
+    numbers = [line.number for line in program.lines]
+    has_computed_jumps = any(map(is_computed, code.statements))
+    # A computed jump may go to any line.
+    code = _analysed(with_lines_pinned(code, numbers) if has_computed_jumps else code, options)
+    for reach in self_references(code, len(program.to_bytes()) + len(program.variables)):
+        raise refusal(reach.place, f"cannot pack: {reach.cause}")
+    alternatives = [replace(code, pinned={})]
+    if has_computed_jumps:
+        alternatives = _without_computed_jumps(alternatives[0], numbers, options)
+    return first_to_fit(_with_restores_shared(alternatives, options), options)
+
+
+def _without_computed_jumps(code: Code, numbers: Sequence[int], options: Options) -> list[Code]:
+    if len(numbers) > options.budget.lines:
+        return [spell_out_jumps(code, numbers)]
+    pinned = pin_lines(code, numbers)
+    with suppress(ProgramError):
+        return [spell_out_jumps(code, numbers), pinned]
+    return [pinned]
+
+
+def _pack_source(code: Code, options: Options) -> Packed:
+    refuse_if_huge(code)
+    labels = LabelValues(code)
+    numbered = _analysed(labels.as_numbers(may_read_on=True), options)
+    warnings = []
+    for reach in self_references(numbered, _BYTES_A_CHARACTER * size_of(numbered)):
+        if not reach.is_reading_text:
+            raise refusal(reach.place, f"cannot pack: {reach.cause}")
+        # A source has no stored text of its own to rely on, so it can only mean whatever is there.
+        warnings.append(Fault(reach.place, "this reads the stored program, which packing changes", severity="warning"))
+    as_lines = labels.as_lines(options.budget.lines)
+    best = [[_analysed(as_lines, options)]] if as_lines else []
+    packed = first_to_fit(chain(best, _with_restores_shared([numbered], options)), options)
+    return replace(packed, warnings=tuple(warnings[:1]))
+
+
+def _analysed(code: Code, options: Options) -> Code:
+    return with_bulky_strings(keep_names(code, options.keep))
+
+
+def _with_restores_shared(alternatives: Sequence[Code], options: Options) -> Iterator[Sequence[Code]]:
+    """As they are, and then with ever fewer lines that must start with DATA."""
+    lines, code = options.budget.lines, alternatives[0]
+    places = len(Data(code).places(code.restored))
+    if places <= lines:
+        yield alternatives
+    for most in (lines // 2, 1):
+        if places > max(most, _FEW_RESTORES):
+            yield [share_restores(code, most)]

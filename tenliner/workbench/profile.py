@@ -1,0 +1,138 @@
+"""Where a program's Spectrum time goes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from emulator_shim.addresses import CLOCK_RATE
+from emulator_shim.machine import Report
+from emulator_shim.stopwatch import Stopwatch
+from tenliner.basic.detokenise import plain_text
+from tenliner.basic.errors import Place
+from tenliner.basic.program import Line
+from tenliner.basic.scanner import statement_spans
+from tenliner.workbench.document import Document
+from tenliner.workbench.run import Run
+
+
+@dataclass(frozen=True)
+class StatementTime:
+    line: int
+    index: int
+    count: int
+    seconds: float
+    text: str
+    # Where it was written, for a program that came from text.
+    place: Place | None
+
+    @property
+    def separator(self) -> str:
+        return " " if self.text.endswith(" THEN") else ": "
+
+    def as_data(self) -> dict[str, object]:
+        source = {"file": self.place.file, "line": self.place.line} if self.place else None
+        return {"index": self.index, "count": self.count, "seconds": self.seconds, "text": self.text, "source": source}
+
+
+@dataclass(frozen=True)
+class SourceTime:
+    """A line of the source. `count` is that of its busiest statement."""
+
+    place: Place
+    count: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class LineTime:
+    number: int
+    statements: tuple[StatementTime, ...]
+
+    @property
+    def seconds(self) -> float:
+        return sum(each.seconds for each in self.statements)
+
+    @property
+    def count(self) -> int:
+        """That of its busiest statement, as a loop or a RETURN may come into the middle of a line."""
+        return max(each.count for each in self.statements)
+
+    @property
+    def text(self) -> str:
+        return "".join(each.text + each.separator for each in self.statements).rstrip(": ")
+
+
+@dataclass(frozen=True)
+class Profile:
+    lines: tuple[LineTime, ...]
+    waiting: float
+    report: Report | None
+
+    @cached_property
+    def busy(self) -> float:
+        return sum(line.seconds for line in self.lines)
+
+    @property
+    def seconds(self) -> float:
+        return self.busy + self.waiting
+
+    def statements(self) -> list[StatementTime]:
+        return [each for line in self.lines for each in line.statements]
+
+    def share(self, seconds: float) -> float:
+        """Of the time that was not spent waiting."""
+        return seconds / self.busy if self.busy else 0
+
+    @property
+    def summary(self) -> str:
+        ending = f"stopped with {self.report}" if self.report else "still running"
+        return f"{self.busy:.3f} s running + {self.waiting:.3f} s waiting for keys = {self.seconds:.3f} s; {ending}"
+
+    def source_lines(self) -> list[SourceTime]:
+        groups: dict[Place, list[StatementTime]] = {}
+        for each in self.statements():
+            if each.place:
+                groups.setdefault(each.place.at(1), []).append(each)
+        return [
+            SourceTime(place, max(each.count for each in group), sum(each.seconds for each in group))
+            for place, group in groups.items()
+        ]
+
+    def as_data(self) -> dict[str, object]:
+        """What `profile --json` prints."""
+        lines = [
+            {
+                "number": line.number,
+                "count": line.count,
+                "seconds": line.seconds,
+                "statements": [each.as_data() for each in line.statements],
+            }
+            for line in self.lines
+        ]
+        report = str(self.report) if self.report else None
+        return {"seconds": self.seconds, "waiting": self.waiting, "report": report, "lines": lines}
+
+
+def profile(document: Document, keys: str = "", seconds: float | None = None, seed: int = 0) -> Profile:
+    run = Run(document.program, document.other_blocks, keys, seconds, seed)
+    watch = Stopwatch(run.machine)
+    run.finish(ends_with_program=True)
+    watch.stop()
+    lines = tuple(LineTime(line.number, tuple(_statements(document, line, watch))) for line in document.program.lines)
+    # A program that loads another runs lines that this one does not have.
+    known = {(each.line, each.index) for line in lines for each in line.statements}
+    others = sorted(position for position in watch.counts if position not in known)
+    strays = [StatementTime(*at, watch.counts[at], watch.tstates[at] / CLOCK_RATE, "(loaded)", None) for at in others]
+    lines += tuple(LineTime(each.line, (each,)) for each in strays)
+    return Profile(lines, watch.waiting / CLOCK_RATE, run.report)
+
+
+def _statements(document: Document, line: Line, watch: Stopwatch) -> Iterator[StatementTime]:
+    origin = document.origins.get(line.number)
+    for index, (start, end) in enumerate(statement_spans(line.body), 1):
+        position = line.number, index
+        text = plain_text(line.body[start:end])
+        written = origin.place_of(start) if origin else None
+        # A packed tape has places too, but they are in no text.
+        place = written if written and written.line else None
+        yield StatementTime(*position, watch.counts[position], watch.tstates[position] / CLOCK_RATE, text, place)

@@ -1,0 +1,72 @@
+"""Which statements of a program have run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from emulator_shim.observer import Position
+from tenliner.basic.errors import Place
+from tenliner.contest.checks.flow import LineFlow, Point
+from tenliner.contest.checks.outline import Outline
+from tenliner.contest.checks.values import constant
+from tenliner.workbench.document import Document
+
+# These work, if at all, without being run.
+_NOT_COUNTED = ("REM", "DATA", "DEF FN", "empty")
+# The end of a block leaves one of these behind even where nothing comes to it.
+_ENDS_OF_BLOCKS = ("GO TO", "RETURN")
+
+
+@dataclass(frozen=True)
+class Statements:
+    """Where each statement that counts was written, and those of them that anything leads to."""
+
+    places: dict[Position, Place]
+    reachable: frozenset[Position]
+    # The statements that each may lead to.
+    successors: dict[Position, set[Position]]
+
+    def rows(self, positions: Iterable[Position]) -> dict[str, list[int]]:
+        """The lines of text that hold these statements, by file. For a tape they are the program's own lines."""
+        rows: dict[str, set[int]] = {}
+        is_text = any(place.line for place in self.places.values())
+        for position in sorted(positions):
+            place = self.places[position]
+            if row := place.line if is_text else position[0]:
+                rows.setdefault(place.file, set()).add(row)
+        return {file: sorted(numbers) for file, numbers in rows.items()}
+
+
+def statements_of(document: Document) -> Statements:
+    outline = Outline(document.program)
+    flow = LineFlow(outline)
+    _settle_constant_ifs(outline, flow)
+    reached = flow.reachable(flow.start_of(document.program.autostart or 0))
+    positions: dict[int, Position] = {}
+    places = {}
+    for first, end in pairwise(outline.line_starts):
+        for index, each in enumerate(outline.statements[first:end], first):
+            positions[index] = each.line.number, index - first + 1
+            is_left_over = document.source and each.node.kind in _ENDS_OF_BLOCKS and index not in reached
+            if each.node.kind not in _NOT_COUNTED and not is_left_over:
+                places[positions[index]] = document.place_of(each.line.number, each.start)
+
+    def counted(points: Iterable[Point]) -> set[Position]:
+        found = (positions.get(point) for point in points if isinstance(point, int))
+        return {position for position in found if position and position in places}
+
+    successors = {}
+    for index, position in positions.items():
+        following = list(flow.successors[index])
+        if index in flow.way_back:
+            following.append(index + 1)
+        successors[position] = counted(following)
+    return Statements(places, frozenset(counted(reached)), successors)
+
+
+def _settle_constant_ifs(outline: Outline, flow: LineFlow) -> None:
+    """A CONST that switches a part off leaves such an IF in the unpacked program."""
+    for index, each in enumerate(outline.statements):
+        if each.node.kind == "IF" and (holds := constant(each.node.args[0])) is not None:
+            inside, beyond = flow.successors[index]
+            flow.successors[index] = [inside if holds else beyond]

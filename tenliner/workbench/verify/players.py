@@ -1,0 +1,189 @@
+"""Stand-ins for the person at the keyboard."""
+
+import random
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterable
+
+from emulator_shim.keys import KEY_NAMES, POSITIONS, chords_for
+from emulator_shim.observer import Input, Position, Request
+from tenliner.basic.charset import CODES, ENTER
+from tenliner.basic.errors import TenlinerError
+from tenliner.workbench.verify.vocabulary import Vocabulary
+
+NO_KEY = 0
+KEY_CODES = {"ENTER": ENTER, "SPACE": 32, "LEFT": 8, "RIGHT": 9, "DOWN": 10, "UP": 11, "DELETE": 12, "EDIT": 7}
+_NAMES = {code: name for name, code in KEY_CODES.items()}
+_NOTHING_PRESSED = 0xBF
+_KEYS_IN_A_ROW = 5
+_FEW_KEYS = 4
+_ANSWERS, _SINGLE_DIGITS = 0.8, 0.4
+_WORTH_OF_A_TESTED_KEY = 0.5
+# The statements that ran while a key was down.
+_Effect = frozenset[Position]
+
+
+def key_name(code: int) -> str:
+    return _NAMES.get(code) or chr(code)
+
+
+def key_codes(keys: str) -> list[int]:
+    """The characters that `--keys` types. Waits and shift keys type none."""
+    codes = []
+    for word in keys.split():
+        if code := CODES.get(word) or KEY_CODES.get(word.upper().replace("BACKSPACE", "DELETE")):
+            codes.append(code)
+        elif word.upper() not in KEY_NAMES and not word.removesuffix("s").replace(".", "", 1).isdecimal():
+            raise TenlinerError(f"{word!r} is not a key that can be given to --verify")
+    return codes
+
+
+class Player:
+    """Presses keys in turn. Each stays down until a place that has seen it looks again, as it would for a tap."""
+
+    def __init__(self, keys: Iterable[int]) -> None:
+        self._coming = deque(keys)
+        self._down = NO_KEY
+        self._seen_by: set[Hashable] | None = None
+
+    def __call__(self, request: Request) -> int | None:
+        if request.kind in ("key", "port"):
+            is_down = self._seen_by is not None and request.site not in self._seen_by
+            if not (is_down or self._press_next(request)):
+                return None
+            self._seen_by = {*(self._seen_by or ()), request.site}
+            return self._down if request.kind == "key" else self._port(request.port)
+        while self._press_next(request):
+            if self._down != NO_KEY:
+                # What ends a PAUSE is still down for the reads after it; the editor takes its key away.
+                self._seen_by = set() if request.kind == "pause" else None
+                return self._down
+        return None
+
+    def _press_next(self, request: Request) -> bool:
+        if not self._coming:
+            return False
+        self._down, self._seen_by = self._coming.popleft(), set()
+        return True
+
+    def _port(self, port: int) -> int:
+        if port & 1:
+            return 0
+        bits = _NOTHING_PRESSED
+        chords = chords_for(key_name(self._down))
+        for key in chords[-1] if chords else ():
+            row, bit = POSITIONS[key]
+            if not port >> 8 + row & 1:
+                bits &= ~(1 << bit)
+        return bits
+
+
+def replay(inputs: Iterable[int]) -> Input:
+    """A program that asks for more than these gets an answer, so that its asking shows."""
+    coming = iter(inputs)
+    return lambda request: next(coming, ENTER)
+
+
+def scripted(keys: Iterable[int]) -> Player:
+    return Player(code for key in keys for code in (key, NO_KEY))
+
+
+class Experience:
+    """What each key has made the program do, wherever it was read. Most keys are ignored, which wastes time."""
+
+    def __init__(self) -> None:
+        self._effects: dict[tuple[Hashable, int], set[_Effect]] = defaultdict(set)
+        self._causes: dict[tuple[Hashable, _Effect], set[int]] = defaultdict(set)
+        self.presses: Counter[int] = Counter()
+        self.waits: dict[int, float] = defaultdict(float)
+
+    def quickness(self, key: int) -> float:
+        """1 for a key that the program deals with at once."""
+        return (1 + self.presses[key]) / (1 + self.presses[key] + self.waits[key])
+
+    def learn(self, site: Hashable, key: int, effect: _Effect) -> None:
+        self._effects[site, key].add(effect)
+        self._causes[site, effect].add(key)
+
+    def keys_that_ran(self, statement: Position | None) -> set[int]:
+        """Unless most keys did."""
+        keys = {key for (_, effect), keys in self._causes.items() if statement in effect for key in keys}
+        return keys if len(keys) <= _FEW_KEYS else set()
+
+    def worth(self, site: Hashable, key: int) -> float:
+        """Keys that do the same share their worth."""
+        return max((1 / len(self._causes[site, effect]) for effect in self._effects[site, key]), default=1)
+
+
+class RandomPlayer(Player):
+    """Each has habits of its own, as play that favours a few keys gets further than play that takes all alike."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, experience: Experience, chance: random.Random, aim: Position | None
+    ) -> None:
+        super().__init__(())
+        self._vocabulary, self._experience, self._chance = vocabulary, experience, chance
+        self._keys = [NO_KEY, *vocabulary.keys]
+        self._likings = {key: chance.random() ** 2 for key in self._keys}
+        for key in experience.keys_that_ran(aim) & self._likings.keys():
+            self._likings[key] = 2
+        self._lets_go = chance.random() < 0.3
+        self._holds = chance.choice((1, 1, 2, 6))
+        self._bits: dict[int, int] = {}
+        # Where the key that is down was first read, and what has run since.
+        self._site: Hashable = None
+        self._effect: _Effect = frozenset()
+
+    def __call__(self, request: Request) -> int | None:
+        self._effect |= request.since
+        return super().__call__(request)
+
+    def _press_next(self, request: Request) -> bool:
+        if self._site:
+            self._experience.learn(self._site, self._down, self._effect)
+        self._site, self._effect = request.site, frozenset()
+        if not self._coming:
+            self._coming += self._move(request)
+        self._experience.presses[self._coming[0]] += 1
+        return super()._press_next(request)
+
+    def is_kept_waiting(self, seconds: float) -> None:
+        self._experience.waits[self._down] += seconds
+
+    def _move(self, request: Request) -> list[int]:
+        chance = self._chance
+        self._bits = {}
+        if request.kind == "number":
+            return [*self._number(), ENTER]
+        if request.kind == "text":
+            words = chance.choice((self._vocabulary.words, self._vocabulary.words, self._vocabulary.numbers))
+            return [*chance.choice(words), ENTER]
+        if request.kind == "scroll":
+            return [ENTER]
+        # Where ENTER does what no other key does, the program is probably reading a number by itself.
+        if chance.random() < _ANSWERS * self._experience.worth(request.site, ENTER) ** 2:
+            keys = [*self._number(), ENTER]
+        else:
+            weights = [self._weight(request.site, key) for key in self._keys]
+            keys = chance.choices(self._keys, weights) * chance.randint(1, self._holds)
+        return [code for key in keys for code in (key, NO_KEY)] if self._lets_go else keys
+
+    def _weight(self, site: Hashable, key: int) -> float:
+        worth = self._experience.worth(site, key)
+        if key in self._vocabulary.tested:
+            # If it was ignored, it may only have come at the wrong time.
+            worth = max(worth, _WORTH_OF_A_TESTED_KEY)
+        return worth * self._experience.quickness(key) * self._likings[key]
+
+    def _number(self) -> bytes:
+        """Small ones are the likeliest to be wanted."""
+        numbers = self._vocabulary.numbers
+        if self._chance.random() < _SINGLE_DIGITS:
+            return b"%d" % self._chance.choice((0, 1, 1, 1, 2, 2, 3, 3, *range(4, 10)))
+        return numbers[int(len(numbers) * self._chance.random() ** self._chance.choice((1, 2)))]
+
+    def _port(self, port: int) -> int:
+        """Which keys of a row a program wants is not in its strings, so any may be down, for the whole of a move."""
+        if port not in self._bits:
+            pressed = 1 << self._chance.choice((0, 0, 1, 1, 2, 3, 4, 5, 5)) & (1 << _KEYS_IN_A_ROW) - 1
+            self._bits[port] = pressed if port & 1 else _NOTHING_PRESSED ^ pressed
+        return self._bits[port]
