@@ -16,7 +16,7 @@ from emulator_shim.processor import TIME, A, B, C, D, H, NoPorts, Processor, Sus
 Event = tuple[str | int | bytes, ...]
 # A line's number and a statement's.
 Position = tuple[int, int]
-Kind = Literal["key", "port", "pause", "number", "text", "scroll"]
+Question = Literal["key", "port", "pause", "number", "text", "scroll"]
 
 # Each is an instruction in the ROM, named for what is about to happen there.
 _BEEPER = 0x03B5
@@ -46,7 +46,7 @@ _ENDINGS = ("report", "reset")
 class Request(NamedTuple):
     """The program wants input: the key that is down, a port's bits, an end to PAUSE 0, or a key for the ROM."""
 
-    kind: Kind
+    kind: Question
     # The same whenever the same place asks by way of the same calls.
     site: Hashable
     # The statements that have run since the last request.
@@ -167,7 +167,7 @@ class Observer:
             self._step.events.append(event)
             self._step.places.append(position)
 
-    def _ask(self, kind: Kind, port: int = 0) -> int:
+    def _ask(self, kind: Question, port: int = 0) -> int:
         calls = self._processor.word(at.ERR_SP) + 2
         site = self._processor.word(at.CH_ADD), bytes(self._memory[calls : calls + _CALLS_TOLD_APART])
         if self._is_over() or (value := self._input(Request(kind, site, frozenset(self._since), port))) is None:

@@ -42,14 +42,17 @@ def pack(
     unlistable: bool = False,
 ) -> Program:
     """A program, or the file at a path, in ten lines. Raises ProgramError if it does not fit."""
+    from tenliner.packer.options import Budget, Options
+    from tenliner.workbench import pack as packing
     from tenliner.workbench.document import Document
     from tenliner.workbench.load import open_file
-    from tenliner.workbench.pack import packed
 
-    document = (
-        Document("<program>", source) if isinstance(source, Program) else open_file(os.fspath(source), defines=defines)
-    )
-    return packed(document, find_category(category), find_rule(count), unlistable=unlistable).program
+    if isinstance(source, Program):
+        document = Document("<program>", source)
+    else:
+        document = open_file(os.fspath(source), defines=defines)
+    budget = Budget(find_category(category).limit, find_rule(count))
+    return packing.pack(document, Options(budget, unlistable=unlistable)).program
 
 
 def save(program: Program, path: str | os.PathLike[str]) -> None:

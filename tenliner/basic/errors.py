@@ -1,7 +1,7 @@
 """What can go wrong, and how it is shown."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MAX_FAULTS = 20
 _EXCERPT_WIDTH = 100
@@ -20,6 +20,12 @@ class Place:
     line: int = 0
     column: int = 0
     text: str = ""
+    # The column after the last, for a statement of the source language.
+    end: int = field(default=0, compare=False)
+
+    @property
+    def row(self) -> tuple[str, int]:
+        return self.file, self.line
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}" if self.line else self.file
@@ -80,3 +86,14 @@ class LineError(TenlinerError):
     def __init__(self, offset: int, message: str, hint: str = "") -> None:
         super().__init__(message)
         self.offset, self.message, self.hint = offset, message, hint
+
+
+def refusal(place: Place, message: str, hint: str = "") -> ProgramError:
+    return ProgramError([Fault(place, message, hint)])
+
+
+def closest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
+    """What a misspelt word may have been meant for."""
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(word, list(choices), 1, likeness)), None)

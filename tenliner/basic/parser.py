@@ -1,68 +1,169 @@
-"""Runs the grammar's tables over tokens, shaping the tree by lark's conventions."""
+"""Parses a line's lexemes with the grammar, and words its complaints."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
-from tenliner.basic.tables import load_tables
-from tenliner.basic.tree import Node
-from tenliner.basic.tree_builder import Token, TreeBuilder
+from lark import Lark, Token, UnexpectedToken
+from platformdirs import user_cache_path
 
-END = "$END"
-_tables = cache(load_tables)
+from tenliner.basic.errors import LineError, closest
+from tenliner.basic.keywords import COLOURS, FIRST_COMMAND, KEYWORDS, KEYWORDS_128K, SPELLINGS
+from tenliner.basic.kinds import Kind
+from tenliner.basic.scanner import Lexeme, scan
+from tenliner.basic.tree import Node
+from tenliner.basic.tree_builder import TreeBuilder
+
+GRAMMAR = Path(__file__).with_name("grammar.lark")
+MAX_STATEMENTS = 127
+MAX_NESTING = 200
+
+_SYMBOLS = {
+    "_COLON": [":"],
+    "SEMICOLON": [";"],
+    "COMMA": [","],
+    "APOSTROPHE": ["'"],
+    "HASH": ["#"],
+    "OPEN_BRACKET": ["("],
+    "_CLOSE_BRACKET": [")"],
+    "_THEN": ["THEN"],
+    "_TO": ["TO"],
+    "_STEP": ["STEP"],
+    "EQUALS": ["="],
+    "COMPARISON": ["<", ">", "<=", ">=", "<>"],
+    "PLUS": ["+"],
+    "MINUS": ["-"],
+    "TIMES_OR_OVER": ["*", "/"],
+    "POWER": ["^"],
+    "FUNCTION": [KEYWORDS[token] for token in range(SPELLINGS["VAL$"], SPELLINGS["NOT"]) if KEYWORDS[token] != "CODE"],
+    "PAIR_FUNCTION": ["POINT", "ATTR"],
+    "NULLARY": ["RND", "PI"],
+    "INKEY": ["INKEY$"],
+    "SCREEN": ["SCREEN$"],
+    "BARE_COMMAND": ["STOP", "RETURN", "NEW", "CONTINUE", "CLS", "COPY", "CAT"],
+    "NUMBER_COMMAND": ["GO TO", "GO SUB", "PAUSE", "BORDER", "CLOSE #"],
+    "OPTIONAL_COMMAND": ["RUN", "CLEAR", "RANDOMIZE", "RESTORE"],
+    "PAIR_COMMAND": ["POKE", "OUT", "BEEP"],
+    "STRING_COMMAND": ["FORMAT", "ERASE"],
+    "TAPE_COMMAND": ["SAVE", "LOAD", "VERIFY", "MERGE"],
+    "COLOUR": list(COLOURS),
+    "DEF_FN": ["DEF FN"],
+    "PRINT": ["PRINT", "LPRINT"],
+    "LIST": ["LIST", "LLIST"],
+    "OPEN": ["OPEN #"],
+}
+# Any other keyword is its own terminal.
+_TERMINALS = {keyword: keyword for keyword in KEYWORDS.values()}
+_TERMINALS |= {symbol: terminal for terminal, symbols in _SYMBOLS.items() for symbol in symbols}
+_AT_INPUT_ITEM = {"NAME": "INPUT_NAME", "OPEN_BRACKET": "INPUT_BRACKET"}
+_WORTH_SUGGESTING = ("_CLOSE_BRACKET", "_THEN", "_TO", "COMMA", "SEMICOLON", "_COLON")
+
+
+def parse_line(body: bytes) -> list[Node]:
+    """The statements of a line of keyed or stored bytes. An IF is a statement of its own, without what follows THEN."""
+    lexemes = list(scan(body))
+    separators = [lexeme for lexeme in lexemes if lexeme.kind == "symbol" and lexeme.text in (":", "THEN")]
+    if len(separators) >= MAX_STATEMENTS:
+        raise LineError(separators[MAX_STATEMENTS - 1].end, f"a line holds at most {MAX_STATEMENTS} statements")
+    statements = parse_lexemes(lexemes, len(body))
+    slots = {node.at for statement in statements if statement.kind == Kind.DEF_FN for node in statement.args[:-1]}
+    for lexeme in lexemes:
+        if lexeme.kind == "name" and lexeme.data and lexeme.start not in slots:
+            raise LineError(lexeme.end, "hidden bytes belong only after a number or a DEF FN parameter")
+    return statements
+
+
+def parse_lexemes(lexemes: Sequence[Lexeme], end: int) -> list[Node]:
+    """The statements that these lexemes make. `end` is where to point when they stop too soon."""
+    statements: list[Node] = _basic_parser().parse([*lexemes, Lexeme("end", "", end, end)])
+    return statements
+
+
+@cache
+def _basic_parser() -> "Parser":
+    return Parser(GRAMMAR.read_text("utf-8"), "line", TreeBuilder())
 
 
 class Parser:
-    """Parses one line, a token at a time."""
+    """Feeds lexemes to lark. A lexeme that is no keyword or sign has the terminal that its kind names."""
 
-    def __init__(self, long_names: bool) -> None:
-        self._actions, self._rules, start, self._end = _tables()
-        self._builder = TreeBuilder(long_names)
-        self._states = [start]
-        # For each state, the children that it adds to the rule above it.
-        self._values: list[list[Any]] = []
+    def __init__(self, grammar: str, start: str, builder: TreeBuilder) -> None:
+        folder = user_cache_path("tenliner")
+        # Without a cache lark makes its tables anew, which only takes longer.
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+        cache = str(folder / f"{start}.lark-cache")
+        self._lark = Lark(grammar, parser="lalr", lexer="basic", start=start, transformer=builder, cache=cache)
 
-    @property
-    def statements(self) -> list[Node]:
-        """The result, once END has been fed."""
-        statements: list[Node] = self._values[-1][0]
-        return statements
+    def parse(self, lexemes: Sequence[Lexeme], written: str = "") -> Any:
+        """The last lexeme is of kind `end`. A complaint quotes from `written`, if the lexemes were cut from a text."""
+        # Its methods have no annotations.
+        parser: Any = self._lark.parse_interactive("")
+        depth, result = 0, None
+        for index, lexeme in enumerate(lexemes):
+            terminal = _TERMINALS.get(lexeme.text, "OTHER") if lexeme.kind == "symbol" else lexeme.kind.upper()
+            depth += (terminal == "OPEN_BRACKET") - (terminal == "_CLOSE_BRACKET")
+            if depth > MAX_NESTING:
+                raise LineError(lexeme.start, f"brackets nest more than {MAX_NESTING} deep")
+            if terminal in _AT_INPUT_ITEM and "INPUT_NAME" in parser.choices():
+                terminal = _AT_INPUT_ITEM[terminal]
+            token = Token("$END" if lexeme.kind == "end" else terminal, "")
+            token.value = lexeme
+            try:
+                result = parser.feed_token(token)
+            except UnexpectedToken:
+                raise _complaint(lexeme, lexemes[index + 1 :], parser.accepts(), written) from None
+        return result
 
-    def expects(self, terminal: str) -> bool:
-        return terminal in self._actions[self._states[-1]]
 
-    def feed(self, token: Token) -> bool:
-        """Takes the token, unless it cannot come here."""
-        actions, states, values, terminal = self._actions, self._states, self._values, token.type
-        while (action := actions[states[-1]].get(terminal)) is not None:
-            if action >= 0:
-                states.append(action)
-                values.append([] if terminal[0] == "_" else [token])
-                return True
-            origin, method, passes_only_child, parts = self._rules[~action]
-            if passes_only_child and len(parts) == 1 and len(values[-1]) == 1:
-                states[-1] = actions[states[-2]][origin]
-                continue
-            start = len(values) - len(parts)
-            # Growing the first part in place keeps a long list linear.
-            children = values[start] if parts else []
-            for part in values[start + 1 :]:
-                children += part
-            del values[start:], states[start + 1 :]
-            is_spliced = not method or (passes_only_child and len(children) == 1)
-            values.append(children if is_spliced else [getattr(self._builder, method)(children)])
-            states.append(actions[states[-1]][origin])
-            if terminal == END and states[-1] == self._end:
-                return True
-        return False
+def _describe(lexeme: Lexeme, written: str) -> str:
+    text = written[lexeme.start : lexeme.end] or lexeme.text
+    if lexeme.kind == "symbol" and not (text.isprintable() and (written or text.isascii())):
+        return "a graphic or control character"
+    if lexeme.kind == "end" and not text:
+        return "the end of the line"
+    return {"string": "a string", "stray": "a hidden number"}.get(lexeme.kind, f"'{text[:30]}'")
 
-    def acceptable(self) -> set[str]:
-        """The terminals that could come next. LALR's own look-ahead lists too many, so follow each one's reductions."""
-        return {name for name in self._actions[self._states[-1]] if name.isupper() and self._leads_on(name)}
 
-    def _leads_on(self, terminal: str) -> bool:
-        states = list(self._states)
-        while (action := self._actions[states[-1]].get(terminal)) is not None and action < 0:
-            origin, _, _, parts = self._rules[~action]
-            del states[len(states) - len(parts) :]
-            states.append(self._actions[states[-1]][origin])
-        return action is not None
+def _complaint(found: Lexeme, after: Sequence[Lexeme], acceptable: set[str], written: str) -> LineError:
+    if found.kind == "unclosed":
+        cause = "holds an ENTER (byte 13), which ends the line" if b"\r" in found.data else "has no closing quote"
+        return LineError(found.start, f"this string {cause}")
+    hint = ""
+    if "LET" in acceptable:
+        wanted, hint = "a command", _command_hint(found, after)
+    elif "NUMBER" in acceptable:
+        wanted = "an expression"
+    elif "NAME" in acceptable:
+        wanted = "a name"
+        if found.text.replace(" ", "") in SPELLINGS and found.text.isalpha():
+            advice = "a name needs another spelling" if written else "as a name, write it in lower case"
+            hint = f"{found.text} is a keyword; {advice}"
+    elif "PLUS" not in acceptable and "EQUALS" in acceptable:
+        wanted = "'='"
+    else:
+        choices = [f"'{_SYMBOLS[terminal][0]}'" for terminal in _WORTH_SUGGESTING if terminal in acceptable]
+        # A source's statements are parsed one at a time.
+        if written and "$END" in acceptable:
+            choices.append("the end of the statement")
+        wanted = " or ".join(choices) or "'('"
+    return LineError(found.start, f"expected {wanted}, found {_describe(found, written)}", hint)
+
+
+def _command_hint(found: Lexeme, after: Sequence[Lexeme]) -> str:
+    if found.kind == "number":
+        return "to jump to a line, write GO TO before its number"
+    if found.kind != "name":
+        return ""
+    if found.text.upper().startswith(tuple(KEYWORDS_128K.values())):
+        return "for a 128K command, start the line with {UNCHECKED} and write {PLAY} or {SPECTRUM}"
+    if after and after[0].text in ("=", "("):
+        return "an assignment starts with LET"
+    meant = command_like(found.text)
+    return f"did you mean {meant}?" if meant else ""
+
+
+def command_like(word: str) -> str | None:
+    return closest(word.upper()[:12], [keyword for token, keyword in KEYWORDS.items() if token >= FIRST_COMMAND])

@@ -8,8 +8,8 @@ from tenliner.basic.editor import insertions, store
 from tenliner.basic.errors import LineError
 from tenliner.basic.escapes import ESCAPE, read_units, unit_bytes
 from tenliner.basic.keywords import SPELLINGS, TOKENS
+from tenliner.basic.parser import parse_line
 from tenliner.basic.program import MAX_PROGRAM_SIZE
-from tenliner.basic.syntax import parse_line
 from tenliner.basic.words import READINGS, WORD, Reading, Words
 
 _PART = re.compile(

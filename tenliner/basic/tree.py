@@ -2,58 +2,81 @@
 
 | kind | args | other fields |
 |---|---|---|
-| number | | name: the numeral; data: its five hidden bytes |
-| string | | data; name: any colour codes that the packer puts before it for LIST |
-| variable | | name, in lower case, with its `$` |
-| element | subscripts; a string's last may be a range or empty | name |
+| number | | text: the numeral; data: its five hidden bytes |
+| string | | data; text: any colour codes that the packer puts before it for LIST |
+| variable, array (as in SAVE ... DATA) | | symbol |
+| element | subscripts; a string's last may be a range or empty | symbol |
 | slice | a string, then a number, a range or empty | |
 | range | first and last, each perhaps empty | |
-| array | (as in SAVE ... DATA) | name |
-| label | (a line number in the source language) | name |
-| FN | arguments | name |
+| label, mark | | label |
+| FN | arguments | symbol |
 | negate, an operator, a function's keyword | operands | |
 | `;` `,` `'` AT TAB `#` LINE prompt, a colour's keyword | (items of PRINT, INPUT and the drawing commands) | |
-| DEF FN | parameters, then the body | name |
+| DEF FN | parameters, then the body | symbol |
 | REM | | data |
 | any other command's keyword | as written, without punctuation | |
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Final
 
-COMPARISONS = ("=", "<", ">", "<=", ">=", "<>")
-_STRING_KINDS = frozenset(("string", "slice", "INKEY$", "SCREEN$", "VAL$", "STR$", "CHR$"))
+from tenliner.basic.errors import Place
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import NO_LABEL, NO_SYMBOL, Label, Symbol
+
+_STRING_KINDS = frozenset(
+    (Kind.STRING, Kind.SLICE, Kind.PICTURED, Kind.INKEY, Kind.SCREEN, Kind.VAL_STRING, Kind.STR, Kind.CHR)
+)
+_TYPED_BY_THE_LEFT = frozenset((Kind.ADD, Kind.AND))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Node:
-    kind: str
-    args: tuple["Node", ...] = ()
-    name: str = ""
-    data: bytes = b""
-    # The offset in its line at which the node starts.
-    at: int = field(default=0, compare=False, repr=False)
-    is_string: bool = field(init=False, compare=False, repr=False)
+    """It never changes. mypy sees to that, as a frozen class takes three times as long to make."""
 
+    kind: Final[Kind]
+    args: Final[tuple["Node", ...]] = ()
+    symbol: Final[Symbol] = NO_SYMBOL
+    label: Final[Label] = NO_LABEL
+    text: Final[str] = ""
+    data: Final[bytes] = b""
+    # The offset in its line at which the node starts.
+    at: Final[int] = field(default=0, compare=False, repr=False)
+    # For an item of a PRINT, READ or DATA that the packer has joined from several: where it was written.
+    places: Final[tuple[Place, ...]] = field(default=(), compare=False, repr=False)
+    is_string: bool = field(init=False, compare=False, repr=False)
     # The packer looks trees up all the time, so each is hashed only once.
     _hash: int = field(init=False, compare=False, repr=False, default=0)
 
+    def __post_init__(self) -> None:
+        if self.kind in _TYPED_BY_THE_LEFT:
+            self.is_string = self.args[0].is_string
+        else:
+            self.is_string = self.kind in _STRING_KINDS or self.symbol.name.endswith("$")
+
     def __hash__(self) -> int:
         if not self._hash:
-            object.__setattr__(self, "_hash", hash((self.kind, self.args, self.name, self.data)))
+            self._hash = hash((self.kind, self.args, self.symbol, self.label, self.text, self.data))
         return self._hash
 
-    def __post_init__(self) -> None:
-        inherits = self.kind in ("+", "AND")
-        is_string = self.args[0].is_string if inherits else self.kind in _STRING_KINDS or self.name.endswith("$")
-        object.__setattr__(self, "is_string", is_string)
+    @property
+    def is_named(self) -> bool:
+        return self.symbol is not NO_SYMBOL
 
     def with_args(self, *args: "Node") -> "Node":
-        return self if args == self.args else Node(self.kind, args, self.name, self.data, self.at)
+        if args == self.args:
+            return self
+        return Node(self.kind, args, self.symbol, self.label, self.text, self.data, self.at, self.places)
 
-    def named(self, name: str) -> "Node":
-        return Node(self.kind, self.args, name, self.data, self.at)
+    def named(self, symbol: Symbol) -> "Node":
+        return Node(self.kind, self.args, symbol, self.label, self.text, self.data, self.at, self.places)
+
+    def standing_for(self, *others: "Node") -> "Node":
+        """This node with the places of those that it replaces."""
+        places = tuple(dict.fromkeys(place for other in others for place in other.places))
+        return replace(self, places=places) if places else self
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, in the order in which they are written."""
@@ -65,21 +88,13 @@ class Node:
 
     def rewrite(self, change: Callable[["Node"], "Node"]) -> "Node":
         """The tree with `change` applied to every node, leaves first."""
-        return change(self.with_args(*[arg.rewrite(change) for arg in self.args]) if self.args else self)
+        changed = change(self.with_args(*[arg.rewrite(change) for arg in self.args]) if self.args else self)
+        return changed.standing_for(self) if self.places and changed.places != self.places else changed
 
 
-def is_assignable(node: Node) -> bool:
-    return node.kind in ("variable", "element") or (
-        node.kind == "slice" and node.args[0].kind != "variable" and is_assignable(node.args[0])
-    )
-
-
-EMPTY = Node("empty")
-
-
-VAL = frozenset(("VAL", "VAL$"))
+EMPTY = Node(Kind.EMPTY)
 
 
 @lru_cache(maxsize=1 << 14)
-def kinds_in(node: Node) -> frozenset[str]:
+def kinds_in(node: Node) -> frozenset[Kind]:
     return frozenset([node.kind]).union(*map(kinds_in, node.args))

@@ -1,22 +1,22 @@
 """Makes tree nodes from the grammar's rules, and checks what the grammar cannot: types and the lengths of names."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from lark import Token, Transformer
 
 from tenliner.basic.errors import LineError
+from tenliner.basic.kinds import COMPARISONS, Kind
 from tenliner.basic.numbers import numeral_form
 from tenliner.basic.scanner import Lexeme
-from tenliner.basic.tree import COMPARISONS, EMPTY, Node, is_assignable
+from tenliner.basic.symbols import Space, Symbol, subscripted
+from tenliner.basic.tree import EMPTY, Node
+from tenliner.basic.variables import is_assignable, target_symbol
 
-_TAKES_A_STRING = ("VAL$", "CODE", "VAL", "LEN")
+_TAKES_A_STRING = (Kind.VAL_STRING, Kind.CODE, Kind.VAL, Kind.LEN)
 _Children = list[Any]
 
 
-class Token(NamedTuple):
-    type: str
-    value: Lexeme
-
-
-def _nodes(children: _Children) -> tuple[Node, ...]:
+def nodes_among(children: _Children) -> tuple[Node, ...]:
     return tuple([child for child in children if isinstance(child, Node)])
 
 
@@ -28,46 +28,49 @@ def _expect(node: Node, is_string: bool, context: str = "") -> Node:
     return node
 
 
-class TreeBuilder:
-    """One method for each rule. `long_names` is for the source language, where every kind of name may be long."""
+class TreeBuilder(Transformer[Token, Any]):
+    """One method for each rule. A token's value is its lexeme."""
 
-    def __init__(self, long_names: bool) -> None:
-        self.long_names = long_names
+    takes_long_names = False
 
     def _name(self, token: Token, short_role: str = "") -> str:
-        lexeme = token.value
+        lexeme: Lexeme = token.value
         role = short_role or ("a string variable" if lexeme.text.endswith("$") else "")
-        if role and not self.long_names and len(lexeme.text.rstrip("$")) > 1:
+        if role and not self.takes_long_names and len(lexeme.text.rstrip("$")) > 1:
             raise LineError(lexeme.start, f"the name of {role} is one letter, so {lexeme.text} is too long")
         return lexeme.text.lower()
+
+    def _variable(self, token: Token, short_role: str = "") -> Node:
+        return Node(Kind.VARIABLE, (), Symbol(self._name(token, short_role)), at=token.value.start)
 
     def line(self, children: _Children) -> list[Node]:
         return children
 
     def command(self, children: _Children) -> Node:
         keyword = children[0].value
-        return Node(keyword.text, _nodes(children), at=keyword.start)
+        return Node(Kind(keyword.text), nodes_among(children), at=keyword.start)
 
     def let(self, children: _Children) -> Node:
-        target, value = _nodes(children)
-        _expect(value, target.is_string, next(node.name for node in target.walk() if node.name))
-        return self.command(children)
+        target, value = nodes_among(children)
+        _expect(value, target.is_string, target_symbol(target).name)
+        keyword = children[0]
+        return Node(Kind.LET, (target, value), at=keyword.value.start if isinstance(keyword, Token) else target.at)
 
     def dim(self, children: _Children) -> Node:
         array = children[1]
-        if array.kind != "element" or array.args[-1].kind in ("range", "empty"):
+        if array.kind != Kind.ELEMENT or array.args[-1].kind in (Kind.RANGE, Kind.EMPTY):
             raise LineError(array.at, "DIM needs a name and its sizes, as in a(10) or a$(5,32)")
         return self.command(children)
 
     def def_fn(self, children: _Children) -> Node:
         name = self._name(children[1], "a function")
         names = [child for child in children[2:-1] if child.type == "NAME"]
-        parameters = [Node("variable", (), self._name(token, "a parameter"), at=token.value.start) for token in names]
+        parameters = [self._variable(token, "a parameter") for token in names]
         body = _expect(children[-1], name.endswith("$"), f"FN {name}")
-        return Node("DEF FN", (*parameters, body), name, at=children[0].value.start)
+        return Node(Kind.DEF_FN, (*parameters, body), Symbol(name, Space.FUNCTION), at=children[0].value.start)
 
     def remark(self, children: _Children) -> Node:
-        return Node("REM", data=children[0].value.data, at=children[0].value.start)
+        return Node(Kind.REM, data=children[0].value.data, at=children[0].value.start)
 
     def input(self, children: _Children) -> Node:
         if len(children) == 1:
@@ -75,12 +78,12 @@ class TreeBuilder:
         return self.command(children)
 
     def prompt(self, children: _Children) -> Node:
-        return Node("prompt", _nodes(children), at=children[0].value.start)
+        return Node(Kind.PROMPT, nodes_among(children), at=children[0].value.start)
 
     def shown(self, children: _Children) -> Node:
         """`INPUT +a` prints a. Its tree must not be that of `INPUT a`."""
         item: Node = children[0]
-        return Node("prompt", (item,), at=item.at) if is_assignable(item) else item
+        return Node(Kind.PROMPT, (item,), at=item.at) if is_assignable(item) else item
 
     def input_line(self, children: _Children) -> Node:
         _expect(children[1], True, "INPUT LINE")
@@ -89,14 +92,14 @@ class TreeBuilder:
     def tape(self, children: _Children) -> Node:
         node = self.command(children)
         for option in node.args[1:]:
-            if node.kind == "MERGE" or (option.kind == "LINE" and node.kind != "SAVE"):
+            if node.kind == Kind.MERGE or (option.kind == Kind.LINE and node.kind != Kind.SAVE):
                 raise LineError(option.at, f"{node.kind} cannot be used with {option.kind}")
-            if node.kind == "SAVE" and option.kind == "CODE" and len(option.args) < 2:
+            if node.kind == Kind.SAVE and option.kind == Kind.CODE and len(option.args) < 2:
                 raise LineError(option.at, "SAVE ... CODE needs an address and a length")
         return node
 
     def tape_array(self, children: _Children) -> Node:
-        array = Node("array", (), self._name(children[1], "an array"), at=children[1].value.start)
+        array = Node(Kind.ARRAY, (), subscripted(self._name(children[1], "an array")), at=children[1].value.start)
         return self.command([children[0], array])
 
     def number(self, children: _Children) -> Node:
@@ -106,63 +109,64 @@ class TreeBuilder:
         return _expect(children[0], True)
 
     def counter(self, children: _Children) -> Node:
-        name = self._name(children[0], "a FOR variable")
-        if name.endswith("$"):
-            raise LineError(children[0].value.start, "a FOR variable cannot be a string")
-        return Node("variable", (), name, at=children[0].value.start)
+        node = self._variable(children[0], "a FOR variable")
+        if node.is_string:
+            raise LineError(node.at, "a FOR variable cannot be a string")
+        return node
 
     def binary(self, children: _Children) -> Node:
         left, token, right = children
-        operator = token.value.text
-        if operator == "+" or operator in COMPARISONS:
-            _expect(right, left.is_string, f"this side of {operator}")
+        sign = token.value.text
+        operator = Kind(sign)
+        if operator == Kind.ADD or operator in COMPARISONS:
+            _expect(right, left.is_string, f"this side of {sign}")
         else:
-            if operator != "AND":
-                _expect(left, False, operator)
-            _expect(right, False, f"the right side of {operator}")
+            if operator != Kind.AND:
+                _expect(left, False, sign)
+            _expect(right, False, f"the right side of {sign}")
         return Node(operator, (left, right), at=left.at)
 
     def function(self, children: _Children) -> Node:
         keyword, operand = children[0].value, children[-1]
-        if keyword.text != "USR":
-            _expect(operand, keyword.text in _TAKES_A_STRING, keyword.text)
-        return Node("negate" if keyword.text == "-" else keyword.text, (operand,), at=keyword.start)
+        kind = Kind(keyword.text)
+        if kind != Kind.USR:
+            _expect(operand, kind in _TAKES_A_STRING, keyword.text)
+        return Node(Kind.NEGATE if kind == Kind.SUBTRACT else kind, (operand,), at=keyword.start)
 
     def plus(self, children: _Children) -> Node:
-        return _nodes(children)[0]
+        return nodes_among(children)[0]
 
     brackets = plus
 
     def numeral(self, children: _Children) -> Node:
         lexeme = children[0].value
-        return Node("number", (), lexeme.text, lexeme.data or numeral_form(lexeme), lexeme.start)
+        return Node(Kind.NUMBER, text=lexeme.text, data=lexeme.data or numeral_form(lexeme), at=lexeme.start)
 
     def text(self, children: _Children) -> Node:
-        return Node("string", data=children[0].value.data, at=children[0].value.start)
-
-    def label(self, children: _Children) -> Node:
-        return Node("label", (), children[0].value.text, at=children[0].value.start)
+        return Node(Kind.STRING, data=children[0].value.data, at=children[0].value.start)
 
     def call(self, children: _Children) -> Node:
-        return Node("FN", _nodes(children), self._name(children[1], "a function"), at=children[0].value.start)
+        function = Symbol(self._name(children[1], "a function"), Space.FUNCTION)
+        return Node(Kind.FN, nodes_among(children), function, at=children[0].value.start)
 
     def name(self, children: _Children) -> Node:
-        return Node("variable", (), self._name(children[0]), at=children[0].value.start)
+        return self._variable(children[0])
 
     def element(self, children: _Children) -> Node:
-        node = Node("element", _nodes(children), self._name(children[0], "an array"), at=children[0].value.start)
-        if not node.is_string and node.args[-1].kind in ("range", "empty"):
-            raise LineError(node.at, f"{node.name}() holds numbers, so each subscript must be one number")
+        array = subscripted(self._name(children[0], "an array"))
+        node = Node(Kind.ELEMENT, nodes_among(children), array, at=children[0].value.start)
+        if not node.is_string and node.args[-1].kind in (Kind.RANGE, Kind.EMPTY):
+            raise LineError(node.at, f"{array} holds numbers, so each subscript must be one number")
         return node
 
     def slice(self, children: _Children) -> Node:
         operand, bracket, index = children
         if not operand.is_string:
             raise LineError(bracket.value.start, "only a string can be sliced", "is an operator missing?")
-        return Node("slice", (operand, index), at=operand.at)
+        return Node(Kind.SLICE, (operand, index), at=operand.at)
 
     def range(self, children: _Children) -> Node:
-        return Node("range", tuple(children))
+        return Node(Kind.RANGE, tuple(children))
 
     def bound(self, children: _Children) -> Node:
-        return _nodes(children)[0] if children else EMPTY
+        return nodes_among(children)[0] if children else EMPTY

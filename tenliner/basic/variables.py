@@ -1,44 +1,71 @@
-"""Which variables and functions a statement names and sets."""
+"""Which variables and functions a statement names and sets, and which a saved program holds."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import lru_cache
 
-from tenliner.basic.tree import Node, is_assignable
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Symbol, subscripted
+from tenliner.basic.tree import Node
 
-_NAMED = ("variable", "element", "array", "FN", "DEF FN")
-
-
-def key_of(node: Node) -> str | None:
-    if node.kind not in _NAMED:
-        return None
-    if node.kind.endswith("FN"):
-        return "FN " + node.name
-    return node.name if node.kind == "variable" or node.is_string else node.name + "("
+_STRING, _NUMBER, _NUMBER_ARRAY, _LONG_NAME, _STRING_ARRAY, _COUNTER = range(2, 8)
+_SIZES = {_NUMBER: 5, _LONG_NAME: 5, _COUNTER: 18}
+_SET_THEIR_FIRST = frozenset((Kind.LET, Kind.FOR, Kind.NEXT, Kind.DIM))
+_SET_OTHERS = frozenset((Kind.READ, Kind.INPUT, Kind.LOAD))
 
 
 @lru_cache(maxsize=1 << 14)
-def keys_in(node: Node) -> tuple[str, ...]:
-    """Once for each time that a name is written."""
-    own = key_of(node)
-    return (*([own] if own else []), *(key for arg in node.args for key in keys_in(arg)))
+def symbols_in(node: Node) -> tuple[Symbol, ...]:
+    """Once for each time that a name is written, in that order."""
+    below = [symbol for arg in node.args for symbol in symbols_in(arg)]
+    return (node.symbol, *below) if node.is_named else tuple(below)
 
 
-def targets(node: Node) -> Iterator[Node]:
+def is_assignable(node: Node) -> bool:
+    if node.kind == Kind.SLICE:
+        return node.args[0].kind != Kind.VARIABLE and is_assignable(node.args[0])
+    return node.kind in (Kind.VARIABLE, Kind.ELEMENT)
+
+
+def targets(node: Node) -> Sequence[Node]:
     """The variables, elements and slices that a statement assigns to."""
-    if node.kind in ("LET", "FOR", "NEXT", "DIM"):
-        yield node.args[0]
-    elif node.kind == "READ":
-        yield from node.args
-    elif node.kind == "INPUT":
-        yield from filter(is_assignable, (item.args[0] if item.kind == "LINE" else item for item in node.args))
-    elif node.kind == "LOAD":
-        yield from arrays_on_tape(node)
+    if node.kind in _SET_THEIR_FIRST:
+        return node.args[:1]
+    if node.kind not in _SET_OTHERS:
+        return ()
+    if node.kind == Kind.LOAD:
+        return arrays_on_tape(node)
+    return list(filter(is_assignable, (item.args[0] if item.kind == Kind.LINE else item for item in node.args)))
 
 
-def arrays_on_tape(node: Node) -> Iterator[Node]:
+def arrays_on_tape(node: Node) -> list[Node]:
     """The ROM takes a simple string for one too."""
-    return (part for part in node.walk() if part.kind == "array")
+    return [part for part in node.walk() if part.kind == Kind.ARRAY]
 
 
-def target_key(target: Node) -> str:
-    return keys_in(target)[0]
+def target_symbol(target: Node) -> Symbol:
+    return symbols_in(target)[0]
+
+
+def created(node: Node) -> list[Node]:
+    """The targets that a statement makes. An element, a slice or the variable of a NEXT must be there already."""
+    if node.kind == Kind.NEXT:
+        return []
+    return [target for target in targets(node) if target.kind in (Kind.VARIABLE, Kind.ARRAY) or node.kind == Kind.DIM]
+
+
+def saved_symbols(variables: bytes) -> list[Symbol]:
+    """Those in a variables area, as far as it makes sense. A variable's kind is in its first byte's top bits."""
+    symbols = []
+    position = 0
+    while position < len(variables) and variables[position] >> 5 >= _STRING and variables[position] & 0x1F:
+        kind, name = variables[position] >> 5, chr(0x60 | variables[position] & 0x1F)
+        position += 1
+        while kind == _LONG_NAME and position < len(variables):
+            name += chr(variables[position] & 0x7F)
+            position += 1
+            if variables[position - 1] & 0x80:
+                break
+        name = name.lower() + ("$" if kind in (_STRING, _STRING_ARRAY) else "")
+        symbols.append(subscripted(name) if kind == _NUMBER_ARRAY else Symbol(name))
+        position += _SIZES.get(kind) or 2 + int.from_bytes(variables[position : position + 2], "little")
+    return list(dict.fromkeys(symbols))

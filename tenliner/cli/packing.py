@@ -2,15 +2,14 @@
 
 import click
 
-from tenliner.basic.errors import TenlinerError, printable
+from tenliner.basic.errors import printable
 from tenliner.basic.program import Program
 from tenliner.cli.options import CATEGORY
 from tenliner.cli.terminal import length_table, tell
-from tenliner.contest.categories import MAX_LINES, Category
+from tenliner.contest.categories import MAX_LINES, smallest_category
 from tenliner.contest.counting import Rule, line_length
 from tenliner.contest.lint import LineLength
 from tenliner.workbench.document import Document
-from tenliner.workbench.pack import named_category, smallest_category
 
 keep_option = click.option(
     "--keep", multiple=True, metavar="NAME", help="Keep this variable's name, as the player may type it."
@@ -19,13 +18,6 @@ unlistable_option = click.option(
     "--unlistable", is_flag=True, help="Put any control code in a string, though the contest asks for a readable LIST."
 )
 pack_first_option = click.option("--category", type=CATEGORY, help="Pack the program for this category first.")
-
-
-def category_for(document: Document, given: Category | None) -> Category:
-    """The one that was asked for, or else the one that the source names."""
-    if category := given or named_category(document):
-        return category
-    raise TenlinerError("a category is needed: give --category, or an ABOUT category line in the source")
 
 
 def show_lengths(program: Program, limit: int | None, rule: Rule = "stored") -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tenliner.basic.errors import printable
 from tenliner.cli.terminal import bar
+from tenliner.workbench.document import public_name
 from tenliner.workbench.profile import Profile
-from tenliner.workbench.writings import public_name
 
 _BAR_WIDTH = 16
 _SHORTEST_CODE = 24

@@ -31,3 +31,11 @@ def find_category(name: str) -> Category:
         if category.name.replace("-", "") == wanted:
             return category
     raise TenlinerError(f"{name!r} is not a category; choose from {', '.join(each.name for each in CATEGORIES)}")
+
+
+# The categories after these allow no more characters.
+GROWING_CATEGORIES = CATEGORIES[:3]
+
+
+def smallest_category(longest_line: int) -> Category:
+    return next((each for each in GROWING_CATEGORIES if longest_line <= each.limit), GROWING_CATEGORIES[-1])

@@ -9,6 +9,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from tenliner.basic.charset import CONTROLS, parameter_count
+from tenliner.basic.kinds import COLOUR_KINDS, Kind
+from tenliner.basic.sysvars import ATTR_P
 from tenliner.basic.tree import Node
 
 # A colour of 8 leaves what the screen has, so it also stands for one that is not known.
@@ -17,7 +19,6 @@ BACKSPACE = 0x08
 LEAST_APART = 3
 VALID = {"INK": range(10), "PAPER": range(10), "FLASH": (0, 1, ANY), "BRIGHT": (0, 1, ANY)}
 VALID |= {"INVERSE": (0, 1), "OVER": (0, 1)}
-_ATTR_P = 23693
 _Point = TypeVar("_Point", bound=Hashable)
 
 
@@ -83,10 +84,12 @@ def own_colours(
 
 
 def _after_statement(colours: Colours, node: Node, value_of: Callable[[Node], float | None]) -> Colours:
-    if node.kind in VALID:
+    if node.kind in COLOUR_KINDS:
         value = value_of(node.args[0])
-        return colours.after(node.kind, int(value) if value is not None and value in VALID[node.kind] else ANY)
-    if node.kind == "POKE" and value_of(node.args[0]) == _ATTR_P:
+        return colours.after(
+            node.kind.value, int(value) if value is not None and value in VALID[node.kind.value] else ANY
+        )
+    if node.kind == Kind.POKE and value_of(node.args[0]) == ATTR_P:
         value = value_of(node.args[1])
         attribute = round(value or 0) & 0xFF
         return Colours(ANY, ANY, ANY) if value is None else Colours(attribute & 7, attribute >> 3 & 7, attribute >> 7)

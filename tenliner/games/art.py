@@ -4,9 +4,9 @@ import os
 from functools import cache
 
 import basic_src
+from tenliner.language.source import Source, read_source
 from tenliner.packer.ir.constants import value
-from tenliner.packer.source.reading import Source
-from tenliner.workbench.load import read_source_file
+from tenliner.workbench.load import read_text_file
 
 SOURCES = os.path.dirname(basic_src.__file__)
 _MIDDLE_C = ord("A")
@@ -14,12 +14,15 @@ _MIDDLE_C = ord("A")
 
 @cache
 def _source(name: str) -> Source:
-    return read_source_file(os.path.join(SOURCES, name))
+    path = os.path.join(SOURCES, name)
+    return read_source(read_text_file(path), path, read_text_file)
 
 
 def picture(name: str) -> bytes:
     """Eight rows of eight pixels."""
-    return _source("pictures.ten").pictures.get(name) or _source("desktop_pictures.ten").pictures[name]
+    return (
+        _source("pictures.ten").tree.text.pictures.get(name) or _source("desktop_pictures.ten").tree.text.pictures[name]
+    )
 
 
 def tune(name: str) -> list[tuple[float, float]]:

@@ -11,11 +11,10 @@ from tenliner.games import presets
 from tenliner.games.art import SOURCES
 from tenliner.games.options import GameOptions, Setup, resolve
 from tenliner.games.presets import size_text
-from tenliner.packer.layout.widths import Budget
-from tenliner.packer.pack import Options
+from tenliner.packer.options import Budget, Options
 from tenliner.workbench.document import Document
 from tenliner.workbench.load import open_file
-from tenliner.workbench.pack import pack_opened
+from tenliner.workbench.pack import pack
 
 COUNTER = "counter"
 COUNTER_FIRST_LINE = 9990
@@ -38,7 +37,7 @@ def generate(name: str, options: GameOptions) -> Document:
         packing = Options(replace(budget, first_line=COUNTER_FIRST_LINE), without=_NOT_IN_THE_COUNTER)
     else:
         packing = Options(budget)
-    packed, _ = pack_opened(document, packing)
+    packed = pack(document, packing)
     return replace(packed, program=replace(packed.program, name=name.encode()[:10]))
 
 

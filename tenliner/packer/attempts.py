@@ -1,19 +1,22 @@
 """Shortens code and lays it out until it fits, giving up speed only as far as it must."""
 
-from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from typing import NamedTuple
 
 from tenliner.basic.errors import Fault
 from tenliner.basic.program import Program
-from tenliner.basic.variables import keys_in
-from tenliner.packer.emit.program import SourceLine
-from tenliner.packer.ir.code import Code
+from tenliner.basic.source_map import SourceMap
+from tenliner.basic.variables import symbols_in
+from tenliner.packer.ir.code import Code, size_of
 from tenliner.packer.ir.marks import without_idle_marks
 from tenliner.packer.layout.runs import hot_first
 from tenliner.packer.layout.search import HOPELESS, Search
-from tenliner.packer.layout.widths import Budget, Widths
-from tenliner.packer.pipeline import CUTTING, Shortener, long_name_excess, size_of
+from tenliner.packer.layout.widths import Widths
+from tenliner.packer.options import Options
+from tenliner.packer.pipeline import CUTTING, INPUT, Pipeline, Settings, Shortened
 from tenliner.packer.shortfall import DoesNotFit, no_room
 
 _SHORT_SEARCH, _LONGER_SEARCH, _LAST_SEARCH = 8, 30, 120
@@ -22,31 +25,25 @@ _MOST_DECLARED = 10
 # So near a miss may be made up by cutting a PRINT within a text, or setting its colours twice.
 _WITHIN_A_CUT = 40
 _MOST_LAID_OUT_IN_VAIN = 500
-# Code, the characters that each pass has saved, and how many plans it is worth.
-_Candidate = tuple[Code, Counter[str], int]
-
-
-@dataclass(frozen=True)
-class Options:
-    budget: Budget
-    # Names that the player may type, and passes that are switched off.
-    keep: Collection[str] = ()
-    without: Collection[str] = ()
-    # Use every saving, even if the program would fit without those that slow it.
-    smallest: bool = False
-    # Called between the steps of the search, which it may end by raising.
-    checkpoint: Callable[[], None] = lambda: None
-    # Put any control code in a string, whatever it does to LIST.
-    unlistable: bool = False
 
 
 @dataclass(frozen=True)
 class Packed:
     program: Program
-    origins: Mapping[int, SourceLine]
+    # None for a program that is left as it was.
+    source_map: SourceMap | None
     # Characters, by the name of the pass.
-    saved: Mapping[str, int]
+    saved: Mapping[str, int] = field(default_factory=dict)
+    # The code after each pass.
+    stages: Mapping[str, Code] = field(default_factory=dict)
     warnings: tuple[Fault, ...] = ()
+
+
+class _Failure(NamedTuple):
+    # Only a layout tells the shortfall well.
+    is_a_guess: bool
+    left_over: int
+    stages: Mapping[str, Code]
 
 
 def first_to_fit(tiers: Iterable[Sequence[Code]], options: Options) -> Packed:
@@ -67,63 +64,63 @@ def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
     failures = []
     capacity = options.budget.limit * options.budget.lines
     # The alternatives take turns, so that a long search on one does not hold up an easy fit of the other.
-    queue = deque((original, _candidates(without_idle_marks(original), options)) for original in alternatives)
+    queue = deque(_candidates(without_idle_marks(code), options) for code in alternatives)
     while queue:
-        original, candidates = queue.popleft()
+        candidates = queue.popleft()
         if not (candidate := next(candidates, None)):
             continue
-        queue.append((original, candidates))
-        code, saved, trials = candidate
+        queue.append(candidates)
+        (code, stages, saved), trials = candidate
         is_hopeless = size_of(code) > capacity * HOPELESS
         # One layout tells the shortfall better than the size does, but is slow for so many statements.
         if is_hopeless and (trials < _LAST_SEARCH or len(code.statements) > _MOST_LAID_OUT_IN_VAIN):
-            failures.append((size_of(code) - capacity, original, False))
+            failures.append(_Failure(True, size_of(code) - capacity, stages))
             continue
         search = Search(code, options.budget, options.checkpoint)
         written = search.run(1 if is_hopeless else trials)
         if not written and trials == _LAST_SEARCH and search.left_over <= _WITHIN_A_CUT:
             written = Search(code, options.budget, options.checkpoint, cuts_any_print=True).run(_LONGER_SEARCH)
         if written:
-            saved["names"] = long_name_excess(original)
-            return Packed(written.program, written.origins, {name: count for name, count in saved.items() if count})
-        failures.append((search.left_over, original, True))
-    left_over, code, _ = min(failures, key=lambda failure: (not failure[2], failure[0]))
-    # Joined statements would hide which lines they came from.
-    shortener = Shortener((*options.without, "prints", "arithmetic"), Widths(options.budget), options.unlistable)
-    raise no_room(shortener.freely(without_idle_marks(code)), left_over, options.budget)
+            saved["names"] = _long_name_excess(stages[INPUT])
+            return Packed(written.program, written.source_map, saved, stages)
+        failures.append(_Failure(False, search.left_over, stages))
+    _, left_over, stages = min(failures, key=lambda failure: failure[:2])
+    # Joined statements would hide what each row costs.
+    pipeline = Pipeline(
+        Settings(Widths(options.budget), options.unlistable), (*options.without, "prints", "arithmetic")
+    )
+    raise no_room(pipeline.shorten_without_slowing(stages[INPUT]).code, left_over, options.budget, stages)
 
 
-def _candidates(code: Code, options: Options) -> Iterator[_Candidate]:
-    """From the fastest to the shortest."""
-    shortener = Shortener(options.without, Widths(options.budget), options.unlistable)
-    quick = shortener.freely(code)
-    has_hot_code = any(each.hot for each in quick.statements)
+def _long_name_excess(code: Code) -> int:
+    symbols = (symbol for each in code.everything() for symbol in symbols_in(each.node))
+    return sum(len(symbol.stem) - 1 for symbol in symbols if symbol.is_written)
 
-    if size_of(quick) > _BEYOND_SAVING:
-        yield quick, shortener.saved, 0
+
+def _candidates(code: Code, options: Options) -> Iterator[tuple[Shortened, int]]:
+    """From the fastest to the shortest, each with how many plans it is worth."""
+    pipeline = Pipeline(Settings(Widths(options.budget), options.unlistable), options.without)
+    quick = pipeline.shorten_without_slowing(code)
+    if size_of(quick.code) > _BEYOND_SAVING:
+        yield quick, 0
         return
-
-    def candidate(declared: int, trials: int, price: bool | None = None, share: float = 1) -> _Candidate:
-        step = shortener.branch()
-        shortened = quick if price is None else step.at_a_price(quick, price)
-        return step.lastly(shortened, declared, share), step.saved, trials
-
-    if has_hot_code and not options.smallest:
-        declared = min(
-            _MOST_DECLARED, len({key for each in quick.statements if each.hot for key in keys_in(each.node)})
-        )
-        finished, saved, _ = candidate(declared, 1)
-        if reordered := hot_first(finished):
-            yield reordered, saved, 1
-        yield finished, saved, _SHORT_SEARCH
-        if (shorter := candidate(declared, _SHORT_SEARCH, False))[0] != finished:
-            yield shorter
-        yield candidate(declared // 2, _LONGER_SEARCH, False)
+    hot = [each for each in quick.code.statements if each.hot]
+    shorter = cache(partial(pipeline.trade_speed_for_size, quick))
+    if hot and not options.smallest:
+        declared = min(_MOST_DECLARED, len({symbol for each in hot for symbol in symbols_in(each.node)}))
+        fastest = pipeline.finish(quick, declared)
+        if reordered := hot_first(fastest.code):
+            yield fastest._replace(code=reordered), 1
+        yield fastest, _SHORT_SEARCH
+        if (next_best := pipeline.finish(shorter(even_if_hot=False), declared)).code != fastest.code:
+            yield next_best, _SHORT_SEARCH
+        yield pipeline.finish(shorter(even_if_hot=False), declared // 2), _LONGER_SEARCH
     elif not options.smallest:
-        yield candidate(0, _SHORT_SEARCH)
-    if has_hot_code:
-        yield candidate(0, _LONGER_SEARCH, False)
-    yield (last := candidate(0, _LAST_SEARCH, True))
-    if last[1][CUTTING]:
+        yield pipeline.finish(quick), _SHORT_SEARCH
+    if hot:
+        yield pipeline.finish(shorter(even_if_hot=False)), _LONGER_SEARCH
+    shortest = pipeline.finish(shorter(even_if_hot=True))
+    yield shortest, _LAST_SEARCH
+    if shortest.saved[CUTTING.name]:
         # Smaller pieces are longer in all, but leave smaller gaps.
-        yield candidate(0, _LONGER_SEARCH, True, share=0.55)
+        yield pipeline.finish(shorter(even_if_hot=True), share=0.55), _LONGER_SEARCH

@@ -1,30 +1,30 @@
-"""A guess at how often each statement runs, for spending room where it buys most speed."""
+"""What things cost, for the choices that are made before the real lines are known."""
 
-from tenliner.packer.analysis.flow import Flow
+# In characters, each with its colon.
+# `FOR v=1 TO c` and `NEXT v`, without the condition.
+GUARD_SIZE = 9
+# What a FOR that stands for an IF may take beyond it.
+GUARD_OVER_IF = 7
+# A condition is counted as a guard, but may yet become an IF, which costs this much less on average.
+CHANCE_OF_AN_IF = 3
+# `GO TO 11`, for END.
+END_SIZE = 3
+GO_SUB_SIZE, RETURN_SIZE = 3, 2
+# What a subroutine costs besides its calls: its RETURN, and something for taking up the start of a line.
+OWN_LINE_SIZE = 8
+# What a jump costs more than a RETURN.
+EARLY_RETURN_SIZE = 7
+# `LET =` and its colon, without the name and the value.
+LET_SIZE = 3
+# `FN f()`, and `DEF FN f()=`.
+FN_SIZE, DEF_FN_SIZE = 4, 6
+# What a jump and a call cost more when their mark is a spot.
+POKED_JUMP_SIZE, POKED_CALL_SIZE = 15, 8
+# READ and DATA themselves take up what this many LETs save.
+LETS_FOR_A_READ = 2
 
-HOT = 50
-_PER_LOOP = 4
-_DEEPEST = 3
-# Only where the author vouches for it is depth a good guide.
-_DEEPEST_IF_HOT = 7
-
-
-def heats(flow: Flow) -> list[int]:
-    statements = flow.code.statements
-    loop_ends: dict[int, int] = {}
-    for index, each in enumerate(statements):
-        for successor in flow.successors[index] if each.kind != "RUN" else ():
-            if successor <= index:
-                loop_ends[successor] = index
-    depths = [0] * flow.end
-    for first, last in loop_ends.items():
-        depths[first : last + 1] = [depth + 1 for depth in depths[first : last + 1]]
-    called = [0] * (flow.end + 1)
-    for call, callees in flow.callees.items():
-        for index in flow.reach(callees, into_calls=False):
-            called[index] = max(called[index], depths[call] + called[call])
-    return [
-        _PER_LOOP ** min(depths[index] + called[index], _DEEPEST_IF_HOT if each.hot else _DEEPEST)
-        * (HOT if each.hot else 1)
-        for index, each in enumerate(statements)
-    ]
+# In milliseconds of the ROM's time, which a statement's heat turns into characters.
+CHARACTERS_A_MILLISECOND = 0.02
+GUARD_TIME = 8
+# For each character before a statement that is jumped or returned to.
+SCANNING_TIME = 0.04

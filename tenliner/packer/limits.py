@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 
-from tenliner.packer.ir.code import Code, Statement, refusal
+from tenliner.basic.errors import refusal
+from tenliner.basic.kinds import Kind
+from tenliner.packer.ir.code import Code, Statement
 
 MOST_STATEMENTS = 2000
 MOST_SUBROUTINES = 500
 
 
 def refuse_if_huge(code: Code) -> None:
-    statements = [each for each in code.statements if each.kind != "mark"]
+    statements = [each for each in code.statements if each.kind != Kind.MARK]
     if len(statements) > MOST_STATEMENTS:
         message = f"cannot pack: the packer takes at most {MOST_STATEMENTS} statements, and there are {len(statements)}"
         raise refusal(statements[MOST_STATEMENTS].place, message)
-    calls = list({each.target: each for each in statements if each.kind == "GO SUB"}.values())
+    calls = list({each.target: each for each in statements if each.kind == Kind.GO_SUB}.values())
     if len(calls) > MOST_SUBROUTINES:
         message = f"cannot pack: the packer takes at most {MOST_SUBROUTINES} subroutines, and there are {len(calls)}"
         raise refusal(calls[MOST_SUBROUTINES].place, message)

@@ -6,23 +6,23 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain
 
-from tenliner.basic.errors import Fault, Place, ProgramError
+from tenliner.basic.errors import Fault, Place, ProgramError, refusal
 from tenliner.basic.program import Program
 from tenliner.contest.checks.listing import spoilt_by_codes
 from tenliner.packer.analysis.bulky_strings import with_bulky_strings
 from tenliner.packer.analysis.self_reference import self_references
 from tenliner.packer.analysis.val_names import keep_names
-from tenliner.packer.attempts import Options, Packed, first_to_fit
+from tenliner.packer.attempts import Packed, first_to_fit
 from tenliner.packer.from_basic.computed_jumps import pin_lines, spell_out_jumps, with_lines_pinned
-from tenliner.packer.from_basic.lift import Locate, lift, open_val_strings
-from tenliner.packer.ir.code import Code, is_computed, refusal
-from tenliner.packer.labels_as_values import LabelValues
+from tenliner.packer.from_basic.lift import Locate, lift
+from tenliner.packer.ir.code import Code, size_of
 from tenliner.packer.limits import refuse_if_huge
-from tenliner.packer.pipeline import size_of
-from tenliner.packer.restores import Data, share_restores
+from tenliner.packer.options import Options
+from tenliner.packer.prepare.label_values import LabelValues
+from tenliner.packer.prepare.restores import Data, share_restores
 from tenliner.packer.shortfall import DoesNotFit
 
-__all__ = ["DoesNotFit", "Options", "Packed", "pack_program", "pack_source"]
+__all__ = ["DoesNotFit", "Packed", "pack_program", "pack_source"]
 
 _RULE = "the contest asks for a listing that can be read"
 # With its hidden numbers, and with the lines of an unpacked build.
@@ -44,7 +44,9 @@ def pack_program(program: Program, locate: Locate, options: Options) -> Packed:
             raise ProgramError([error.faults[0], Fault(locate(flaw.line, flaw.offset), message)]) from None
         reason = "no shorter layout was found" if isinstance(error, DoesNotFit) else error.faults[0].message
         warning = Fault(error.faults[0].place, f"it fits already, and is left as it is; {reason}", severity="warning")
-        packed = Packed(program, {}, {}, (warning,))
+        packed = Packed(
+            program, None, stages=error.stages if isinstance(error, DoesNotFit) else {}, warnings=(warning,)
+        )
     return _warned(packed, options, file)
 
 
@@ -61,7 +63,7 @@ def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, fi
             raise
         first, *notes = error.faults
         message = f"{first.message}; it would fit with --unlistable, but {_RULE}"
-        raise DoesNotFit([replace(first, message=message), *notes], error.left_over) from None
+        raise DoesNotFit([replace(first, message=message), *notes], error.left_over, stages=error.stages) from None
 
 
 def _fits(pack: Callable[[Options], Packed], options: Options) -> bool:
@@ -76,10 +78,10 @@ def _warned(packed: Packed, options: Options, file: Place) -> Packed:
 
 
 def _pack_program(program: Program, locate: Locate, options: Options) -> Packed:
-    code = open_val_strings(lift(program, locate))
+    code = lift(program, locate)
     refuse_if_huge(code)
     numbers = [line.number for line in program.lines]
-    has_computed_jumps = any(map(is_computed, code.statements))
+    has_computed_jumps = any(each.is_computed for each in code.statements)
     # A computed jump may go to any line.
     code = _analysed(with_lines_pinned(code, numbers) if has_computed_jumps else code, options)
     for reach in self_references(code, len(program.to_bytes()) + len(program.variables)):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tenliner.basic.errors import FileError
 from tenliner.basic.program import Program
+from tenliner.basic.sysvars import E_LINE, END_OF_SYSTEM_VARIABLES, PROG, VARS
 
 FORMATS = ("sna", "z80", "szx")
 _SZX_SIGNATURE = b"ZXST"
@@ -13,7 +14,6 @@ _SNA_SIZES = (49179, 131103, 147487)
 _Z80_HEADER_SIZE, _Z80_MAX_SIZE = 30, 512 << 10
 _Z80_END_MARK = b"\x00\xed\xed\x00"
 _RAM_START, _PAGE_SIZE = 0x4000, 0x4000
-_VARS, _PROG, _E_LINE, _END_OF_SYSTEM_VARIABLES = 23627, 23635, 23641, 23734
 _END_OF_VARIABLES = 0x80
 
 
@@ -32,8 +32,8 @@ def snapshot_format(data: bytes) -> str | None:
 def read_snapshot(data: bytes, kind: str, file: str) -> Program:
     """The program, with the variables that it had at the time. It autostarts at its first line."""
     memory = bytes(_RAM_START) + _ram(data, kind, file)
-    start, middle, end = (struct.unpack_from("<H", memory, address)[0] for address in (_PROG, _VARS, _E_LINE))
-    if not _END_OF_SYSTEM_VARIABLES <= start <= middle < end or memory[end - 1] != _END_OF_VARIABLES:
+    start, middle, end = (struct.unpack_from("<H", memory, address)[0] for address in (PROG, VARS, E_LINE))
+    if not END_OF_SYSTEM_VARIABLES <= start <= middle < end or memory[end - 1] != _END_OF_VARIABLES:
         raise FileError(file, "there is no BASIC program in this snapshot: its system variables are overwritten")
     program = Program.from_bytes(memory[start:middle], variables=memory[middle : end - 1])
     if not program.lines:

@@ -1,13 +1,13 @@
-"""Words the ROM's reports in the author's terms: the file, its line and the long name."""
+"""Words the ROM's reports and lint's findings in the author's terms: the file, its line and the long name."""
 
 from emulator_shim.machine import Report
 from tenliner.basic.detokenise import plain_text
 from tenliner.basic.errors import Fault
-from tenliner.basic.program import PROGRAM_START, Line
+from tenliner.basic.program import PROGRAM_START, Line, Program
 from tenliner.basic.scanner import scan
 from tenliner.contest.problems import Problem
 from tenliner.workbench.document import Document
-from tenliner.workbench.names import Mention, mentions
+from tenliner.workbench.mentions import Mention, mentions
 from tenliner.workbench.run import statement_place, statement_span
 
 _LINE_HEADER = 4
@@ -24,29 +24,38 @@ _COMPLAINTS = {
 
 def report_fault(document: Document, report: Report) -> Fault:
     """The report, pointing at the statement that it is about."""
-    place = statement_place(document, report.line, report.statement)
     span = statement_span(document.program, report.line, report.statement)
-    culprit = _culprit(document, report)
-    if culprit and culprit.written_key and (document.source or culprit.written_key != culprit.stored_key):
+    place = statement_place(document, report.line, report.statement)
+    line, read = _reading_position(document.program, report)
+    # Of statements that have been joined, the one that the ROM had got to.
+    if span and line and line.number == report.line and document.was_rewritten and 0 < read - span[1] <= len(span[0]):
+        place = document.place_of(line.number, read - 1)
+    culprit = _culprit(document, line, read, report.code) if line and report.code in _COMPLAINTS else None
+    if culprit and culprit.meant and (document.source or culprit.meant.name != culprit.stored.name):
         # In a DEF FN or in DATA, the name is not in the statement that was running.
-        hint = f"reached from {place}" if culprit.place != place else ""
+        hint = f"reached from {place}" if place not in culprit.places else ""
         return Fault(culprit.own_place, f"{report}: {_COMPLAINTS[report.code].format(culprit.written)}", hint)
     if span and not document.source:
         return Fault(place, f"{report} in {plain_text(span[0])[:_LONGEST_STATEMENT]}")
     return Fault(place, str(report))
 
 
-def _culprit(document: Document, report: Report) -> Mention | None:
-    """The ROM stops reading just after a name that it cannot find, or at the end of a wrong subscript."""
-    offset = report.address - PROGRAM_START
-    for line in document.program.lines if report.code in _COMPLAINTS else ():
-        if 0 <= (read := offset - _LINE_HEADER) <= len(line.body):
-            if report.code == _SUBSCRIPT_WRONG:
-                start = _subscripted(line, read)
-                return next((each for each in mentions(document, line) if each.offset == start), None)
-            return next((each for each in reversed(list(mentions(document, line))) if each.offset < read), None)
+def _reading_position(program: Program, report: Report) -> tuple[Line | None, int]:
+    """The line in which the ROM stopped reading, and how much of it had been read."""
+    offset = report.address - PROGRAM_START - _LINE_HEADER
+    for line in program.lines:
+        if 0 <= offset <= len(line.body):
+            return line, offset
         offset -= len(line.to_bytes())
-    return None
+    return None, 0
+
+
+def _culprit(document: Document, line: Line, read: int, code: str) -> Mention | None:
+    """The ROM stops reading just after a name that it cannot find, or at the end of a wrong subscript."""
+    if code == _SUBSCRIPT_WRONG:
+        start = _subscripted(line, read)
+        return next((each for each in mentions(document, line) if each.offset == start), None)
+    return next((each for each in reversed(list(mentions(document, line))) if each.offset < read), None)
 
 
 def _subscripted(line: Line, read: int) -> int | None:
@@ -66,7 +75,7 @@ def problem_fault(document: Document, problem: Problem) -> Fault:
     """Lint's finding at its place. Lint knows only stored names, so a hint gives the written one."""
     lines = (line for line in document.program.lines if line.number == problem.line and document.source)
     named = (each for line in lines for each in mentions(document, line) if each.offset == problem.offset)
-    renamed = next((each for each in named if each.written_key not in (None, each.stored_key)), None)
+    renamed = next((each for each in named if each.meant and each.meant.name != each.stored.name), None)
     place = renamed.own_place if renamed else document.place_of(problem.line, problem.offset)
-    hint = f"{renamed.stored_key.rstrip('(')} is the stored name of {renamed.written}" if renamed else ""
+    hint = f"{str(renamed.stored).removesuffix('()')} is the stored name of {renamed.written}" if renamed else ""
     return Fault(place, f"{problem.message} [{problem.code}]", hint, problem.severity)

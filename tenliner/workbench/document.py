@@ -1,21 +1,21 @@
 """A program together with where it came from."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from tenliner.basic.decoding import decode_text
 from tenliner.basic.detokenise import spell
 from tenliner.basic.errors import Fault, Place
 from tenliner.basic.program import Program
+from tenliner.basic.source_map import SourceMap
 
 if TYPE_CHECKING:
-    from tenliner.packer.source.reading import Source
-
-
-class Locator(Protocol):
-    """Knows where one stored line was written."""
-
-    def place_of(self, stored_offset: int | None) -> Place: ...
+    from tenliner.language.includes import Comment
+    from tenliner.language.source import Source
+    from tenliner.packer.attempts import Packed
 
 
 @dataclass(frozen=True)
@@ -24,28 +24,42 @@ class Document:
 
     file: str
     program: Program
-    # Where each line was written, for a program that came from text.
-    origins: Mapping[int, Locator] = field(default_factory=dict)
+    source_map: SourceMap = field(default_factory=SourceMap)
     warnings: tuple[Fault, ...] = ()
     # The tape's other blocks, from the one after the program round to the one before it.
     other_blocks: tuple[bytes, ...] = ()
     # For the source language, of which `program` is one rendering.
     source: "Source | None" = None
-    # Whether the packer has laid the lines out anew.
-    is_packed: bool = False
+    # What the packer has made of it.
+    packing: "Packed | None" = None
     # For a program that came from text: each file as it was read, by its path.
     texts: Mapping[str, bytes] = field(default_factory=dict)
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether the packer has laid the lines out anew."""
+        return bool(self.packing and self.packing.source_map)
 
     @property
     def was_rewritten(self) -> bool:
         """Whether the stored lines differ from those that the author wrote."""
         return self.is_packed or self.source is not None
 
+    def text_of(self, file: str) -> str:
+        return decode_text(self.texts[file], file) if file in self.texts else ""
+
+    @cached_property
+    def comments(self) -> Mapping[tuple[str, int], "Comment"]:
+        """By file and line. A tape has none."""
+        from tenliner.language.includes import read_includes
+
+        text = self.source.tree.text if self.source else read_includes(self.text_of(self.file), self.file, self.text_of)
+        return text.comments
+
     def place_of(self, number: int | None, offset: int | None = None) -> Place:
         """Where to point for a stored byte of a line: in the text if there is one, else in a listing."""
-        if number is not None and number in self.origins:
-            return self.origins[number].place_of(offset)
-        return _listing_place(self.file, self.program, number, offset)
+        written = None if number is None else self.source_map.place_of(number, offset)
+        return written or _listing_place(self.file, self.program, number, offset)
 
 
 def _listing_place(file: str, program: Program, number: int | None, offset: int | None) -> Place:
@@ -57,3 +71,8 @@ def _listing_place(file: str, program: Program, number: int | None, offset: int 
     text = f"{number} " + "".join(text for _, text in units)
     rest = "".join(text for start, text in units if start >= offset).lstrip()
     return Place(file, 0, len(text) - len(rest) + 1, text.rstrip())
+
+
+def public_name(file: str) -> str:
+    """For pages that are passed on, which should tell nothing of the author's folders."""
+    return os.path.basename(file)

@@ -7,10 +7,7 @@ from itertools import islice
 from tenliner.basic.decoding import decode_text, looks_like_text
 from tenliner.basic.errors import Fault, FileError, Place
 from tenliner.basic.program import Program
-from tenliner.packer.analysis.val_names import keep_names
-from tenliner.packer.emit.unpacked import write_unpacked
-from tenliner.packer.labels_as_values import LabelValues
-from tenliner.packer.source.reading import Source, read_source
+from tenliner.basic.source_map import SourceMap
 from tenliner.tape.blocks import Tape
 from tenliner.tape.tap import looks_like_tap
 from tenliner.workbench.document import Document
@@ -62,9 +59,8 @@ def _content(data: bytes, file: str) -> Tape | Program | str:
 def _positions(tape: Tape, file: str, allow_damage: bool) -> list[int]:
     positions = tape.program_positions()
     if tape.damage and not (allow_damage and positions):
-        raise FileError(
-            file, f"the tape is damaged: {tape.damage[0]}" + "; `list` shows what is left" * bool(positions)
-        )
+        advice = "; `list` shows what is left" if positions else ""
+        raise FileError(file, f"the tape is damaged: {tape.damage[0]}{advice}")
     if not positions:
         from tenliner.tape.catalogue import catalogue
 
@@ -83,7 +79,7 @@ def _open_tape(tape: Tape, file: str, wanted: int | None, allow_damage: bool) ->
         warnings += _catalogue(tape, file)
         if len(positions) > 1:
             warnings += (_note(file, f"program 1 of {len(positions)} is taken; --program N picks another"),)
-    return Document(file, tape.program_at(index), {}, warnings, tape.blocks[index + 2 :] + tape.blocks[:index])
+    return Document(file, tape.program_at(index), SourceMap(), warnings, tape.blocks[index + 2 :] + tape.blocks[:index])
 
 
 def _note(file: str, message: str) -> Fault:
@@ -108,7 +104,7 @@ def _open_snapshot(program: Program, file: str) -> Document:
     if not program.variables or may_need_variables(program):
         return Document(file, program)
     note = _note(file, f"{len(program.variables)} bytes of variables are left out; the program sets its own")
-    return Document(file, replace(program, variables=b""), {}, (note,))
+    return Document(file, replace(program, variables=b""), warnings=(note,))
 
 
 def _open_text(text: str, file: str, dialect: str | None, defines: Mapping[str, str]) -> Document:
@@ -117,21 +113,16 @@ def _open_text(text: str, file: str, dialect: str | None, defines: Mapping[str, 
     if not text.strip():
         raise FileError(file, "it is empty")
     if dialect == "source" or (dialect is None and file.lower().endswith(".ten")):
-        return open_source(text, file, defines)
+        return _open_source(text, file, defines)
     listing = read_any_dialect(text, file, dialect)
-    return Document(file, listing.program, listing.origins, listing.warnings)
+    return Document(file, listing.program, SourceMap(listing.origins), listing.warnings)
 
 
-def read_text_file(path: str) -> str:
-    return decode_text(read_file(path), path)
-
-
-def read_source_file(path: str, defines: Mapping[str, str] | None = None) -> Source:
-    return read_source(read_text_file(path), path, read_text_file, defines)
-
-
-def open_source(text: str, file: str, defines: Mapping[str, str]) -> Document:
+def _open_source(text: str, file: str, defines: Mapping[str, str]) -> Document:
     """The source as ordinary BASIC, of any number of lines."""
+    from tenliner.language.source import read_source
+    from tenliner.packer.unpacked import write_unpacked
+
     included: dict[str, bytes] = {}
 
     def read_included(path: str) -> str:
@@ -139,8 +130,11 @@ def open_source(text: str, file: str, defines: Mapping[str, str]) -> Document:
         return decode_text(included[path], path)
 
     source = read_source(text, file, read_included, defines)
-    labels = LabelValues(source.code)
-    written = write_unpacked(keep_names(labels.as_numbers(), ()))
+    written, warnings = write_unpacked(source.code)
     return Document(
-        file, written.program, written.origins, (*source.warnings, *labels.warnings()), source=source, texts=included
+        file, written.program, written.source_map, (*source.warnings, *warnings), source=source, texts=included
     )
+
+
+def read_text_file(path: str) -> str:
+    return decode_text(read_file(path), path)

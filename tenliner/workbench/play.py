@@ -1,28 +1,17 @@
-"""Plays a program, in a window or without one, and tells of its errors."""
+"""Plays a program in a window, and tells of its errors."""
 
 import itertools
 import os
 from collections.abc import Callable
 
 from emulator_shim.machine import Machine
-from emulator_shim.recording import GifRecorder, WavRecorder, picture_of, png
+from emulator_shim.recording import png
 from emulator_shim.screen import Picture
 from tenliner.basic.errors import TenlinerError, printable
-from tenliner.tape.tap import write_tap
 from tenliner.workbench.diagnostics import report_fault
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import write_file
 from tenliner.workbench.run import Run
-
-
-def play_headless(document: Document, start: Callable[[Document], Run], tell: Callable[[str], None]) -> Run:
-    run = start(document)
-    run.finish()
-    if run.report and run.failed:
-        tell(str(report_fault(document, run.report)))
-    elif run.was_cut_short:
-        tell(f"still running after {run.machine.seconds:.0f} Spectrum seconds; --seconds sets the time")
-    return run
 
 
 class Playing:
@@ -74,30 +63,3 @@ class Playing:
             self._tell(f"wrote {printable(path)}")
         except TenlinerError as error:
             self._tell(str(error))
-
-
-class Capture:
-    """Each argument is a path, or None for what is not wanted."""
-
-    def __init__(self, screenshot: str | None, gif: str | None, wav: str | None, tape: str | None) -> None:
-        self._screenshot, self._gif, self._wav, self._tape = screenshot, gif, wav, tape
-        self._animation, self._sound = GifRecorder(), WavRecorder()
-
-    def watchers(self) -> list[Callable[[Machine], None]]:
-        """Starts the recordings afresh, for a new run."""
-        self._animation, self._sound = GifRecorder(), WavRecorder()
-        return [each.add for each, path in ((self._animation, self._gif), (self._sound, self._wav)) if path]
-
-    def write(self, machine: Machine, tell: Callable[[str], None]) -> None:
-        if self._screenshot:
-            write_file(self._screenshot, png(picture_of(machine)))
-        if self._gif:
-            # A window may close before its run has had a frame.
-            self._animation.add(machine)
-            write_file(self._gif, self._animation.gif())
-        if self._wav:
-            write_file(self._wav, self._sound.wav())
-        if self._tape and machine.deck.saved:
-            write_file(self._tape, write_tap(machine.deck.saved))
-        elif machine.deck.saved:
-            tell("the program saved to tape; --save-to keeps that in a file")

@@ -1,7 +1,8 @@
 """Where a program's Spectrum time goes."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from emulator_shim.addresses import CLOCK_RATE
@@ -11,6 +12,7 @@ from tenliner.basic.detokenise import plain_text
 from tenliner.basic.errors import Place
 from tenliner.basic.program import Line
 from tenliner.basic.scanner import statement_spans
+from tenliner.basic.source_map import Span
 from tenliner.workbench.document import Document
 from tenliner.workbench.run import Run
 
@@ -22,8 +24,12 @@ class StatementTime:
     count: int
     seconds: float
     text: str
-    # Where it was written, for a program that came from text.
-    place: Place | None
+    # For a program that came from text: each row that went into it, with its share of the bytes.
+    shares: Mapping[Place, float] = field(default_factory=dict)
+
+    @property
+    def place(self) -> Place | None:
+        return next(iter(self.shares), None)
 
     @property
     def separator(self) -> str:
@@ -89,14 +95,14 @@ class Profile:
         return f"{self.busy:.3f} s running + {self.waiting:.3f} s waiting for keys = {self.seconds:.3f} s; {ending}"
 
     def source_lines(self) -> list[SourceTime]:
-        groups: dict[Place, list[StatementTime]] = {}
+        """Rows that were joined in one statement share its time by their lengths."""
+        counts: dict[Place, int] = defaultdict(int)
+        seconds: dict[Place, float] = defaultdict(float)
         for each in self.statements():
-            if each.place:
-                groups.setdefault(each.place.at(1), []).append(each)
-        return [
-            SourceTime(place, max(each.count for each in group), sum(each.seconds for each in group))
-            for place, group in groups.items()
-        ]
+            for place, share in each.shares.items():
+                counts[place] = max(counts[place], each.count)
+                seconds[place] += each.seconds * share
+        return [SourceTime(place, count, seconds[place]) for place, count in counts.items()]
 
     def as_data(self) -> dict[str, object]:
         """What `profile --json` prints."""
@@ -122,17 +128,25 @@ def profile(document: Document, keys: str = "", seconds: float | None = None, se
     # A program that loads another runs lines that this one does not have.
     known = {(each.line, each.index) for line in lines for each in line.statements}
     others = sorted(position for position in watch.counts if position not in known)
-    strays = [StatementTime(*at, watch.counts[at], watch.tstates[at] / CLOCK_RATE, "(loaded)", None) for at in others]
+    strays = [StatementTime(*at, watch.counts[at], watch.tstates[at] / CLOCK_RATE, "(loaded)") for at in others]
     lines += tuple(LineTime(each.line, (each,)) for each in strays)
     return Profile(lines, watch.waiting / CLOCK_RATE, run.report)
 
 
 def _statements(document: Document, line: Line, watch: Stopwatch) -> Iterator[StatementTime]:
-    origin = document.origins.get(line.number)
     for index, (start, end) in enumerate(statement_spans(line.body), 1):
         position = line.number, index
         text = plain_text(line.body[start:end])
-        written = origin.place_of(start) if origin else None
+        shares = _shares(document.source_map.spans_within(line.number, start, end), start, end)
+        yield StatementTime(*position, watch.counts[position], watch.tstates[position] / CLOCK_RATE, text, shares)
+
+
+def _shares(spans: Sequence[Span], start: int, end: int) -> dict[Place, float]:
+    shares: dict[Place, float] = defaultdict(float)
+    for span in spans:
         # A packed tape has places too, but they are in no text.
-        place = written if written and written.line else None
-        yield StatementTime(*position, watch.counts[position], watch.tstates[position] / CLOCK_RATE, text, place)
+        for place in (rows := [place.at(1) for place in span.places if place.line]):
+            shares[place] += (
+                (min(span.end, end) - max(span.start, start)) / (end - start) / len(rows) if start < end else 1
+            )
+    return shares

@@ -5,9 +5,8 @@ from html import escape
 
 from tenliner.basic.errors import printable
 from tenliner.basic.rows import split_lines
-from tenliner.workbench.document import Document
+from tenliner.workbench.document import Document, public_name
 from tenliner.workbench.profile import LineTime, Profile, StatementTime
-from tenliner.workbench.writings import public_name, text_again
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; margin: 2em; color: #111; background: #fff }
@@ -56,7 +55,7 @@ def _sources(document: Document, profile: Profile) -> Iterator[str]:
     timed = {(each.place.file, each.place.line): each for each in profile.source_lines()}
     hottest = max((each.seconds for each in timed.values()), default=0)
     for file in dict.fromkeys(file for file, _ in timed if document.was_rewritten):
-        rows = dict(enumerate(split_lines(text_again(file).rstrip()), 1))
+        rows = dict(enumerate(split_lines(document.text_of(file).rstrip()), 1))
         rows |= {number: each.place.text for (name, number), each in timed.items() if name == file}
         yield f"<h2>{_text(public_name(file))}</h2><table>{_HEADINGS}"
         for number, row in sorted(rows.items()):

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from tenliner.basic.errors import FileError, TenlinerError, printable
+from tenliner.language.includes import read_includes
 from tenliner.workbench.document import Document
-from tenliner.workbench.load import open_data, open_file
-from tenliner.workbench.writings import read_rows
+from tenliner.workbench.load import open_data, open_file, read_text_file
 
 _POLL_SECONDS = 0.03
 _STAND_IN = b'1 PRINT AT 10,2;"The program has a mistake."\'\'"  Mend it and save.": PAUSE 0: GO TO 1'
@@ -65,7 +65,8 @@ class Watcher:
         # Stamped before they are read, so that a save during the packing is not missed.
         self._loaded = {self._path: _stamp(self._path)}
         with suppress(TenlinerError):
-            self._loaded = {path: _stamp(path) for path in read_rows(self._path).files} | self._loaded
+            files = read_includes(read_text_file(self._path), self._path, read_text_file).files
+            self._loaded = {path: _stamp(path) for path in files} | self._loaded
         try:
             return self._load(self._stop_if_outdated)
         except _SavedAgain:

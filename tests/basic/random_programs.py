@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from tenliner.basic.editor import store
 from tenliner.basic.errors import LineError
+from tenliner.basic.parser import parse_line
 from tenliner.basic.program import Line, Program
-from tenliner.basic.syntax import parse_line
 from tests.support.random_lines import random_line
 
 PRINTABLE = b"abc xyz  019 \\{}#@:.'/`^"

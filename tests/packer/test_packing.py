@@ -8,12 +8,12 @@ import pytest
 
 import tenliner
 from tenliner.basic.errors import LineError
+from tenliner.basic.kinds import Kind
 from tenliner.basic.numbers import value_of
-from tenliner.basic.syntax import parse_line
+from tenliner.basic.parser import parse_line
 from tenliner.packer.from_basic.computed_jumps import pin_lines
 from tenliner.packer.ir.constants import exact_value
 from tenliner.packer.ir.printer import Printer
-from tenliner.packer.pipeline import PASSES
 from tenliner.workbench.run import Run
 from tests.support.packing import packed, random_text
 from tests.support.random_lines import random_line
@@ -142,11 +142,6 @@ def test_it_packs_by_any_counting_rule(rule):
     assert len(packed(random_text(2), 256, rule).lines) <= 10
 
 
-@pytest.mark.parametrize("name", PASSES)
-def test_any_pass_can_be_switched_off(name):
-    assert len(packed(random_text(5), 256, without=[name], smallest=True).lines) <= 10
-
-
 def test_a_name_that_the_player_types_can_be_kept():
     assert "LET price=" in listed("10 LET price=7:INPUT a:PRINT a", keep=["price"])
 
@@ -199,13 +194,13 @@ def test_what_does_not_fit_is_not_written(cli):
 
 
 def test_printing_a_tree_gives_a_line_that_the_rom_reads_as_that_tree():
-    generator, printer, count = random.Random(3), Printer(lambda node: node.name), 0
+    generator, printer, count = random.Random(3), Printer(lambda node: node.symbol.name), 0
     for _ in range(1500):
         try:
             statements = parse_line(random_line(generator))
         except LineError:
             continue
-        for node in (node for node in statements if node.kind not in ("REM", "INPUT")):
+        for node in (node for node in statements if node.kind not in (Kind.REM, Kind.INPUT)):
             text, count = printer.statement(node), count + 1
             assert parse_line(text) == [node]
             assert count % 5 or rom_stores(text)

@@ -2,10 +2,10 @@ import random
 
 from tenliner import ProgramError
 from tenliner.contest.lint import judge
-from tenliner.packer.layout.widths import Budget
-from tenliner.packer.pack import DoesNotFit, Options
+from tenliner.packer.options import Budget, Options
+from tenliner.packer.pack import DoesNotFit
 from tenliner.workbench.load import open_data
-from tenliner.workbench.pack import pack_opened
+from tenliner.workbench.pack import pack
 from tenliner.workbench.run import Run
 from tenliner.workbench.verify import verify
 from tests.support.random_programs import plain_program, structured_program
@@ -19,7 +19,7 @@ def opened(text):
 def packed(text, limit=80, rule="stored", **options):
     """The packed program, which has been seen to fit, to list and to act as the unpacked one does."""
     before = opened(text)
-    after, _ = pack_opened(before, Options(Budget(limit, rule), **options))
+    after = pack(before, Options(Budget(limit, rule), **options))
     verdict = judge(after.program, None, rule)
     assert len(verdict.lines) <= 10 and max(line.length for line in verdict.lines) <= limit
     verify(before, after, seconds=4)

@@ -16,13 +16,14 @@ from tenliner.cli.options import (
     seed_option,
 )
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import category_for, check_on_the_rom, keep_option, show_lengths, unlistable_option
+from tenliner.cli.packing import check_on_the_rom, keep_option, show_lengths, unlistable_option
 from tenliner.cli.terminal import tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
+from tenliner.packer.options import Budget, Leave, Options
 from tenliner.workbench.files import STANDARD_STREAM, write_file
 from tenliner.workbench.load import open_file
-from tenliner.workbench.pack import entered
+from tenliner.workbench.pack import category_for, pack
 
 
 @click.command("entry")
@@ -77,7 +78,9 @@ def command(
     document = open_file(source, program, dialect=dialect, defines=defines)
     warn(document.warnings)
     category = category_for(document, category)
-    result = entered(document, category, count, keep, unlistable)
+    result = pack(
+        document, Options(Budget(category.limit, count), keep, unlistable=unlistable, leave=Leave.IF_IT_FITS_AND_LISTS)
+    )
     warn(result.warnings)
     entry = make_entry(result, category, facts, count, keys, seconds, seed or 0, ignore, defines)
     show_lengths(result.program, category.limit, count)

@@ -16,14 +16,14 @@ from tenliner.cli.options import (
 )
 from tenliner.cli.packing import keep_option, unlistable_option
 from tenliner.cli.terminal import length_table, say, tell, warn
-from tenliner.contest.categories import MAX_LINES, Category
+from tenliner.contest.categories import MAX_LINES, Category, smallest_category
 from tenliner.contest.counting import Rule
 from tenliner.contest.lint import Verdict
 from tenliner.workbench.diagnostics import problem_fault
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import display_name
+from tenliner.workbench.lint import judge_document
 from tenliner.workbench.load import open_file
-from tenliner.workbench.pack import judge_opened, smallest_category
 
 
 @click.command("lint")
@@ -63,7 +63,7 @@ def command(
         try:
             document = open_file(file, program, dialect=dialect, defines=defines)
             warn(document.warnings)
-            document, judged_for, verdict = judge_opened(document, category, count, ignore, keep, unlistable)
+            document, judged_for, verdict = judge_document(document, category, ignore, count, keep, unlistable)
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)
@@ -110,7 +110,7 @@ def _show(document: Document, verdict: Verdict, category: Category | None) -> No
     if document.source and not verdict.lines:
         say(f"{printable(document.file)}: does not pack into {category.name if category else 'any category'}")
     else:
-        say(printable(document.file) + ", packed" * bool(document.source))
+        say(printable(document.file) + (", packed" if document.source else ""))
         say(length_table(verdict.lines, (category or smallest_category(longest)).limit))
         fits = ", ".join(verdict.categories) or "no category"
         say(f"{len(verdict.lines)} of {MAX_LINES} lines, the longest {longest}: fits {fits}")

@@ -18,9 +18,10 @@ from tenliner.cli.packing import keep_option, pack_first_option, unlistable_opti
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
+from tenliner.packer.options import Budget, Leave, Options
 from tenliner.workbench.files import STANDARD_STREAM, write_file
 from tenliner.workbench.load import open_file
-from tenliner.workbench.pack import fitted
+from tenliner.workbench.pack import pack
 
 
 @click.command("profile")
@@ -69,8 +70,11 @@ def command(
         refuse_to_replace(file, html, "name another with --html")
     document = open_file(file, program, dialect=dialect, defines=defines)
     warn(document.warnings)
-    document = fitted(document, category, count, keep, unlistable=unlistable)
-    warn(document.warnings if document.is_packed else ())
+    if category:
+        document = pack(
+            document, Options(Budget(category.limit, count), keep, unlistable=unlistable, leave=Leave.IF_IT_FITS)
+        )
+        warn(document.warnings)
     found = profile(document, keys, seconds, seed or 0)
     if html != STANDARD_STREAM:
         say(json.dumps(found.as_data(), indent=2) if as_json else profile_tables(found, document.was_rewritten, top))

@@ -1,6 +1,4 @@
-import random
 from collections.abc import Callable
-from contextlib import suppress
 
 import click
 
@@ -20,10 +18,11 @@ from tenliner.cli.packing import keep_option, pack_first_option, show_lengths, u
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
+from tenliner.packer.options import Budget, Leave, Options
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import STANDARD_STREAM
 from tenliner.workbench.load import open_file
-from tenliner.workbench.pack import fitted, named_category
+from tenliner.workbench.pack import named_category, pack
 
 
 @click.command("run")
@@ -74,54 +73,28 @@ def command(
       tenliner run game.ten --watch
       tenliner run game.bas --headless --keys "1s p p" --seconds 5 --text
     """
-    from emulator_shim.recording import text_of
-    from tenliner.workbench.play import Capture, Playing, play_headless
-    from tenliner.workbench.run import Run
+    from tenliner.workbench.capture import Capture
+    from tenliner.workbench.launch import Launcher
 
     if watch and file == STANDARD_STREAM:
         raise click.UsageError("--watch needs a file, not standard input")
     for path in filter(None, (screenshot, gif, wav, save_to)):
         refuse_to_replace(file, path, "name another")
-    capture = Capture(screenshot, gif, wav, save_to)
 
     def load(checkpoint: Callable[[], None] = lambda: None) -> Document:
         document = open_file(file, program, dialect=dialect, defines=defines)
         warn(document.warnings)
-        wanted = category or (named_category(document) if watch else None)
-        document = fitted(document, wanted, count, keep, checkpoint, unlistable)
-        warn(document.warnings if document.is_packed else ())
+        if wanted := category or (named_category(document) if watch else None):
+            options = Options(
+                Budget(wanted.limit, count), keep, checkpoint=checkpoint, unlistable=unlistable, leave=Leave.IF_IT_FITS
+            )
+            document = pack(document, options)
+            warn(document.warnings)
         if watch:
             show_lengths(document.program, wanted.limit if wanted else None, count)
         return document
 
-    def start(document: Document) -> Run:
-        frames = seed if seed is not None else 0 if headless else random.randrange(1 << 16)
-        return Run(document.program, document.other_blocks, keys, seconds, frames, capture.watchers())
-
-    def end(run: Run) -> int:
-        if text:
-            say("\n".join(text_of(run.machine)))
-        capture.write(run.machine, tell)
-        return int(run.failed)
-
-    status = 0
-    if watch:
-        from tenliner.workbench.watch import Watcher
-
-        watcher = Watcher(file, load, tell)
-        with suppress(KeyboardInterrupt):
-            if headless:
-                for document in watcher.all_versions():
-                    end(play_headless(document, start, tell))
-            else:
-                playing = Playing(watcher.first(), start, tell)
-                with watcher.in_background() as newer:
-                    playing.play(speed, newer)
-                status = end(playing.run)
-    elif headless:
-        status = end(play_headless(load(), start, tell))
-    else:
-        playing = Playing(load(), start, tell)
-        playing.play(speed)
-        status = end(playing.run)
-    click.get_current_context().exit(status)
+    capture = Capture(screenshot, gif, wav, save_to)
+    launcher = Launcher(keys, seconds, seed, headless, speed, capture, tell, say if text else None)
+    is_fine = launcher.watch(file, load) if watch else launcher.run(load())
+    click.get_current_context().exit(0 if is_fine else 1)

@@ -5,61 +5,63 @@ from itertools import pairwise
 
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS, parameter_count
 from tenliner.basic.keywords import KEYWORDS_128K
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Space, Symbol, subscripted
 from tenliner.basic.tree import Node
+from tenliner.basic.variables import saved_symbols
 from tenliner.contest.checks.flow import LineFlow
-from tenliner.contest.checks.names import assignments, readings
 from tenliner.contest.checks.outline import Outline
-from tenliner.contest.checks.saved_variables import saved_names
 from tenliner.contest.checks.values import constant
 from tenliner.contest.problems import Problem
 
 # The 127th statement runs, but the ROM cannot return or loop to the place after it.
 MAX_SAFE_STATEMENTS = 126
 # A FOR that is skipped needs its NEXT without running it.
-_NEED_NOT_RUN = ("REM", "DATA", "DEF FN", "NEXT", "empty")
+_NEED_NOT_RUN = (Kind.REM, Kind.DATA, Kind.DEF_FN, Kind.NEXT, Kind.EMPTY)
 
 
 def unchecked_statements(outline: Outline) -> Iterator[Problem]:
     for statement in outline.statements:
         node = statement.node
-        if node.kind == "extension":
-            yield statement.problem("needs-hardware", "warning", f"this statement needs {node.name}")
-        elif node.kind == "refused":
-            yield statement.problem("syntax", "warning", f"the ROM would refuse this statement: {node.name}")
+        if node.kind == Kind.EXTENSION:
+            yield statement.problem("needs-hardware", "warning", f"this statement needs {node.text}")
+        elif node.kind == Kind.REFUSED:
+            yield statement.problem("syntax", "warning", f"the ROM would refuse this statement: {node.text}")
         elif any(each.kind == "number" and not each.data for each in statement.lexemes()):
             yield statement.problem("syntax", "warning", "a number in this statement lacks its hidden form")
 
 
 def undefined_names(outline: Outline) -> Iterator[Problem]:
-    if outline.of_kind("MERGE"):
+    if outline.of_kind(Kind.MERGE):
         return
-    known = {name for statement in outline.statements for name, _ in assignments(statement.node)}
-    known.update(saved_names(outline.program.variables))
+    known = outline.created_symbols | set(saved_symbols(outline.program.variables))
     # What a statement that cannot be parsed does with a name is anyone's guess.
-    for statement in outline.of_kind("refused", "extension"):
+    for statement in outline.of_kind(Kind.REFUSED, Kind.EXTENSION):
         names = [each.text.lower() for each in statement.lexemes()]
-        known.update(names, (f"{name}()" for name in names))
+        known.update(map(Symbol, names), map(subscripted, names))
     for statement in outline.statements:
-        for name, node in readings(statement) if statement.node.kind != "NEXT" else ():
-            if name not in known:
-                known.add(name)
-                is_array = name.endswith("()")
-                cause = f"no DIM makes the array {name}" if is_array else f"nothing sets the variable {name[:30]}"
+        for node in statement.readings if statement.node.kind != Kind.NEXT else ():
+            if (symbol := node.symbol) not in known:
+                known.add(symbol)
+                is_array = symbol.space == Space.ARRAY
+                cause = (
+                    f"no DIM makes the array {symbol}" if is_array else f"nothing sets the variable {symbol.name[:30]}"
+                )
                 yield statement.problem("undefined-variable", "warning", cause, node)
-    functions = {statement.node.name for statement in outline.of_kind("DEF FN")}
-    for statement, node in outline.nodes_of_kind("FN"):
-        if node.name not in functions:
-            functions.add(node.name)
-            yield statement.problem("undefined-function", "warning", f"there is no DEF FN {node.name}", node)
+    functions = {statement.node.symbol for statement in outline.of_kind(Kind.DEF_FN)}
+    for statement, node in outline.nodes_of_kind(Kind.FN):
+        if node.symbol not in functions:
+            functions.add(node.symbol)
+            yield statement.problem("undefined-function", "warning", f"there is no DEF {node.symbol}", node)
 
 
 def missing_partners(outline: Outline) -> Iterator[Problem]:
-    counters = {statement.node.args[0].name for statement in outline.of_kind("FOR")}
-    for statement in outline.of_kind("NEXT"):
-        if (name := statement.node.args[0].name) not in counters:
+    counters = {statement.node.args[0].symbol for statement in outline.of_kind(Kind.FOR)}
+    for statement in outline.of_kind(Kind.NEXT):
+        if (name := statement.node.args[0].symbol) not in counters:
             yield statement.problem("next-without-for", "warning", f"there is no FOR {name} for this NEXT")
-    if not outline.of_kind("DATA"):
-        for statement in outline.of_kind("READ")[:1]:
+    if not outline.of_kind(Kind.DATA):
+        for statement in outline.of_kind(Kind.READ)[:1]:
             yield statement.problem("read-without-data", "warning", "there is no DATA for this READ")
 
 
@@ -82,7 +84,7 @@ def crowded_lines(outline: Outline) -> Iterator[Problem]:
 
 def lost_udgs(outline: Outline) -> Iterator[Problem]:
     reported = set()
-    for statement, node in outline.nodes_of_kind("string", "CHR$", "USR"):
+    for statement, node in outline.nodes_of_kind(Kind.STRING, Kind.CHR, Kind.USR):
         for code in _characters(node):
             if code in KEYWORDS_128K and (statement.line.number, code) not in reported:
                 reported.add((statement.line.number, code))
@@ -92,11 +94,11 @@ def lost_udgs(outline: Outline) -> Iterator[Problem]:
 
 def _characters(node: Node) -> Iterator[int]:
     """The codes that it prints or, for USR, defines."""
-    if node.kind == "CHR$":
+    if node.kind == Kind.CHR:
         yield round(constant(node.args[0]) or 0)
-    elif node.kind == "USR":
+    elif node.kind == Kind.USR:
         letter = node.args[0].data.upper().decode("latin-1")
-        if node.args[0].kind == "string" and len(letter) == 1 and letter in UDG_LETTERS:
+        if node.args[0].kind == Kind.STRING and len(letter) == 1 and letter in UDG_LETTERS:
             yield FIRST_UDG + UDG_LETTERS.index(letter)
     else:
         position = 0

@@ -4,6 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import accumulate
 
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Symbol
+from tenliner.basic.sysvars import NEWPPC, NSPPC
 from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.checks.values import constant
 
@@ -17,15 +20,15 @@ class LineFlow:
         self._outline = outline
         # The ROM takes the first line, in memory, whose number is not below the one it wants.
         self._highest = list(accumulate((line.number for line in outline.program.lines), max))
-        self._continues = bool(outline.of_kind("CONTINUE"))
+        self._continues = bool(outline.of_kind(Kind.CONTINUE))
         self.successors: dict[Point, list[Point]] = defaultdict(list)
         self.successors[_ANY_LINE] += outline.line_starts
         # For each GO SUB and FOR, the junction from which RETURN or NEXT leads to the statement after it.
         self.way_back: dict[int, str] = {}
-        self._nexts: dict[str, list[int]] = defaultdict(list)
+        self._nexts: dict[Symbol, list[int]] = defaultdict(list)
         for index, statement in enumerate(outline.statements):
-            if statement.node.kind == "NEXT":
-                self._nexts[statement.node.args[0].name].append(index)
+            if statement.node.kind == Kind.NEXT:
+                self._nexts[statement.node.args[0].symbol].append(index)
         for index, statement in enumerate(outline.statements):
             self.successors[index] = self._ways(index, statement)
 
@@ -42,24 +45,24 @@ class LineFlow:
 
     def _ways(self, index: int, statement: StoredStatement) -> list[Point]:
         node, following = statement.node, index + 1
-        if node.kind in ("GO TO", "GO SUB", "RUN"):
-            if node.kind == "GO SUB":
+        if node.kind in (Kind.GO_TO, Kind.GO_SUB, Kind.RUN):
+            if node.kind == Kind.GO_SUB:
                 self._come_back_after(index, _RETURN)
             target = constant(node.args[0]) if node.args else 0
             return [_ANY_LINE if target is None else self.start_of(target)]
-        if node.kind == "IF":
+        if node.kind == Kind.IF:
             starts = self._outline.line_starts
             return [following, starts[bisect_right(starts, index)]]
-        if node.kind == "FOR":
-            self._come_back_after(index, f"loop {node.args[0].name}")
+        if node.kind == Kind.FOR:
+            self._come_back_after(index, f"loop {node.args[0].symbol}")
             return [following, *self._after_skipped_loop(index, statement)]
-        if node.kind == "NEXT":
-            return [following, f"loop {node.args[0].name}"]
-        if node.kind == "RETURN":
+        if node.kind == Kind.NEXT:
+            return [following, f"loop {node.args[0].symbol}"]
+        if node.kind == Kind.RETURN:
             return [_RETURN]
-        if node.kind == "NEW" or (node.kind == "STOP" and not self._continues):
+        if node.kind == Kind.NEW or (node.kind == Kind.STOP and not self._continues):
             return []
-        may_jump = node.kind in ("CONTINUE", "refused") or (node.kind == "POKE" and _sets_next_line(statement))
+        may_jump = node.kind in (Kind.CONTINUE, Kind.REFUSED) or (node.kind == Kind.POKE and _sets_next_line(statement))
         return [following, _ANY_LINE] if may_jump else [following]
 
     def _come_back_after(self, index: int, junction: str) -> None:
@@ -71,10 +74,10 @@ class LineFlow:
         first, last, step = [*map(constant, numbers), 1][:3]
         if first is not None and last is not None and step is not None and (last - first) * step > 0:
             return []
-        nexts = self._nexts[counter.name]
+        nexts = self._nexts[counter.symbol]
         return [each + 1 for each in nexts[bisect_right(nexts, index) :][:1]]
 
 
 def _sets_next_line(statement: StoredStatement) -> bool:
     """NEWPPC and NSPPC are a way to jump into the middle of a line."""
-    return constant(statement.node.args[0]) in (23618, 23619, 23620)
+    return constant(statement.node.args[0]) in (NEWPPC, NEWPPC + 1, NSPPC)

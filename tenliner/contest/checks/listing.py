@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from tenliner.basic.charset import CONTROLS, ENTER, NUMBER_MARK
+from tenliner.basic.kinds import Kind
 from tenliner.basic.program import MAX_LINE_NUMBER, Line, Program
 from tenliner.basic.scanner import scan, visible_offsets
+from tenliner.basic.sysvars import LAST_K
 from tenliner.basic.tree import Node
 from tenliner.contest.checks.flow import LineFlow, Point
 from tenliner.contest.checks.outline import Outline, StoredStatement
@@ -13,7 +15,6 @@ from tenliner.contest.problems import Problem
 from tenliner.contest.readability import ANY, BACKSPACE, VALID, Colours, colour_in, own_colours, units
 
 _CODE = "hidden-listing"
-_LAST_K = 23560
 
 
 def hidden_listing(outline: Outline) -> Iterator[Problem]:
@@ -50,7 +51,7 @@ def _out_of_order(program: Program) -> Iterator[Problem]:
 
 def _resting_colours(outline: Outline) -> list[Colours]:
     """The program's own colours where it waits or ends. Unreadable ones count only if it has no others."""
-    if not outline.of_kind("INK", "PAPER", "FLASH", "POKE"):
+    if not outline.of_kind(Kind.INK, Kind.PAPER, Kind.FLASH, Kind.POKE):
         return []
     flow, statements = LineFlow(outline), outline.statements
 
@@ -68,8 +69,8 @@ def _resting_colours(outline: Outline) -> list[Colours]:
 
 def _waits(statement: StoredStatement) -> bool:
     return any(
-        node.kind in ("PAUSE", "INPUT", "STOP", "INKEY$", "IN")
-        or (node.kind == "PEEK" and constant(node.args[0]) == _LAST_K)
+        node.kind in (Kind.PAUSE, Kind.INPUT, Kind.STOP, Kind.INKEY, Kind.IN)
+        or (node.kind == Kind.PEEK and constant(node.args[0]) == LAST_K)
         for node in statement.nodes
     )
 

@@ -6,10 +6,14 @@ from functools import cached_property
 
 from tenliner.basic.errors import LineError
 from tenliner.basic.extensions import find_extensions
+from tenliner.basic.kinds import Kind
+from tenliner.basic.parser import parse_lexemes
 from tenliner.basic.program import Line, Program
 from tenliner.basic.scanner import Lexeme, scan, statement_spans
-from tenliner.basic.syntax import parse_lexemes
+from tenliner.basic.symbols import Space, Symbol
 from tenliner.basic.tree import Node
+from tenliner.basic.val import evaluated_literal
+from tenliner.basic.variables import created, target_symbol
 from tenliner.contest.problems import Problem
 
 _DEEPEST_VAL = 4
@@ -17,7 +21,7 @@ _DEEPEST_VAL = 4
 
 @dataclass(frozen=True)
 class StoredStatement:
-    """The kind of `node` is "empty" for nothing, and "extension" or "refused" for what the 48K ROM would not take."""
+    """The kind of `node` is EMPTY for nothing, and EXTENSION or REFUSED for what the 48K ROM would not take."""
 
     line: Line
     node: Node
@@ -29,6 +33,14 @@ class StoredStatement:
     def nodes(self) -> list[Node]:
         """All its nodes, with those of any expression in a literal that VAL evaluates."""
         return list(_with_literals(self.node, _DEEPEST_VAL))
+
+    @property
+    def readings(self) -> list[Node]:
+        """The variables that must exist for it to run or, for DEF FN and DATA, to be used."""
+        made = set(map(id, created(self.node)))
+        parameters = {each.symbol for each in self.node.args[:-1]} if self.node.kind == Kind.DEF_FN else set()
+        variables = (node for node in self.nodes if node.is_named and node.symbol.space != Space.FUNCTION)
+        return [node for node in variables if id(node) not in made and node.symbol not in parameters]
 
     def lexemes(self) -> Iterator[Lexeme]:
         return scan(self.line.body[self.start : self.end])
@@ -47,40 +59,33 @@ class Outline:
             self.statements += [_statement(line, start, end) for start, end in statement_spans(line.body)]
             self.line_starts.append(len(self.statements))
 
-    def of_kind(self, *kinds: str) -> list[StoredStatement]:
+    @cached_property
+    def created_symbols(self) -> set[Symbol]:
+        return {target_symbol(target) for each in self.statements for target in created(each.node)}
+
+    def of_kind(self, *kinds: Kind) -> list[StoredStatement]:
         return [statement for statement in self.statements if statement.node.kind in kinds]
 
-    def nodes_of_kind(self, *kinds: str) -> list[tuple[StoredStatement, Node]]:
+    def nodes_of_kind(self, *kinds: Kind) -> list[tuple[StoredStatement, Node]]:
         return [(each, node) for each in self.statements for node in each.nodes if node.kind in kinds]
 
 
 def _statement(line: Line, start: int, end: int) -> StoredStatement:
     body = line.body[start:end]
     try:
-        node = next(iter(parse_lexemes(list(scan(body)), len(body))), Node("empty"))
+        node = next(iter(parse_lexemes(list(scan(body)), len(body))), Node(Kind.EMPTY))
     except LineError as error:
         extension = next(find_extensions(body), None)
         node = (
-            Node("extension", name=extension.machine)
+            Node(Kind.EXTENSION, text=extension.machine)
             if extension
-            else Node("refused", (), error.message, at=error.offset)
+            else Node(Kind.REFUSED, text=error.message, at=error.offset)
         )
     return StoredStatement(line, node, start, end)
-
-
-def expression_in(literal: bytes) -> Node | None:
-    """What VAL makes of a string."""
-    body = b"\xe4" + literal  # DATA takes an expression of either type.
-    try:
-        statements = parse_lexemes(list(scan(body)), len(body))
-    except LineError:
-        return None
-    return statements[0].args[0] if len(statements) == len(statements[0].args) == 1 else None
 
 
 def _with_literals(root: Node, depth: int) -> Iterator[Node]:
     for node in root.walk():
         yield node
-        if depth and node.kind in ("VAL", "VAL$") and node.args[0].kind == "string":
-            inner = expression_in(node.args[0].data)
-            yield from (replace(each, at=node.at) for each in (_with_literals(inner, depth - 1) if inner else ()))
+        if depth and (inner := evaluated_literal(node)):
+            yield from (replace(each, at=node.at) for each in _with_literals(inner, depth - 1))

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterator
 
+from tenliner.basic.kinds import Kind
 from tenliner.basic.program import PROGRAM_START
+from tenliner.basic.symbols import Symbol
+from tenliner.basic.sysvars import CH_ADD, DATADD, NXTLIN, PROG
 from tenliner.basic.tree import Node
-from tenliner.contest.checks.names import assignments
+from tenliner.basic.variables import created
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.values import Bounds, bounds, constant, variable_bounds
 from tenliner.contest.problems import Problem
 
 _PRINTER_BUFFER = Bounds(23296, 23551)
-# PROG, NXTLIN, DATADD and CH_ADD all point into the program.
-_POINTERS = (*range(23635, 23641), 23645, 23646)
+# These all point into the program.
+_POINTERS = [pointer + byte for pointer in (PROG, NXTLIN, DATADD, CH_ADD) for byte in (0, 1)]
 
 
 def dangerous_pokes(outline: Outline) -> Iterator[Problem]:
-    pokes = outline.of_kind("POKE")
+    pokes = outline.of_kind(Kind.POKE)
     if not pokes:
         return
     program = Bounds(PROGRAM_START, PROGRAM_START + len(outline.program.to_bytes()) - 1)
@@ -41,29 +44,29 @@ def _touches(found: Bounds | None, area: Bounds) -> bool:
     return found is not None and any(area.low <= limit <= area.high for limit in found)
 
 
-def _base(address: Node, variables: dict[str, Bounds]) -> Bounds | None:
+def _base(address: Node, variables: dict[Symbol, Bounds]) -> Bounds | None:
     """For a sum such as 23760+i, the part that is known."""
     pending, known = [address], []
     while pending:
         node = pending.pop()
-        if node.kind == "+":
+        if node.kind == Kind.ADD:
             pending += node.args
         elif found := bounds(node, variables):
             known.append(found)
     return Bounds(sum(each.low for each in known), sum(each.high for each in known)) if known else None
 
 
-def _points_into_program(expression: Node, variables: set[str]) -> bool:
+def _points_into_program(expression: Node, variables: set[Symbol]) -> bool:
     return any(
-        (node.kind == "PEEK" and constant(node.args[0]) in _POINTERS)
-        or (node.kind == "variable" and node.name in variables)
+        (node.kind == Kind.PEEK and constant(node.args[0]) in _POINTERS)
+        or (node.kind == Kind.VARIABLE and node.symbol in variables)
         for node in expression.walk()
     )
 
 
-def _pointer_variables(outline: Outline) -> set[str]:
-    names: set[str] = set()
-    for statement in outline.of_kind("LET", "FOR"):
+def _pointer_variables(outline: Outline) -> set[Symbol]:
+    names: set[Symbol] = set()
+    for statement in outline.of_kind(Kind.LET, Kind.FOR):
         if _points_into_program(statement.node.args[1], names):
-            names.update(name for name, _ in assignments(statement.node))
+            names.update(target.symbol for target in created(statement.node))
     return names

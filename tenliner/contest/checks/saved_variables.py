@@ -1,37 +1,19 @@
 """No hidden initialisation: a program may not rely on variables that were saved with it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import or_
 
+from tenliner.basic.kinds import Kind
 from tenliner.basic.program import Program
+from tenliner.basic.symbols import Symbol
+from tenliner.basic.variables import created, saved_symbols
 from tenliner.contest.checks.flow import LineFlow, Point
-from tenliner.contest.checks.names import assignments, readings
 from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.problems import Problem
 
-_STRING, _NUMBER, _NUMBER_ARRAY, _LONG_NAME, _STRING_ARRAY, _COUNTER = range(2, 8)
 _NAMES_SHOWN = 8
-_SIZES = {_NUMBER: 5, _LONG_NAME: 5, _COUNTER: 18}
-_SUFFIXES = {_STRING: "$", _STRING_ARRAY: "$", _NUMBER_ARRAY: "()"}
-
-
-def saved_names(variables: bytes) -> list[str]:
-    """The names in a variables area, as far as it makes sense. A variable's kind is in its first byte's top bits."""
-    names = []
-    position = 0
-    while position < len(variables) and variables[position] >> 5 >= _STRING and variables[position] & 0x1F:
-        kind, name = variables[position] >> 5, chr(0x60 | variables[position] & 0x1F)
-        position += 1
-        while kind == _LONG_NAME and position < len(variables):
-            name += chr(variables[position] & 0x7F)
-            position += 1
-            if variables[position - 1] & 0x80:
-                break
-        names.append(name.lower() + _SUFFIXES.get(kind, ""))
-        position += _SIZES.get(kind) or 2 + int.from_bytes(variables[position : position + 2], "little")
-    return list(dict.fromkeys(names))
 
 
 def hidden_initialisation(outline: Outline) -> Iterator[Problem]:
@@ -46,8 +28,9 @@ def hidden_initialisation(outline: Outline) -> Iterator[Problem]:
 def may_need_variables(program: Program) -> bool:
     """A variable that the program never sets was put there on purpose, perhaps for VAL or PEEK."""
     outline = Outline(program)
-    assigned = {name for statement in outline.statements for name, _ in assignments(statement.node)}
-    return not assigned.issuperset(saved_names(program.variables)) or any(_Tracer(outline).early_readings())
+    return not outline.created_symbols.issuperset(saved_symbols(program.variables)) or any(
+        _Tracer(outline).early_readings()
+    )
 
 
 class _Tracer:
@@ -55,14 +38,12 @@ class _Tracer:
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._bits = {name: 1 << index for index, name in enumerate(saved_names(outline.program.variables))}
-        self._functions = {each.node.name: each for each in reversed(outline.of_kind("DEF FN"))}
-        self._function_reads: dict[str, int] = {}
+        self._bits = {name: 1 << index for index, name in enumerate(saved_symbols(outline.program.variables))}
+        self._functions = {each.node.symbol: each for each in reversed(outline.of_kind(Kind.DEF_FN))}
+        self._function_reads: dict[Symbol, int] = {}
         # Which READ takes which item is not known, so only a variable that nothing sets is laid at its door.
-        self._data_reads = reduce(or_, map(self._reads, outline.of_kind("DATA")), 0)
-        for statement in outline.statements:
-            for name, _ in assignments(statement.node):
-                self._data_reads &= ~self._bits.get(name, 0)
+        self._data_reads = reduce(or_, map(self._reads, outline.of_kind(Kind.DATA)), 0)
+        self._data_reads &= ~self._mask(outline.created_symbols)
 
     def early_readings(self) -> Iterator[Problem]:
         """It is an error where no path sets the variable first, and a warning where only some do."""
@@ -77,15 +58,18 @@ class _Tracer:
             ]
             if reported := reduce(or_, early, 0):
                 statement, first = next(pair for pair in zip(statements, early, strict=True) if pair[1])
-                place = next((node for name, node in readings(statement) if self._bits.get(name, 0) & first), None)
+                place = next((node for node in statement.readings if self._mask([node.symbol]) & first), None)
                 message = f"the program {claim} saved variables before it sets them: {self._names(first, reported)}"
                 yield statement.problem("saved-variable", severity, message, place)
 
+    def _mask(self, symbols: Iterable[Symbol]) -> int:
+        return sum({self._bits.get(symbol, 0) for symbol in symbols})
+
     def _names(self, first: int, bits: int) -> str:
-        names = sorted(
-            (name for name in self._bits if self._bits[name] & bits), key=lambda name: not self._bits[name] & first
-        )
-        return ", ".join(names[:_NAMES_SHOWN]) + f" and {len(names) - _NAMES_SHOWN} more" * (len(names) > _NAMES_SHOWN)
+        symbols = [symbol for symbol, bit in self._bits.items() if bit & bits]
+        symbols.sort(key=lambda symbol: not self._bits[symbol] & first)
+        shown = ", ".join(map(str, symbols[:_NAMES_SHOWN]))
+        return f"{shown} and {len(symbols) - _NAMES_SHOWN} more" if len(symbols) > _NAMES_SHOWN else shown
 
     def _trace(self, effects: list[tuple[int, int]]) -> tuple[dict[Point, int], dict[Point, int]]:
         """At each point, the variables that some path has not touched, and those that some path set before reading."""
@@ -129,26 +113,23 @@ class _Tracer:
     def _effect(self, statement: StoredStatement) -> tuple[int, int]:
         """What it reads before setting it, and what it sets or clears."""
         node = statement.node
-        if node.kind in ("DEF FN", "DATA"):
+        if node.kind in (Kind.DEF_FN, Kind.DATA):
             return 0, 0
-        if node.kind in ("RUN", "CLEAR", "refused"):
+        if node.kind in (Kind.RUN, Kind.CLEAR, Kind.REFUSED):
             return self._reads(statement), -1
-        targets = dict(reversed(list(assignments(node))))
-        sets = sum(self._bits.get(name, 0) for name in targets)
-        reads = self._reads(statement)
-        if node.kind in ("READ", "INPUT"):
+        first_sets = {target.symbol: target.at for target in reversed(created(node))}
+        sets, reads = self._mask(first_sets), self._reads(statement)
+        if node.kind in (Kind.READ, Kind.INPUT):
             # READ n,a(n) has set n by the time it reads it.
-            first_reads = dict(reversed(list(readings(statement))))
-            for name, target in targets.items():
-                if name in first_reads and target.at < first_reads[name].at:
-                    reads &= ~self._bits.get(name, 0)
-        if node.kind == "READ":
+            first_reads = {each.symbol: each.at for each in reversed(statement.readings)}
+            reads &= ~self._mask(symbol for symbol, at in first_sets.items() if at < first_reads.get(symbol, at))
+        if node.kind == Kind.READ:
             reads |= self._data_reads
         return reads, sets
 
     def _reads(self, statement: StoredStatement) -> int:
-        reads = sum({self._bits.get(name, 0) for name, _ in readings(statement)})
-        for name in {node.name for node in statement.nodes if node.kind == "FN"} & self._functions.keys():
+        reads = self._mask(node.symbol for node in statement.readings)
+        for name in {node.symbol for node in statement.nodes if node.kind == Kind.FN} & self._functions.keys():
             if name not in self._function_reads:
                 # A function may call itself.
                 self._function_reads[name] = 0

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Symbol
 from tenliner.basic.tree import Node
-from tenliner.basic.variables import key_of, target_key
-from tenliner.packer.analysis.live_ranges import split_variables, unsplit
+from tenliner.basic.variables import target_symbol
+from tenliner.packer.analysis.live_ranges import split_variables
 from tenliner.packer.analysis.origins import Origins
 from tenliner.packer.ir.code import Code
 from tenliner.packer.ir.constants import exact_value
@@ -16,32 +18,32 @@ _ROUNDS = 6
 
 
 def with_bulky_strings(code: Code) -> Code:
-    if not any(each.kind == "LET" and each.node.args[0].is_string for each in code.statements):
+    if not any(each.kind == Kind.LET and each.node.args[0].is_string for each in code.statements):
         return code
-    split = split_variables(code)
-    given = {key: values for key, values in Origins(split).given.items() if key.endswith("$")}
+    split = code.ask(split_variables)
+    given = {symbol: values for symbol, values in split.ask(Origins).given.items() if symbol.is_string}
     lengths = dict.fromkeys(given, 0)
-    for array in (each.node.args[0] for each in split.statements if each.kind == "DIM"):
+    for array in (each.node.args[0] for each in split.statements if each.kind == Kind.DIM):
         size = exact_value(array.args[-1])
-        lengths[target_key(array)] = _BULKY if size is None else max(int(size), lengths.get(target_key(array), 0))
+        lengths[target_symbol(array)] = _BULKY if size is None else max(int(size), lengths.get(target_symbol(array), 0))
     rounds, has_grown = 0, True
     while has_grown:
         rounds, has_grown = rounds + 1, False
-        for key, values in given.items():
-            if lengths[key] < (longest := min(_BULKY, max(_length(value, lengths) for value in values))):
-                lengths[key], has_grown = longest if rounds <= _ROUNDS else _BULKY, True
-    return replace(code, bulky=frozenset(unsplit(key) for key in given if lengths[key] >= _BULKY))
+        for symbol, values in given.items():
+            if lengths[symbol] < (longest := min(_BULKY, max(_length(value, lengths) for value in values))):
+                lengths[symbol], has_grown = longest if rounds <= _ROUNDS else _BULKY, True
+    return replace(code, bulky=frozenset(symbol.with_part(None) for symbol in given if lengths[symbol] >= _BULKY))
 
 
-def _length(node: Node, lengths: dict[str, int]) -> int:
-    if node.kind == "string":
+def _length(node: Node, lengths: dict[Symbol, int]) -> int:
+    if node.kind == Kind.STRING:
         return len(node.data)
-    if node.kind == "+":
+    if node.kind == Kind.ADD:
         return sum(_length(arg, lengths) for arg in node.args)
-    if node.kind == "slice" and node.args[1].kind not in ("range", "empty"):
+    if node.kind == Kind.SLICE and node.args[1].kind not in (Kind.RANGE, Kind.EMPTY):
         return 1
-    if node.kind in ("AND", "slice"):
+    if node.kind in (Kind.AND, Kind.SLICE):
         return _length(node.args[0], lengths)
-    if key := key_of(node):
-        return lengths.get(key, _SHORT)
-    return _BULKY if node.kind == "VAL$" else _SHORT
+    if node.is_named:
+        return lengths.get(node.symbol, _SHORT)
+    return _BULKY if node.kind == Kind.VAL_STRING else _SHORT

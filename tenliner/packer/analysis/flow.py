@@ -6,15 +6,17 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from tenliner.basic.kinds import JUMPS, Kind
+from tenliner.basic.symbols import Symbol
 from tenliner.basic.tree import Node
-from tenliner.basic.variables import keys_in
+from tenliner.basic.variables import symbols_in
 from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.ir.code import JUMPS, Code
+from tenliner.packer.ir.code import Code
 from tenliner.packer.ir.constants import ONE, value
 
 _Key = TypeVar("_Key")
 _ALL = -1
-_CLEARING = ("RUN", "CLEAR")
+_CLEARING = (Kind.RUN, Kind.CLEAR)
 
 
 def may_skip(loop: Node) -> bool:
@@ -28,10 +30,10 @@ def skips(nodes: Sequence[Node]) -> dict[int, int]:
     found, nearest = {}, {}
     for index in reversed(range(len(nodes))):
         node = nodes[index]
-        if node.kind == "NEXT":
-            nearest[node.args[0].name] = index
-        elif node.kind == "FOR" and may_skip(node):
-            found[index] = nearest.get(node.args[0].name, len(nodes))
+        if node.kind == Kind.NEXT:
+            nearest[node.args[0].symbol] = index
+        elif node.kind == Kind.FOR and may_skip(node):
+            found[index] = nearest.get(node.args[0].symbol, len(nodes))
     return found
 
 
@@ -58,23 +60,25 @@ class Flow:
         self.code = code
         self.nodes = [each.node for each in code.statements]
         self.end = len(self.nodes)
-        self.marks = {node.name: index for index, node in enumerate(self.nodes) if node.kind == "mark"}
+        self.marks = {node.label: index for index, node in enumerate(self.nodes) if node.kind == Kind.MARK}
         self.skips = skips(self.nodes)
         self.successors: list[list[int]] = []
         self.callees: dict[int, list[int]] = {}
         anywhere = sorted(self.marks[name] for name in code.addressed)
         self.entries = [self.marks[code.start]]
         for index, each in enumerate(code.statements):
-            jumps = [self.marks[each.target]] if each.target else anywhere if each.kind in JUMPS else []
-            if each.kind == "GO SUB":
+            jumps = anywhere if each.kind in JUMPS else []
+            if each.target:
+                jumps = [self.marks[each.target]]
+            if each.kind == Kind.GO_SUB:
                 self.callees[index], jumps = jumps, []
             elif self.skips.get(index, self.end) < self.end:
                 jumps = [self.skips[index] + 1]
-            elif each.kind in ("GO TO", "RUN") and not each.target and not code.pinned:
+            elif each.kind in (Kind.GO_TO, Kind.RUN) and not each.target and not code.pinned:
                 jumps = [*anywhere, self.marks[code.start]]
-            elif each.kind == "SAVE":
+            elif each.kind == Kind.SAVE:
                 jumps = anywhere
-            self.successors.append([index + 1] * each.falls_through + jumps)
+            self.successors.append([index + 1, *jumps] if each.falls_through else list(jumps))
         self.successors.append([])
         # For each NEXT, the FORs whose loops it may go round.
         self.loops: dict[int, list[int]] = defaultdict(list)
@@ -130,7 +134,7 @@ class Flow:
 
     @cached_property
     def _runs_backwards(self) -> list[int]:
-        ends = [index + 1 for index, node in enumerate(self.nodes) if node.kind == "RETURN"]
+        ends = [index + 1 for index, node in enumerate(self.nodes) if node.kind == Kind.RETURN]
         runs = itertools.pairwise([0, *ends, self.end])
         return [index for start, end in runs for index in reversed(range(start, end))]
 
@@ -149,32 +153,32 @@ class Flow:
         return mask
 
     @cached_property
-    def assigned(self) -> list[frozenset[str]]:
+    def assigned(self) -> list[frozenset[Symbol]]:
         """Before each statement, simple variables that are sure to exist."""
-        effects = Effects(self.code)
-        known: dict[int, frozenset[str]] = {self.entries[0]: frozenset()}
+        effects = self.code.ask(Effects)
+        known: dict[int, frozenset[Symbol]] = {self.entries[0]: frozenset()}
         pending = [self.entries[0]]
         while pending:
             index = pending.pop()
             if index == self.end:
                 continue
             node = self.nodes[index]
-            after = (
-                frozenset() if node.kind in _CLEARING else known[index] | (effects.replaces(node) - effects.dimensioned)
-            )
+            after = known[index] | (effects.replaces(node) - effects.dimensioned)
+            if node.kind in _CLEARING:
+                after = frozenset()
             for successor in (*self.callees.get(index, ()), *self.successors[index]):
                 if successor not in known or not known[successor] <= after:
                     known[successor] = known.get(successor, after) & after
                     pending.append(successor)
         return [known.get(index, frozenset()) for index in range(self.end)]
 
-    def places(self) -> dict[str, list[int]]:
-        """For each key, the statements that name it, once for each time that they do."""
-        places = defaultdict(list)
+    def mentions(self) -> dict[Symbol, list[int]]:
+        """For each symbol, the statements that name it, once for each time that they do."""
+        mentions = defaultdict(list)
         for index, node in enumerate(self.nodes):
-            for key in keys_in(node):
-                places[key].append(index)
-        return places
+            for symbol in symbols_in(node):
+                mentions[symbol].append(index)
+        return mentions
 
     def entered_from_outside(self, first: int, last: int) -> bool:
         """Whether control can come to a statement after `first` and up to `last` from beyond those two."""
@@ -203,7 +207,7 @@ class Flow:
     def _find_callers(self) -> None:
         self._callers: dict[int, list[int]] = defaultdict(list)
         returns = {
-            callees: [i for i in self.reach(callees, False) if i < self.end and self.nodes[i].kind == "RETURN"]
+            callees: [i for i in self.reach(callees, False) if i < self.end and self.nodes[i].kind == Kind.RETURN]
             for callees in set(map(tuple, self.callees.values()))
         }
         for call, callees in self.callees.items():
@@ -211,13 +215,13 @@ class Flow:
                 self._callers[index].append(call + 1)
 
     def _find_loops(self) -> None:
-        nexts: dict[str, list[int]] = defaultdict(list)
+        nexts: dict[Symbol, list[int]] = defaultdict(list)
         for index, node in enumerate(self.nodes):
-            if node.kind == "NEXT":
-                nexts[node.args[0].name].append(index)
-        uses = [1 << index if node.kind == "NEXT" else 0 for index, node in enumerate(self.nodes)]
+            if node.kind == Kind.NEXT:
+                nexts[node.args[0].symbol].append(index)
+        uses = [1 << index if node.kind == Kind.NEXT else 0 for index, node in enumerate(self.nodes)]
         masks = {name: sum(uses[index] for index in indices) for name, indices in nexts.items()}
-        kills = [masks.get(node.args[0].name, 0) if node.kind == "FOR" else 0 for node in self.nodes]
+        kills = [masks.get(node.args[0].symbol, 0) if node.kind == Kind.FOR else 0 for node in self.nodes]
         # Each loop found opens paths on which others may be.
         grew = True
         while grew:

@@ -9,11 +9,13 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache, reduce
 
 from tenliner.basic.charset import CONTROL_CODES, CONTROLS, ENTER, NUMBER_MARK, QUOTE, parameter_count
+from tenliner.basic.kinds import COLOUR_KINDS, Kind
 from tenliner.basic.tree import Node, kinds_in
-from tenliner.contest.readability import BACKSPACE, CONTRAST, VALID, Colours, colour_in, own_colours, units
+from tenliner.contest.readability import BACKSPACE, CONTRAST, Colours, colour_in, own_colours, units
 from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.ir.code import Code, concatenation, make, string
+from tenliner.packer.ir.code import Code
 from tenliner.packer.ir.constants import exact_value, number
+from tenliner.packer.ir.nodes import concatenation, make, string
 
 _Palette = frozenset[Colours]
 _INK_9, _PAPER_9 = (bytes([CONTROL_CODES[name], CONTRAST]) for name in ("INK", "PAPER"))
@@ -26,7 +28,21 @@ _EVERY_READABLE = frozenset(
 # How far a literal is followed in colours that it could not end in.
 _LONGEST_LAPSE = 80
 # Where time passes, so that a BREAK may come.
-_RESTING = frozenset(("PAUSE", "INPUT", "BEEP", "STOP", "END", "NEXT", "GO TO", "RUN", "INKEY$", "IN", "PEEK"))
+_RESTING = frozenset(
+    (
+        Kind.PAUSE,
+        Kind.INPUT,
+        Kind.BEEP,
+        Kind.STOP,
+        Kind.END,
+        Kind.NEXT,
+        Kind.GO_TO,
+        Kind.RUN,
+        Kind.INKEY,
+        Kind.IN,
+        Kind.PEEK,
+    )
+)
 
 
 def first_codes_needed(code: Code) -> bytes:
@@ -40,7 +56,7 @@ def colours_listed(code: Code) -> _Palette:
     texts = {
         node.data for each in code.everything() for node in strings_with_controls(each.node) if has_colours(node.data)
     }
-    return widened(_after(_starts(code), code.opening), texts)
+    return widened(_after(_starts(code), code.first_codes), texts)
 
 
 def widened(colours: _Palette, texts: Collection[bytes]) -> _Palette:
@@ -71,14 +87,14 @@ def spelt(text: bytes, unlistable: bool) -> Node:
 
 
 def strings_with_controls(node: Node) -> Iterator[Node]:
-    parts = node.walk() if "string" in kinds_in(node) else ()
-    return (part for part in parts if part.kind == "string" and min(part.data, default=0xFF) < ord(" "))
+    parts = node.walk() if Kind.STRING in kinds_in(node) else ()
+    return (part for part in parts if part.kind == Kind.STRING and min(part.data, default=0xFF) < ord(" "))
 
 
 def _starts(code: Code) -> _Palette:
     found: dict[int, set[Colours]] = {}
-    if any(each.kind in (*VALID, "POKE") for each in code.statements):
-        flow = Flow(code)
+    if any(each.kind in (*COLOUR_KINDS, Kind.POKE) for each in code.statements):
+        flow = code.ask(Flow)
         found = own_colours(flow.entries[0], dict(enumerate(flow.nodes)).get, flow.onward, exact_value)
     resting = (index for index, each in enumerate(code.statements) if kinds_in(each.node) & _RESTING)
     return frozenset({Colours()}).union(*(found.get(index, ()) for index in resting))
@@ -126,7 +142,7 @@ def _may_stand(unit: bytes) -> bool:
 
 
 def _characters(data: Iterable[int]) -> Iterator[Node]:
-    return (make("CHR$", number(byte)) for byte in data)
+    return (make(Kind.CHR, number(byte)) for byte in data)
 
 
 def _searchable_parts(text: bytes) -> Iterator[Node]:
@@ -144,7 +160,7 @@ def _listable_parts(text: bytes) -> Iterator[Node]:
     while rest:
         count = max(_readable_length(rest, _after(_EVERY_READABLE, guard)) for guard in _GUARDS)
         if literal := b"".join(rest[:count]):
-            yield Node("string", name=(guard_for(literal) or b"").decode(), data=literal)
+            yield Node(Kind.STRING, text=(guard_for(literal) or b"").decode(), data=literal)
         else:
             yield from _characters(rest[0])
         del rest[: count or 1]

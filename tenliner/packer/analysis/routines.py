@@ -1,5 +1,6 @@
 """Finds the subroutines that can be moved as a whole."""
 
+from tenliner.basic.kinds import Kind
 from tenliner.packer.analysis.flow import Flow
 
 
@@ -10,16 +11,19 @@ def closed_routine(flow: Flow, first: int) -> int | None:
     inside = range(first, last + 1)
     if last == flow.end or first == 0 or statements[first - 1].falls_through or flow.entered_from_outside(first, last):
         return None
-    if any(target not in inside for i in inside if statements[i].kind != "RUN" for target in flow.successors[i]):
-        return None
-    if any(callee in inside for index in inside for callee in flow.callees.get(index, ())):
-        return None
-    if any(source not in inside and source not in flow.callees for source in flow.sources(first)):
-        return None
-    if any((start in inside) != (end in inside) or start < first <= end for start, end in flow.skips.items()):
-        return None
-    ends = {flow.nodes[i].args[0].name for i in inside if flow.nodes[i].kind == "NEXT"}
-    shares_a_loop = any(
-        n.kind == "FOR" and n.args[0].name in ends and i not in inside for i, n in enumerate(flow.nodes)
+    is_left = any(
+        to not in inside for index in inside if statements[index].kind != Kind.RUN for to in flow.successors[index]
     )
-    return None if shares_a_loop or any(flow.nodes[i].kind == "CLEAR" for i in inside) else last
+    is_recursive = any(callee in inside for index in inside for callee in flow.callees.get(index, ()))
+    is_jumped_to = any(source not in inside and source not in flow.callees for source in flow.sources(first))
+    clears = any(statements[index].kind == Kind.CLEAR for index in inside)
+    return None if is_left or is_recursive or is_jumped_to or clears or _shares_a_loop(flow, inside) else last
+
+
+def _shares_a_loop(flow: Flow, inside: range) -> bool:
+    """Whether a FOR outside may have to do with a NEXT inside, or skips across the routine."""
+    if any((start in inside) != (end in inside) or start < inside.start <= end for start, end in flow.skips.items()):
+        return True
+    ended = {flow.nodes[index].args[0] for index in inside if flow.nodes[index].kind == Kind.NEXT}
+    outside = flow.nodes[: inside.start] + flow.nodes[inside.stop :]
+    return bool(ended) and any(node.kind == Kind.FOR and node.args[0] in ended for node in outside)

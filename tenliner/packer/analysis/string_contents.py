@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Symbol
 from tenliner.basic.tree import Node
-from tenliner.basic.variables import keys_in, target_key, targets
+from tenliner.basic.variables import target_symbol, targets
 from tenliner.packer.analysis.origins import Origins
 from tenliner.packer.analysis.ranges import Ranges
 from tenliner.packer.ir.code import Code
@@ -14,31 +16,38 @@ _EVERY_CHARACTER = frozenset(range(256))
 class StringContents:
     """Leaves out what the player types and what STR$ makes: those hold no names and no colour controls."""
 
-    def __init__(self, code: Code, ranges: Ranges) -> None:
-        self.ranges = ranges
-        self._keys: dict[str, frozenset[int]] = defaultdict(frozenset)
-        flows = [(key, value) for key, values in Origins(code).given.items() if key.endswith("$") for value in values]
-        loaded = (target for each in code.statements if each.kind == "LOAD" for target in targets(each.node))
-        self._keys.update(dict.fromkeys(map(target_key, loaded), _EVERY_CHARACTER))
+    def __init__(self, code: Code) -> None:
+        self.ranges = code.ask(Ranges)
+        self._known: dict[Symbol, frozenset[int]] = defaultdict(frozenset)
+        flows = [
+            (symbol, value)
+            for symbol, values in code.ask(Origins).given.items()
+            if symbol.is_string
+            for value in values
+        ]
+        loaded = (target for each in code.statements if each.kind == Kind.LOAD for target in targets(each.node))
+        self._known.update(dict.fromkeys(map(target_symbol, loaded), _EVERY_CHARACTER))
         if code.saved_variables:
-            self._keys = defaultdict(lambda: _EVERY_CHARACTER)
-        while grown := [(key, found) for key, source in flows if not (found := self.of(source)) <= self._keys[key]]:
-            for key, found in grown:
-                self._keys[key] |= found
+            self._known = defaultdict(lambda: _EVERY_CHARACTER)
+        while grown := [
+            (symbol, found) for symbol, source in flows if not (found := self.of(source)) <= self._known[symbol]
+        ]:
+            for symbol, found in grown:
+                self._known[symbol] |= found
 
-    def of_key(self, key: str) -> frozenset[int]:
-        return self._keys[key]
+    def of_symbol(self, symbol: Symbol) -> frozenset[int]:
+        return self._known[symbol]
 
     def of(self, node: Node) -> frozenset[int]:
-        if node.kind == "string":
+        if node.kind == Kind.STRING:
             return frozenset(node.data)
-        if node.kind in ("variable", "element", "FN"):
-            return self.of_key(keys_in(node)[0])
-        if node.kind == "CHR$":
+        if node.kind in (Kind.VARIABLE, Kind.ELEMENT, Kind.FN):
+            return self.of_symbol(node.symbol)
+        if node.kind == Kind.CHR:
             low, high, _ = self.ranges.of(node.args[0])
             return frozenset(code for code in range(256) if low - 1 < code < high + 1)
-        if node.kind == "SCREEN$":
+        if node.kind == Kind.SCREEN:
             return frozenset(range(32, 128))
-        if node.kind == "VAL$":
+        if node.kind == Kind.VAL_STRING:
             return _EVERY_CHARACTER
         return frozenset().union(*(self.of(arg) for arg in node.args if arg.is_string))

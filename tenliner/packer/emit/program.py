@@ -1,67 +1,65 @@
-"""Writes lines of statements as a program, and remembers where each statement came from."""
+"""Writes lines of statements as a program, and remembers where each part came from."""
 
-from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tenliner.basic.editor import store
 from tenliner.basic.errors import Place
+from tenliner.basic.kinds import Kind
 from tenliner.basic.program import Line, Program
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import key_of, keys_in
-from tenliner.packer.analysis.live_ranges import original_name
+from tenliner.basic.source_map import SourceMap, Span
+from tenliner.basic.symbols import Symbol
+from tenliner.basic.variables import symbols_in
 from tenliner.packer.ir.code import Statement
+from tenliner.packer.ir.nodes import make
 from tenliner.packer.ir.printer import Printer
 
-
-@dataclass(frozen=True)
-class SourceLine:
-    """Where each statement of a stored line starts, and where it was written."""
-
-    offsets: tuple[int, ...]
-    places: tuple[Place, ...]
-    # For each statement, the name that was written for each key of the stored program.
-    names: tuple[Mapping[str, str], ...]
-
-    def index_of(self, stored_offset: int | None) -> int:
-        return max(0, bisect_right(self.offsets, stored_offset or 0) - 1)
-
-    def place_of(self, stored_offset: int | None) -> Place:
-        return self.places[self.index_of(stored_offset)]
+_JOINED = (Kind.PRINT, Kind.READ, Kind.DATA)
 
 
 @dataclass(frozen=True)
 class Written:
     program: Program
-    origins: Mapping[int, SourceLine]
+    source_map: SourceMap
 
 
 def write_lines(
-    lines: Iterable[tuple[int, Sequence[Statement]]], names: Mapping[str, str], autostart: int, opening: bytes = b""
+    lines: Iterable[tuple[int, Sequence[Statement]]],
+    names: Mapping[Symbol, str],
+    autostart: int,
+    first_codes: bytes = b"",
 ) -> Written:
-    """Labels must have been replaced by numbers. `opening` goes before the first statement."""
-    printer = Printer(lambda node: names[key_of(node) or ""], hidden=True)
+    """Labels must have been replaced by numbers. `first_codes` go before the first statement."""
+    printer = Printer(lambda node: names[node.symbol], hidden=True)
     stored: list[Line] = []
-    origins = {}
+    spans: dict[int, list[Span]] = defaultdict(list)
+    symbols = {}
     for number, statements in lines:
-        body, offsets, previous = b"" if stored else opening, [], "IF"
+        body, separator = b"" if stored else first_codes, b""
         for each in statements:
-            body += b":" * (previous != "IF")
-            offsets.append(len(body))
-            text = printer.statement(each.node)
-            body, previous = body + (store(text) if each.kind == "DEF FN" else text), each.kind
+            start, text = len(body + separator), printer.statement(each.node)
+            body += separator + (store(text) if each.kind == Kind.DEF_FN else text)
+            separator = b"" if each.kind == Kind.IF else b":"
+            starts = {start + offset: places for offset, places in _origins(each, printer)}
+            spans[number] += (Span(number, a, b, starts[a]) for a, b in pairwise([*starts, len(body)]))
         stored.append(Line(number, body))
-        origins[number] = SourceLine(
-            tuple(offsets),
-            tuple(each.place for each in statements),
-            tuple(_long_names(each.node, names) for each in statements),
-        )
-    return Written(Program(tuple(stored), autostart), origins)
+        symbols[number] = [symbol for each in statements for symbol in symbols_in(each.node)]
+    return Written(Program(tuple(stored), autostart), SourceMap(spans=dict(spans), symbols=symbols))
 
 
-def _long_names(node: Node, names: Mapping[str, str]) -> dict[str, str]:
-    found = {}
-    for key in (key for key in keys_in(node) if not key.removeprefix("FN ").startswith(".") and "fn ." not in key):
-        prefix, suffix = "FN " * key.startswith("FN "), "(" * key.endswith("(")
-        found[prefix + names[key] + suffix] = original_name(key)
-    return found
+def _origins(statement: Statement, printer: Printer) -> Iterator[tuple[int, tuple[Place, ...]]]:
+    """Each offset from which the statement's text comes from other places."""
+    node = statement.node
+    items = [(index, item) for index, item in enumerate(node.args) if item.places and node.kind in _JOINED]
+    latest = items[0][1].places if items else statement.places
+    yield 0, latest
+    for index, item in items:
+        if item.places != latest:
+            latest = item.places
+            yield len(printer.statement(node.with_args(*node.args[:index]))), latest
+
+
+def joined_data(items: Sequence[Statement]) -> Statement:
+    return items[0].with_node(make(Kind.DATA, *(each.placed_items[0] for each in items)))

@@ -3,13 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from tenliner.basic.errors import refusal
+from tenliner.basic.kinds import LINE_TAKERS, Kind
+from tenliner.basic.symbols import Label, Purpose
 from tenliner.basic.tree import Node
-from tenliner.packer.analysis.flow import Flow
 from tenliner.packer.analysis.live_ranges import split_variables
 from tenliner.packer.analysis.ranges import Ranges
-from tenliner.packer.from_basic.lift import BEYOND, line_mark
-from tenliner.packer.ir.code import JUMPS, Code, Statement, is_computed, jump, make, mark, refusal, unless, variable
+from tenliner.packer.from_basic.lift import line_mark
+from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.constants import ZERO, exact_value, number
+from tenliner.packer.ir.nodes import BEYOND, Namer, jump, make, mark, replaced, unless
 from tenliner.packer.ir.purity import spoils_stack
 from tenliner.packer.limits import refuse_if_too_many_tests
 
@@ -23,56 +26,58 @@ def with_lines_pinned(code: Code, numbers: Sequence[int]) -> Code:
 def pin_lines(code: Code, numbers: Sequence[int]) -> Code:
     """Plain BASIC that keeps every line with its number, so that computed jumps stay as they are."""
     for each in code.statements:
-        if each.kind == "SAVE" and any(arg.kind == "LINE" and arg.args[0].kind != "label" for arg in each.node.args):
+        if each.kind == Kind.SAVE and any(
+            arg.kind == Kind.LINE and arg.args[0].kind != Kind.LABEL for arg in each.node.args
+        ):
             raise refusal(each.place, "cannot pack a SAVE whose LINE is computed")
     pinned = with_lines_pinned(code, numbers)
-    if code.statements[1].kind == "GO TO":
-        pinned = replace(pinned, statements=code.statements[2:], start=code.statements[1].node.args[0].name)
-    return _spelt_out(pinned, numbers, ("RESTORE",))
+    if code.statements[1].kind == Kind.GO_TO:
+        pinned = replace(pinned, statements=code.statements[2:], start=code.statements[1].node.args[0].label)
+    return _spelt_out(pinned, numbers, (Kind.RESTORE,))
 
 
 def spell_out_jumps(code: Code, numbers: Sequence[int]) -> Code:
     """Plain BASIC in which each computed jump tests for the lines that it may mean, so that all are free to move."""
     pinned = with_lines_pinned(code, numbers)
-    return replace(_spelt_out(split_variables(pinned), numbers, (*JUMPS, "RESTORE")), pinned={})
+    return replace(_spelt_out(split_variables(pinned), numbers, LINE_TAKERS), pinned={})
 
 
-def _spelt_out(code: Code, numbers: Sequence[int], kinds: Sequence[str]) -> Code:
-    ranges, names = Ranges(Flow(code)), code.fresh_names("case")
+def _spelt_out(code: Code, numbers: Sequence[int], kinds: Sequence[Kind]) -> Code:
+    ranges, namer = code.ask(Ranges), code.namer(Purpose.CASE)
     statements: list[Statement] = []
     for each in code.statements:
-        is_wanted = each.kind in kinds and is_computed(each)
-        statements += map(each.with_node, _cases(each.node, numbers, ranges, names)) if is_wanted else [each]
+        is_wanted = each.kind in kinds and each.is_computed
+        statements += map(each.with_node, _cases(each.node, numbers, ranges, namer)) if is_wanted else [each]
         refuse_if_too_many_tests(statements)
     return code.with_statements(statements)
 
 
-def _cases(node: Node, numbers: Sequence[int], ranges: Ranges, names: Iterator[str]) -> Iterator[Node]:
-    def landing(line: float) -> str:
+def _cases(node: Node, numbers: Sequence[int], ranges: Ranges, namer: Namer) -> Iterator[Node]:
+    """`GO TO 10*n` → `k=n: IF k=1 THEN GO TO 10 ELSE IF k=2 THEN GO TO 20 ELSE GO TO 30`"""
+
+    def landing(line: float) -> Label:
         return next((line_mark(number) for number in numbers if number >= int(line + 0.5)), BEYOND)
 
     subject, lines = _table(node.args[0], ranges)
-    if lines:
-        cases = [(make("=", ZERO, number(key)), landing(line)) for key, line in lines.items()]
+    done = namer.label()
+    if list(lines) == [0, 1]:
+        tests, marks = [subject], [landing(lines[1]), landing(lines[0])]
+    elif lines:
+        yield make(Kind.LET, held := namer.variable(), subject)
+        tests = [make(Kind.EQUAL, held, number(key)) for key in lines][:-1]
+        marks = list(map(landing, lines.values()))
     else:
         low, high, whole = ranges.of(subject)
-        subject = subject if whole else make("INT", make("+", subject, make("/", number(1), number(2))))
-        cases = [(make("<=", ZERO, number(n)), line_mark(n)) for n in numbers if n >= low - 1] + [(ZERO, BEYOND)]
-        cases = cases[: 1 + sum(low - 1 <= n < high for n in numbers)]
-    done = next(names)
-    if lines and list(lines) == [0, 1]:
-        tests = [subject]
-        cases.reverse()
-    else:
-        held = variable(next(names))
-        yield make("LET", held, subject)
-        tests = [test.with_args(held, test.args[1]) for test, _ in cases[:-1]]
-        if not lines and ranges.of(subject).low < 0:
+        rounded = subject if whole else make(Kind.INT, make(Kind.ADD, subject, make(Kind.DIVIDE, number(1), number(2))))
+        yield make(Kind.LET, held := namer.variable(), rounded)
+        if ranges.of(rounded).low < 0:
             # A negative line is report B, as it is to PAUSE.
-            yield from (unless(make("<", held, ZERO), skip := next(names)), make("PAUSE", held), mark(skip))
-    for test, (_, name) in zip(tests, cases, strict=False):
-        yield from (unless(test, skip := next(names)), jump(name, node.kind), jump(done), mark(skip))
-    yield from (jump(cases[-1][1], node.kind), mark(done))
+            yield from (unless(make(Kind.LESS, held, ZERO), skip := namer.label()), make(Kind.PAUSE, held), mark(skip))
+        tests = [make(Kind.AT_MOST, held, number(line)) for line in numbers if low - 1 <= line < high]
+        marks = [*(line_mark(line) for line in numbers if line >= low - 1), BEYOND]
+    for test, name in zip(tests, marks, strict=False):
+        yield from (unless(test, skip := namer.label()), jump(name, node.kind), jump(done), mark(skip))
+    yield from (jump(marks[len(tests)], node.kind), mark(done))
 
 
 def _table(expression: Node, ranges: Ranges) -> tuple[Node, dict[int, float]]:
@@ -82,11 +87,10 @@ def _table(expression: Node, ranges: Ranges) -> tuple[Node, dict[int, float]]:
     for part in parts:
         low, high, whole = ranges.of(part)
         if not part.is_string and whole and 0 < high - low < _MOST_VALUES and parts.count(part) == 1:
-            lines = {key: exact_value(_with(expression, part, number(key))) for key in range(int(low), int(high) + 1)}
+            lines = {
+                key: exact_value(replaced(expression, part, number(key))) for key in range(int(low), int(high) + 1)
+            }
             known = {key: line for key, line in lines.items() if line is not None and 0 <= line < 0x8000}
-            tables += [(part, known)] * (len(known) == len(lines))
+            if len(known) == len(lines):
+                tables.append((part, known))
     return min(reversed(tables), key=lambda table: len(table[1]), default=(expression, {}))
-
-
-def _with(expression: Node, part: Node, other: Node) -> Node:
-    return expression.rewrite(lambda node: other if node == part else node)

@@ -4,53 +4,71 @@ Besides BASIC's own statements there are three kinds. `mark` is a place with a n
 `unless` jumps to its label when its condition is 0. `END` ends the program as running off the last line does.
 """
 
-import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial, reduce
+from functools import cached_property, lru_cache
+from typing import Any, Final, TypeVar
 
-from tenliner.basic.errors import Fault, Place, ProgramError
-from tenliner.basic.tree import Node, is_assignable
-from tenliner.packer.ir.printer import NOT_PRINTED
+from tenliner.basic.errors import Place
+from tenliner.basic.kinds import JUMPS, LINE_TAKERS, Kind
+from tenliner.basic.symbols import Aspect, Label, Purpose, Symbol
+from tenliner.basic.tree import Node
+from tenliner.basic.variables import is_assignable, symbols_in
+from tenliner.packer.ir.nodes import START, Namer, jump, label, localised, make
+from tenliner.packer.ir.printer import NOT_PRINTED, statement_size
 
-START = ".start"
-# Before a label's name, this asks for the line of the DATA that follows its mark.
-DATA_OF = "data of "
-JUMPS = ("GO TO", "GO SUB", "RUN")
-_DEEPEST_TREE = 250
-_MOST_TERMS = 150
-# Walks of a tree take several of Python's frames for each level.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * _DEEPEST_TREE))
-_NEVER_GO_ON = frozenset(("GO TO", "RETURN", "RUN", "STOP", "NEW", "END"))
+_Found = TypeVar("_Found")
+_MAY_JUMP = frozenset((*JUMPS, Kind.UNLESS))
+_NEVER_GO_ON = frozenset((Kind.GO_TO, Kind.RETURN, Kind.RUN, Kind.STOP, Kind.NEW, Kind.END))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Statement:
-    node: Node
-    place: Place
-    hot: bool = False
+    """It never changes, as a Node does not."""
 
-    @property
-    def kind(self) -> str:
-        return self.node.kind
+    node: Final[Node]
+    # Where a message about it points.
+    place: Final[Place]
+    hot: Final[bool] = False
+    # The places of other statements whose work it has taken over.
+    absorbed: Final[tuple[Place, ...]] = ()
+    kind: Kind = field(init=False, compare=False)
+    # The mark that it jumps to or calls, unless that is computed.
+    target: Label | None = field(init=False, compare=False)
+
+    def __post_init__(self) -> None:
+        kind, args = self.node.kind, self.node.args
+        is_direct = kind in _MAY_JUMP and args and args[-1].kind == Kind.LABEL
+        self.kind, self.target = kind, args[-1].label if is_direct else None
 
     @property
     def falls_through(self) -> bool:
-        return self.node.kind not in _NEVER_GO_ON
+        return self.kind not in _NEVER_GO_ON
 
-    @cached_property
-    def target(self) -> str | None:
-        """The mark that this statement jumps to or calls, unless that is computed."""
-        node = self.node
-        is_direct = node.kind == "unless" or (node.kind in JUMPS and node.args[0].kind == "label")
-        return node.args[-1].name if is_direct else None
+    @property
+    def is_computed(self) -> bool:
+        """Whether it goes to, or restores, a line that is worked out as the program runs."""
+        return self.kind in LINE_TAKERS and self.node.args[0].kind != Kind.LABEL
 
-    def aimed_at(self, name: str) -> "Statement":
+    @property
+    def places(self) -> tuple[Place, ...]:
+        return self.place, *self.absorbed
+
+    @property
+    def placed_items(self) -> list[Node]:
+        """Its args, each knowing where it was written, so that they can be joined with those of another statement."""
+        return [item if item.places else replace(item, places=self.places) for item in self.node.args]
+
+    def aimed_at(self, name: Label) -> "Statement":
         return self.with_node(self.node.with_args(*self.node.args[:-1], label(name)))
 
     def with_node(self, node: Node) -> "Statement":
-        return self if node is self.node else Statement(node, self.place, self.hot)
+        return self if node is self.node else Statement(node, self.place, self.hot, self.absorbed)
+
+    def absorbing(self, *others: "Statement") -> "Statement":
+        places = dict.fromkeys(place for each in (self, *others) for place in each.places)
+        return Statement(self.node, self.place, self.hot, tuple(places)[1:])
 
 
 @dataclass(frozen=True)
@@ -61,159 +79,124 @@ class Code:
     # One DATA statement for each item, among marks for RESTORE.
     data: tuple[Statement, ...] = ()
     functions: tuple[Statement, ...] = ()
-    # Variables and functions that text may name while the program runs, by their keys (see effects.py).
-    kept: frozenset[str] = frozenset()
+    # Variables and functions that text may name while the program runs.
+    kept: frozenset[Symbol] = frozenset()
     # For computed jumps: the marks that must start lines with just these numbers.
-    pinned: Mapping[str, int] = field(default_factory=dict)
-    start: str = START
+    pinned: Mapping[Label, int] = field(default_factory=dict)
+    start: Label = START
     saved_variables: bytes = b""
     # Strings that may grow so long that it matters when their memory is given back.
-    bulky: frozenset[str] = frozenset()
+    bulky: frozenset[Symbol] = frozenset()
     # Colour codes to start the first line with, for LIST.
-    opening: bytes = b""
+    first_codes: bytes = b""
+    _analyses: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
-    def everything(self) -> Iterator[Statement]:
-        yield from (*self.statements, *self.data, *self.functions)
+    def ask(self, analysis: Callable[["Code"], _Found]) -> _Found:
+        """As in `code.ask(Flow)`. Each is worked out once for this code."""
+        if analysis not in self._analyses:
+            self._analyses[analysis] = analysis(self)
+        found: _Found = self._analyses[analysis]
+        return found
+
+    def everything(self) -> tuple[Statement, ...]:
+        return self.statements + self.data + self.functions
 
     def with_statements(self, statements: Iterable[Statement]) -> "Code":
-        return replace(self, statements=tuple(statements))
+        return self.with_parts(statements, self.data, self.functions)
+
+    def with_parts(
+        self, statements: Iterable[Statement], data: Iterable[Statement], functions: Iterable[Statement]
+    ) -> "Code":
+        """If nothing has changed it is the same object, whose analyses are known."""
+        parts = tuple(statements), tuple(data), tuple(functions)
+        if parts == (self.statements, self.data, self.functions):
+            return self
+        return replace(self, statements=parts[0], data=parts[1], functions=parts[2])
 
     def map(self, change: Callable[[Node], Node]) -> "Code":
         """The code with `change` applied to each statement's tree as a whole."""
-
-        def changed(statements: Sequence[Statement]) -> tuple[Statement, ...]:
-            return tuple([each.with_node(change(each.node)) for each in statements])
-
-        return replace(
-            self, statements=changed(self.statements), data=changed(self.data), functions=changed(self.functions)
-        )
+        parts = self.statements, self.data, self.functions
+        return self.with_parts(*([each.with_node(change(each.node)) for each in part] for part in parts))
 
     def rewrite(self, change: Callable[[Node], Node]) -> "Code":
         """The code with `change` applied to every node."""
         return self.map(lambda node: node.rewrite(change))
 
     @cached_property
-    def addressed(self) -> frozenset[str]:
-        """The marks whose line numbers are used as numbers, so that any computed jump may reach them."""
-        users = (each.node for each in self.everything() if each.target is None and each.kind != "RESTORE")
-        conditions = (each.node.args[0] for each in self.statements if each.kind == "unless")
-        names = frozenset(self.pinned).union(*map(_labels_in, (*users, *conditions)))
-        return frozenset(name for name in names if not name.startswith(DATA_OF))
+    def symbols(self) -> frozenset[Symbol]:
+        return frozenset().union(*(symbols_in(each.node) for each in self.everything()))
 
     @cached_property
-    def restored(self) -> frozenset[str]:
+    def addressed(self) -> frozenset[Label]:
+        """The marks whose line numbers are used as numbers, so that any computed jump may reach them."""
+        users = [each.node for each in self.everything() if each.target is None and each.kind != Kind.RESTORE]
+        conditions = [each.node.args[0] for each in self.statements if each.kind == Kind.UNLESS]
+        names = frozenset(self.pinned).union(*map(labels_in, users + conditions))
+        return frozenset(name for name in names if name.aspect != Aspect.DATA)
+
+    @cached_property
+    def restored(self) -> frozenset[Label]:
         """The marks among the DATA that a RESTORE may mean."""
-        direct = {name for each in self.statements if each.kind == "RESTORE" for name in _labels_in(each.node)}
-        values = {name for each in self.everything() for name in _labels_in(each.node) if name.startswith(DATA_OF)}
-        return frozenset(name.removeprefix(DATA_OF) for name in direct | values)
+        return frozenset(
+            name.asking(Aspect.LINE)
+            for each in self.everything()
+            for name in labels_in(each.node)
+            if name.aspect == Aspect.DATA or each.kind == Kind.RESTORE
+        )
 
     @property
     def is_restarted_elsewhere(self) -> bool:
         """Whether a RUN clears the variables and then passes over the opening."""
-        return any(each.kind == "RUN" and each.target != self.start for each in self.statements)
+        return any(each.kind == Kind.RUN and each.target != self.start for each in self.statements)
 
-    def references(self) -> Counter[str]:
+    @cached_property
+    def references(self) -> Counter[Label]:
         """How often each mark among the statements is needed."""
         # A computed GO TO may come to 0.
-        targets = (each.target or (self.start if each.kind == "GO TO" else None) for each in self.statements)
+        targets = (each.target or (self.start if each.kind == Kind.GO_TO else None) for each in self.statements)
         return Counter([self.start, *self.addressed, *filter(None, targets)])
 
-    def fresh_names(self, stem: str) -> Iterator[str]:
-        """Names for new marks and variables. No program can spell them."""
-        names = {node.name.rstrip("$") for each in self.everything() for node in each.node.walk()}
-        return (name for index in range(1 << 30) if (name := f".{stem}{index}") not in names)
+    def namer(self, purpose: Purpose) -> Namer:
+        names: tuple[Symbol | Label, ...] = (*self.symbols, *(each.node.label for each in self.statements))
+        return Namer(purpose, {name.name.removesuffix("$") for name in names if name.purpose is purpose})
 
 
 @lru_cache(maxsize=1 << 14)
-def _labels_in(node: Node) -> tuple[str, ...]:
-    return tuple(part.name for part in node.walk() if part.kind == "label")
+def labels_in(node: Node) -> tuple[Label, ...]:
+    return tuple(part.label for part in node.walk() if part.kind == Kind.LABEL)
 
 
 def gather(statements: Iterable[Statement]) -> Code:
     """The code for statements as they were written, with DATA and DEF FN among them."""
     running: list[Statement] = []
     data: list[Statement] = []
-    functions: dict[str, Statement] = {}
+    functions: dict[Symbol, Statement] = {}
     for each in statements:
-        if each.kind == "DATA":
-            data += [each.with_node(Node("DATA", (item,))) for item in each.node.args]
-        elif each.kind == "DEF FN":
-            functions.setdefault(each.node.name, each.with_node(_with_own_parameters(each.node)))
-        elif each.kind in ("RUN", "RESTORE") and not each.node.args:
+        if each.kind == Kind.DATA:
+            data += [each.with_node(make(Kind.DATA, item)) for item in each.node.args]
+        elif each.kind == Kind.DEF_FN:
+            functions.setdefault(each.node.symbol, each.with_node(with_own_parameters(each.node)))
+        elif each.kind in (Kind.RUN, Kind.RESTORE) and not each.node.args:
             running.append(each.with_node(jump(START, each.kind)))
-        elif each.kind == "INPUT":
+        elif each.kind == Kind.INPUT:
             running.append(each.with_node(each.node.with_args(*map(_as_prompt, each.node.args))))
         else:
             running.append(each)
-            data += [each] * (each.kind == "mark")
+        if each.kind == Kind.MARK:
+            data.append(each)
     return Code(tuple(running), tuple(data), tuple(functions.values()))
 
 
 def _as_prompt(item: Node) -> Node:
     """Whatever a pass makes of a value that INPUT prints, it must not turn into a variable that INPUT sets."""
-    return item if is_assignable(item) or item.kind in NOT_PRINTED else Node("prompt", (item,))
+    return item if is_assignable(item) or item.kind in NOT_PRINTED else make(Kind.PROMPT, item)
 
 
-def _with_own_parameters(function: Node) -> Node:
-    return localised(function, f"fn {function.name.rstrip('$')}", {each.name for each in function.args[:-1]})
+def with_own_parameters(function: Node) -> Node:
+    return localised(function, function.symbol, {Symbol(each.symbol.name) for each in function.args[:-1]})
 
 
-def localised(node: Node, owner: str, names: set[str]) -> Node:
-    """The tree with these variables renamed as their owner's."""
-
-    def rename(part: Node) -> Node:
-        is_variable = part.kind == "variable" or (part.kind == "element" and part.is_string)
-        return part.named(f"{owner}.{part.name}") if is_variable and part.name in names else part
-
-    return node.rewrite(rename)
-
-
-def depth_faults(node: Node, place: Place) -> list[Fault]:
-    level, depth = [node], 0
-    while level := [arg for part in level for arg in part.args]:
-        depth += 1
-    return [Fault(place, f"this expression is more than {_DEEPEST_TREE} operations deep")] * (depth > _DEEPEST_TREE)
-
-
-def refusal(place: Place, message: str, hint: str = "") -> ProgramError:
-    return ProgramError([Fault(place, message, hint)])
-
-
-def mark(name: str) -> Node:
-    return Node("mark", name=name)
-
-
-def label(name: str) -> Node:
-    return Node("label", name=name)
-
-
-def jump(name: str, kind: str = "GO TO") -> Node:
-    return Node(kind, (label(name),))
-
-
-def unless(condition: Node, name: str) -> Node:
-    return Node("unless", (condition, label(name)))
-
-
-def variable(name: str) -> Node:
-    return Node("variable", name=name)
-
-
-def string(data: bytes) -> Node:
-    return Node("string", data=data)
-
-
-def make(kind: str, *args: Node) -> Node:
-    return Node(kind, args)
-
-
-def concatenation(terms: Sequence[Node]) -> Node:
-    """Very many are grouped in brackets, so that the tree does not grow too deep."""
-    if len(terms) > _MOST_TERMS:
-        half = len(terms) // 2
-        return make("+", concatenation(terms[:half]), concatenation(terms[half:]))
-    return reduce(partial(make, "+"), terms)
-
-
-def is_computed(statement: Statement) -> bool:
-    return statement.kind in (*JUMPS, "RESTORE") and statement.node.args[0].kind != "label"
+def size_of(code: Code) -> int:
+    """In characters, as if all the DATA were one statement."""
+    items = sum(statement_size(each.node) - 1 for each in code.data if each.kind != Kind.MARK)
+    return len(code.first_codes) + items + sum(statement_size(each.node) for each in code.statements + code.functions)

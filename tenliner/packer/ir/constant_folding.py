@@ -1,14 +1,17 @@
-"""Works out what is constant, and gives each number its shortest numeral."""
+"""Works out one node where that is certain. The passes, the layout and the language's constants all use it."""
+
+from functools import partial, reduce
 
 from tenliner.basic.charset import ENTER, NUMBER_MARK, parameter_count
+from tenliner.basic.kinds import SUMS, Kind
 from tenliner.basic.numbers import is_disguised
 from tenliner.basic.tree import EMPTY, Node
-from tenliner.packer.ir.code import make, string
 from tenliner.packer.ir.constants import ONE, ZERO, exact_value, numeral, value, whole_within
+from tenliner.packer.ir.nodes import make, string
 from tenliner.packer.ir.printer import expression_size
 from tenliner.packer.ir.purity import spoils_stack
 
-_IDENTITIES = {"+": ZERO, "-": ZERO, "*": ONE, "/": ONE}
+_IDENTITIES = {Kind.ADD: ZERO, Kind.SUBTRACT: ZERO, Kind.MULTIPLY: ONE, Kind.DIVIDE: ONE, Kind.OR: ZERO}
 
 
 def can_be_literal(data: bytes) -> bool:
@@ -23,64 +26,68 @@ def can_be_literal(data: bytes) -> bool:
 
 def folded(node: Node) -> Node:
     """One step, for a node whose parts have been folded."""
-    if node.is_string and node.kind != "DEF FN":
+    if node.is_string and node.kind != Kind.DEF_FN:
         return _folded_string(node)
-    if node.kind == "number" and is_disguised(node.name, node.data):
+    if node.kind == Kind.NUMBER and is_disguised(node.text, node.data):
         return node
+    # 2*8 → 16, and 1000 → 1e3. An operator may yet need brackets, so its result may be two longer.
     if (result := exact_value(node)) is not None and (shorter := numeral(result)):
-        # An operator may yet need brackets.
         allowance = 2 if len(node.args) == 2 else 0
         return shorter if expression_size(shorter) <= expression_size(node) + allowance else node
     if len(node.args) != 2 or spoils_stack(node):
         return node
     left, right = node.args
-    if (
-        _IDENTITIES.get(node.kind) == right
-        or (node.kind == "AND" and value(right))
-        or (node.kind, right) == ("OR", ZERO)
-    ):
+    # x+0, x-0, x*1, x/1, x OR 0, x AND 5 → x
+    if _IDENTITIES.get(node.kind) == right or (node.kind == Kind.AND and value(right)):
         return left
-    if node.kind in ("+", "*") and left == _IDENTITIES[node.kind]:
+    # 0+x, 1*x → x
+    if node.kind in (Kind.ADD, Kind.MULTIPLY) and left == _IDENTITIES[node.kind]:
         return right
-    if node.kind in ("+", "-") and right.kind == "negate":
-        return make("-" if node.kind == "+" else "+", left, right.args[0])
+    # x+-y → x-y, and x--y → x+y
+    if node.kind in SUMS and right.kind == Kind.NEGATE:
+        return make(Kind.SUBTRACT if node.kind == Kind.ADD else Kind.ADD, left, right.args[0])
     return node
 
 
 def _text(node: Node) -> bytes | None:
-    if node.kind == "CHR$" and (code := whole_within(node.args[0], range(256))) is not None:
+    if node.kind == Kind.CHR and (code := whole_within(node.args[0], range(256))) is not None:
         return bytes([code])
-    return node.data if node.kind == "string" else None
+    return node.data if node.kind == Kind.STRING else None
 
 
 def _terms(node: Node) -> list[Node]:
-    if node.kind != "+":
+    if node.kind != Kind.ADD:
         return [node]
     left, right = node.args
     return [*_terms(left), *([right] if spoils_stack(right) else _terms(right))]
 
 
 def _folded_string(node: Node) -> Node:
-    if node.kind == "+":
+    # "a"+"b"+x$+"" → "ab"+x$
+    if node.kind == Kind.ADD:
         return _joined([term for term in _terms(node) if term != string(b"") or spoils_stack(node)] or [string(b"")])
+    # x$ AND 1 → x$, and "a" AND 0 → ""
+    if node.kind == Kind.AND and (condition := value(node.args[1])) is not None:
+        if condition:
+            return node.args[0]
+        return string(b"") if node.args[0].kind == Kind.STRING else node
+    # CHR$ 65 → "A", STR$ 12 → "12", and "abc"(2) → "b", each only if it is no longer
     text = None
-    if node.kind == "CHR$":
+    if node.kind == Kind.CHR:
         text = _text(node)
-    elif node.kind == "STR$" and (whole := value(node.args[0])) is not None and whole.is_integer() and abs(whole) < 1e7:
+    elif node.kind == Kind.STR and (whole := whole_within(node.args[0], range(1 - 10**7, 10**7))) is not None:
         text = b"%d" % whole
-    elif node.kind == "AND" and (condition := value(node.args[1])) is not None:
-        return node.args[0] if condition else string(b"") if node.args[0].kind == "string" else node
-    elif node.kind == "slice" and node.args[0].kind == "string":
+    elif node.kind == Kind.SLICE and node.args[0].kind == Kind.STRING:
         text = _sliced(node.args[0].data, node.args[1])
-    is_shorter = text is not None and can_be_literal(text) and len(text) + 2 <= expression_size(node)
-    return string(text) if text is not None and is_shorter else node
+    if text is not None and can_be_literal(text) and len(text) + 2 <= expression_size(node):
+        return string(text)
+    return node
 
 
 def _sliced(text: bytes, index: Node) -> bytes | None:
-    bounds = index.args if index.kind == "range" else (index, index)
-    first, last = (
-        default if bound == EMPTY else value(bound) for bound, default in zip(bounds, (1, len(text)), strict=True)
-    )
+    bounds = index.args if index.kind == Kind.RANGE else (index, index)
+    first = 1 if bounds[0] == EMPTY else value(bounds[0])
+    last = len(text) if bounds[1] == EMPTY else value(bounds[1])
     if first is None or last is None or first % 1 or last % 1 or not 1 <= first <= last <= len(text):
         return None
     return text[int(first) - 1 : int(last)]
@@ -99,7 +106,4 @@ def _joined(terms: list[Node]) -> Node:
                 end, text = index + 1, run
         merged.append(terms[start] if text is None else string(text))
         start = end
-    result = merged[0]
-    for term in merged[1:]:
-        result = make("+", result, term)
-    return result
+    return reduce(partial(make, Kind.ADD), merged)

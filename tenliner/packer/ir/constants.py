@@ -5,24 +5,37 @@ import operator
 from collections.abc import Callable
 from functools import lru_cache
 
+from tenliner.basic.kinds import Kind
 from tenliner.basic.numbers import hidden_form, value_of
 from tenliner.basic.tree import Node
 
-COMPARE: dict[str, Callable[..., bool]] = {
-    "=": operator.eq,
-    "<>": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
+COMPARE: dict[Kind, Callable[..., bool]] = {
+    Kind.EQUAL: operator.eq,
+    Kind.UNEQUAL: operator.ne,
+    Kind.LESS: operator.lt,
+    Kind.GREATER: operator.gt,
+    Kind.AT_MOST: operator.le,
+    Kind.AT_LEAST: operator.ge,
 }
-_ARITHMETIC: dict[str, Callable[[float, float], float]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
+ARITHMETIC: dict[Kind, Callable[[float, float], float]] = {
+    Kind.ADD: operator.add,
+    Kind.SUBTRACT: operator.sub,
+    Kind.MULTIPLY: operator.mul,
+    Kind.DIVIDE: operator.truediv,
 }
-_FOLDABLE = {*COMPARE, *_ARITHMETIC, "negate", "ABS", "AND", "OR", "NOT", "INT", "SGN", "LEN", "CODE"}
+_FOLDABLE = {
+    *COMPARE,
+    *ARITHMETIC,
+    Kind.NEGATE,
+    Kind.ABS,
+    Kind.AND,
+    Kind.OR,
+    Kind.NOT,
+    Kind.INT,
+    Kind.SGN,
+    Kind.LEN,
+    Kind.CODE,
+}
 # The ROM's sums of small whole numbers go wrong at just this value.
 _FAULTY_SUM = -65536
 
@@ -42,11 +55,11 @@ def numeral(value: float) -> Node | None:
     """The shortest tree that the ROM takes for exactly this value, if there is one."""
     if value < 0:
         magnitude = numeral(-value)
-        return magnitude and Node("negate", (magnitude,))
+        return magnitude and Node(Kind.NEGATE, (magnitude,))
     for spelling in _spellings(abs(value)):
         try:
             if value_of(form := hidden_form(spelling)) == value:
-                return Node("number", (), spelling, form)
+                return Node(Kind.NUMBER, text=spelling, data=form)
         except OverflowError:
             continue
     return None
@@ -63,9 +76,13 @@ ZERO, ONE = number(0), number(1)
 
 def value(node: Node) -> float | None:
     """The value of a numeral, or of one with a minus before it."""
-    if node.kind == "negate" and node.args[0].kind == "number":
+    if node.kind == Kind.NEGATE and node.args[0].kind == Kind.NUMBER:
         return -value_of(node.args[0].data)
-    return value_of(node.data) if node.kind == "number" else None
+    return value_of(node.data) if node.kind == Kind.NUMBER else None
+
+
+def is_literal(node: Node) -> bool:
+    return node.kind == Kind.STRING or value(node) is not None
 
 
 def whole_within(node: Node, allowed: range) -> int | None:
@@ -81,23 +98,16 @@ def _is_tame(number: float) -> bool:
 def exact_value(node: Node) -> float | None:
     """What the ROM gives for a constant expression, where no rounding can come into it."""
     kind = node.kind
-    if kind == "number":
+    if kind == Kind.NUMBER:
         return value_of(node.data)
     # The CODE of LOAD may stand alone.
     if kind not in _FOLDABLE or node.is_string or not node.args:
         return None
     if node.args[0].is_string:
-        return (
-            _of_strings(kind, [arg.data for arg in node.args])
-            if all(arg.kind == "string" for arg in node.args)
-            else None
-        )
-    if kind in ("INT", "SGN", "NOT") and (rough := _rough_value(node.args[0])) is not None:
-        if kind == "NOT":
-            return 0.0 if abs(rough) > 1e-3 else None if exact_value(node.args[0]) is None else float(rough == 0)
-        if abs(rough - round(rough)) > 1e-3 or (exact_value(node.args[0]) is not None and _is_tame(rough)):
-            return float(math.floor(rough) if kind == "INT" else (rough > 0) - (rough < 0))
-        return None
+        are_literals = all(arg.kind == Kind.STRING for arg in node.args)
+        return _of_strings(kind, [arg.data for arg in node.args]) if are_literals else None
+    if kind in (Kind.INT, Kind.SGN, Kind.NOT) and (rough := _rough_value(node.args[0])) is not None:
+        return _of_rough_value(kind, rough, is_exact=exact_value(node.args[0]) is not None)
     operands = []
     for arg in node.args:
         if (operand := exact_value(arg)) is None:
@@ -106,36 +116,47 @@ def exact_value(node: Node) -> float | None:
     return _of_numbers(kind, *operands[:2])
 
 
-def _of_numbers(kind: str, left: float, right: float = 0.0) -> float | None:
-    if kind in ("negate", "ABS"):
-        return -left if kind == "negate" else abs(left)
-    if kind in ("AND", "OR"):
-        return (left if right else 0.0) if kind == "AND" else (1.0 if right else left)
+def _of_rough_value(kind: Kind, rough: float, is_exact: bool) -> float | None:
+    """INT PI is 3, however the ROM rounds PI."""
+    if kind == Kind.NOT:
+        return float(rough == 0) if is_exact or abs(rough) > 1e-3 else None
+    if abs(rough - round(rough)) > 1e-3 or (is_exact and _is_tame(rough)):
+        return float(math.floor(rough) if kind == Kind.INT else (rough > 0) - (rough < 0))
+    return None
+
+
+def _of_numbers(kind: Kind, left: float, right: float = 0.0) -> float | None:
+    if kind in (Kind.NEGATE, Kind.ABS):
+        return -left if kind == Kind.NEGATE else abs(left)
+    if kind in (Kind.AND, Kind.OR):
+        return (left if right else 0.0) if kind == Kind.AND else (1.0 if right else left)
     if not (_is_tame(left) and _is_tame(right)):
         is_clear = kind in COMPARE and abs(left - right) > 1e-3 and max(abs(left), abs(right)) < 30000
         return float(COMPARE[kind](left, right)) if is_clear else None
     if kind in COMPARE:
         return float(COMPARE[kind](left, right)) if _is_tame(left - right) and _is_tame(right - left) else None
-    if kind in _ARITHMETIC and (right or kind != "/"):
-        result = _ARITHMETIC[kind](left, right)
+    if kind in ARITHMETIC and (right or kind != Kind.DIVIDE):
+        result = ARITHMETIC[kind](left, right)
         return result if _is_tame(result) else None
     return None
 
 
-def _of_strings(kind: str, texts: list[bytes]) -> float | None:
+def _of_strings(kind: Kind, texts: list[bytes]) -> float | None:
     if kind in COMPARE:
         return float(COMPARE[kind](*texts))
-    return float(len(texts[0])) if kind == "LEN" else float(texts[0][0] if texts[0] else 0) if kind == "CODE" else None
+    if kind == Kind.LEN:
+        return float(len(texts[0]))
+    return float(texts[0][0] if texts[0] else 0) if kind == Kind.CODE else None
 
 
 def _rough_value(node: Node) -> float | None:
-    if node.kind == "PI":
+    if node.kind == Kind.PI:
         return math.pi
-    if node.kind in _ARITHMETIC:
+    if node.kind in ARITHMETIC:
         left, right = map(_rough_value, node.args)
-        if left is None or right is None or (node.kind == "/" and abs(right) < 1e-3):
+        if left is None or right is None or (node.kind == Kind.DIVIDE and abs(right) < 1e-3):
             return None
-        rough = _ARITHMETIC[node.kind](left, right)
+        rough = ARITHMETIC[node.kind](left, right)
     elif (exact := exact_value(node)) is not None:
         rough = exact
     else:

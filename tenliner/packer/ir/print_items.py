@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from tenliner.basic.kinds import SEPARATORS, Kind
 from tenliner.basic.tree import Node
-from tenliner.packer.ir.printer import SEPARATORS
 
-SEMICOLON = Node(";")
+SEMICOLON = Node(Kind.SEMICOLON)
 
 
 def with_items(statement: Node, items: Iterable[Node]) -> Node:

@@ -4,24 +4,35 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from tenliner.basic.charset import NUMBER_MARK
-from tenliner.basic.keywords import COLOURS, TOKENS
-from tenliner.basic.tree import COMPARISONS, Node
+from tenliner.basic.keywords import TOKENS
+from tenliner.basic.kinds import COLOUR_KINDS, COMPARISONS, SEPARATORS, TRANSFERS, Kind
+from tenliner.basic.tree import Node
+from tenliner.packer.cost import END_SIZE, GUARD_SIZE
 
-SEPARATORS = (";", ",", "'")
 # The items of PRINT and INPUT that are no values.
-NOT_PRINTED = frozenset((*SEPARATORS, *COLOURS, "AT", "TAB", "#", "LINE", "prompt"))
-NOT_VALUES = NOT_PRINTED | {"range", "empty", "array"}
+NOT_PRINTED = frozenset((*SEPARATORS, *COLOUR_KINDS, Kind.AT, Kind.TAB, Kind.STREAM, Kind.LINE, Kind.PROMPT))
+NOT_VALUES = NOT_PRINTED | {Kind.RANGE, Kind.EMPTY, Kind.ARRAY}
 # As in the ROM's own table.
-_BINARY = {"OR": 2, "AND": 3, **dict.fromkeys(COMPARISONS, 5), "+": 6, "-": 6, "*": 8, "/": 8, "^": 10}
-_PREFIX = {"NOT": 4, "negate": 9}
+_BINARY = {
+    Kind.OR: 2,
+    Kind.AND: 3,
+    **dict.fromkeys(COMPARISONS, 5),
+    Kind.ADD: 6,
+    Kind.SUBTRACT: 6,
+    Kind.MULTIPLY: 8,
+    Kind.DIVIDE: 8,
+    Kind.POWER: 10,
+}
+_PREFIX = {Kind.NOT: 4, Kind.NEGATE: 9}
 _FUNCTION = 16
 _SLICING = 17
-_BRACKETED = ("POINT", "ATTR", "SCREEN$")
-_UNSEEN = ("mark", "empty")
+_BRACKETED = (Kind.POINT, Kind.ATTR, Kind.SCREEN)
+_UNSEEN = (Kind.MARK, Kind.EMPTY)
 
 
-def _word(kind: str) -> bytes:
-    return bytes([TOKENS[kind]]) if kind in TOKENS else b"-" if kind == "negate" else kind.encode()
+_THEN, _TO, _STEP, _BIN = (bytes([TOKENS[word]]) for word in ("THEN", "TO", "STEP", "BIN"))
+_WORDS = {kind: bytes([TOKENS[kind.value]]) if kind.value in TOKENS else kind.value.encode() for kind in Kind}
+_WORDS |= {Kind.NEGATE: b"-", Kind.EMPTY: b""}
 
 
 class Printer:
@@ -34,25 +45,25 @@ class Printer:
         kind, args = node.kind, node.args
         if kind in _UNSEEN:
             return b""
-        if kind in ("IF", "unless"):
-            return _word("IF") + self.expression(args[0]) + _word("THEN")
-        if kind == "LET":
-            return _word(kind) + self._list(args, b"=")
-        if kind == "FOR":
-            step = _word("STEP") + self.expression(args[3]) if len(args) > 3 else b""
-            return _word(kind) + self._list(args[:2], b"=") + _word("TO") + self.expression(args[2]) + step
-        if kind == "DEF FN":
-            return _word(kind) + self._name(node) + b"(" + self._list(args[:-1]) + b")=" + self.expression(args[-1])
-        if kind in ("PRINT", "LPRINT", "INPUT"):
-            return _word(kind) + b"".join(map(self._item, args))
-        if kind in ("PLOT", "DRAW", "CIRCLE"):
-            colours = b"".join(self.statement(arg) + b";" for arg in args if arg.kind in COLOURS)
-            return _word(kind) + colours + self._list([arg for arg in args if arg.kind not in COLOURS])
-        if kind in ("SAVE", "LOAD", "VERIFY", "MERGE"):
-            return _word(kind) + self.expression(args[0]) + b"".join(map(self.statement, args[1:]))
-        if kind in ("LIST", "LLIST"):
-            return _word(kind) + b",".join(map(self._item, args))
-        return _word(kind) + self._list(args)
+        if kind in (Kind.IF, Kind.UNLESS):
+            return _WORDS[Kind.IF] + self.expression(args[0]) + _THEN
+        if kind == Kind.LET:
+            return _WORDS[kind] + self._list(args, b"=")
+        if kind == Kind.FOR:
+            step = _STEP + self.expression(args[3]) if len(args) > 3 else b""
+            return _WORDS[kind] + self._list(args[:2], b"=") + _TO + self.expression(args[2]) + step
+        if kind == Kind.DEF_FN:
+            return _WORDS[kind] + self._name(node) + b"(" + self._list(args[:-1]) + b")=" + self.expression(args[-1])
+        if kind in (Kind.PRINT, Kind.LPRINT, Kind.INPUT):
+            return _WORDS[kind] + b"".join(map(self._item, args))
+        if kind in (Kind.PLOT, Kind.DRAW, Kind.CIRCLE):
+            colours = b"".join(self.statement(arg) + b";" for arg in args if arg.kind in COLOUR_KINDS)
+            return _WORDS[kind] + colours + self._list([arg for arg in args if arg.kind not in COLOUR_KINDS])
+        if kind in (*TRANSFERS, Kind.MERGE):
+            return _WORDS[kind] + self.expression(args[0]) + b"".join(map(self.statement, args[1:]))
+        if kind in (Kind.LIST, Kind.LLIST):
+            return _WORDS[kind] + b",".join(map(self._item, args))
+        return _WORDS[kind] + self._list(args)
 
     def expression(self, node: Node, least: int = 0, following: int = 0) -> bytes:
         """`least` is the priority that an operator needs to stand here, and `following` that of the next one."""
@@ -61,35 +72,35 @@ class Printer:
             priority = _BINARY[kind]
             if priority < least:
                 return b"(" + self.expression(node) + b")"
-            left, right = (
-                self.expression(args[0], priority, priority),
-                self.expression(args[1], priority + 1, following),
-            )
-            return left + _word(kind) + right
-        if kind == "number":
-            digits = node.name.encode().replace(b"BIN", _word("BIN"))
+            left = self.expression(args[0], priority, priority)
+            right = self.expression(args[1], priority + 1, following)
+            return left + _WORDS[kind] + right
+        if kind == Kind.NUMBER:
+            digits = node.text.encode().replace(b"BIN", _BIN)
             return digits + (bytes([NUMBER_MARK]) + node.data if self._hidden else b"")
-        if kind == "string":
-            return node.name.encode() + b'"' + node.data.replace(b'"', b'""') + b'"'
-        if kind == "variable" and following == _SLICING:
+        if kind == Kind.STRING:
+            return node.text.encode() + b'"' + node.data.replace(b'"', b'""') + b'"'
+        if kind == Kind.VARIABLE and following == _SLICING:
             return b"(" + self._name(node) + b")"
-        if kind in ("variable", "label"):
+        if kind in (Kind.VARIABLE, Kind.LABEL):
             return self._name(node)
-        if kind in ("element", "array", "FN"):
-            return _word("FN") * (kind == "FN") + self._name(node) + b"(" + self._list(args) + b")"
-        if kind == "slice":
+        if kind in (Kind.ELEMENT, Kind.ARRAY, Kind.FN):
+            keyword = _WORDS[kind] if kind == Kind.FN else b""
+            return keyword + self._name(node) + b"(" + self._list(args) + b")"
+        if kind == Kind.SLICE:
             return self.expression(args[0], _SLICING, _SLICING) + b"(" + self.expression(args[1]) + b")"
-        if kind == "range":
-            return self._list(args, _word("TO"))
+        if kind == Kind.RANGE:
+            return self._list(args, _TO)
         if kind in _BRACKETED:
-            return _word(kind) + b"(" + self._list(args) + b")"
+            return _WORDS[kind] + b"(" + self._list(args) + b")"
         if not args:
-            return b"" if kind == "empty" else _word(kind)
+            return _WORDS[kind]
         # A prefix may stand anywhere, but takes in every operator after it that binds tighter.
         priority = _PREFIX.get(kind, _FUNCTION)
         if following > priority:
             return b"(" + self.expression(node) + b")"
-        return _word(kind) + b"#" * (kind == "INKEY$") + self.expression(args[0], priority + 1, following)
+        keyword = _WORDS[kind] + b"#" if kind == Kind.INKEY else _WORDS[kind]
+        return keyword + self.expression(args[0], priority + 1, following)
 
     def _name(self, node: Node) -> bytes:
         return self._spell(node).encode()
@@ -98,19 +109,19 @@ class Printer:
         return between.join([self.expression(node) for node in nodes])
 
     def _item(self, node: Node) -> bytes:
-        if node.kind == "prompt":
+        if node.kind == Kind.PROMPT:
             inside = b"".join(map(self._item, node.args))
             is_one_value = len(node.args) == 1 and node.args[0].kind not in NOT_PRINTED
             # INPUT would take a name for the variable to set, and a bracket for the start of a prompt.
             may_go_bare = is_one_value and not (inside[:1].isalpha() or inside[:1] == b"(")
             return inside if may_go_bare else b"(" + inside + b")"
         if node.kind in NOT_PRINTED:
-            return _word(node.kind) + self._list(node.args)
+            return _WORDS[node.kind] + self._list(node.args)
         return self.expression(node)
 
 
 def one_letter(node: Node) -> str:
-    return "v$" if node.name.endswith("$") else "v"
+    return "v$" if node.symbol.is_string else "v"
 
 
 _SKETCH = Printer(one_letter)
@@ -125,6 +136,8 @@ def expression_size(node: Node, least: int = 0, following: int = 0) -> int:
 @lru_cache(maxsize=1 << 14)
 def statement_size(node: Node) -> int:
     """With its colon. A condition is counted as a guard, its usual form."""
-    if node.kind == "unless":
-        return expression_size(node.args[0]) + 9
-    return 0 if node.kind == "mark" else 3 if node.kind == "END" else len(_SKETCH.statement(node)) + 1
+    if node.kind == Kind.UNLESS:
+        return expression_size(node.args[0]) + GUARD_SIZE
+    if node.kind == Kind.END:
+        return END_SIZE
+    return 0 if node.kind == Kind.MARK else len(_SKETCH.statement(node)) + 1

@@ -1,15 +1,36 @@
 """What working an expression out may do besides giving a value."""
 
+from dataclasses import replace
 from functools import lru_cache
 
-from tenliner.basic.tree import COMPARISONS, VAL, Node
+from tenliner.basic.kinds import COMPARISONS, VALS, Kind
+from tenliner.basic.symbols import Symbol
+from tenliner.basic.tree import Node
 from tenliner.packer.ir.code import Code
 
 # These give another value each time, or change something.
-CHANGING = frozenset(("RND", "INKEY$", "IN", "PEEK", "USR", "ATTR", "POINT", "SCREEN$", "VAL", "VAL$"))
+CHANGING = frozenset(
+    (Kind.RND, Kind.INKEY, Kind.IN, Kind.PEEK, Kind.USR, Kind.ATTR, Kind.POINT, Kind.SCREEN, Kind.VAL, Kind.VAL_STRING)
+)
 _CANNOT_FAIL = frozenset(
-    (*COMPARISONS, "number", "string", "label", "PI", "+", "-", "*", "negate", "AND", "OR", "NOT", "ABS", "SGN", "INT")
-) | {"LEN", "CODE"}
+    (
+        *COMPARISONS,
+        Kind.NUMBER,
+        Kind.STRING,
+        Kind.LABEL,
+        Kind.PI,
+        Kind.ADD,
+        Kind.SUBTRACT,
+        Kind.MULTIPLY,
+        Kind.NEGATE,
+        Kind.AND,
+        Kind.OR,
+        Kind.NOT,
+        Kind.ABS,
+        Kind.SGN,
+        Kind.INT,
+    )
+) | {Kind.LEN, Kind.CODE}
 # In the data of a call or a VAL.
 SPOILS_STACK = b"spoils the stack"
 
@@ -20,24 +41,24 @@ def spoils_stack(node: Node) -> bool:
 
     Whether that spoils a result depends on the order of operands, so such a tree must keep its shape.
     """
-    is_marked = node.kind in ("FN", *VAL) and node.data == SPOILS_STACK
-    return is_marked or node.kind in ("SCREEN$", "STR$") or any(map(spoils_stack, node.args))
+    is_marked = node.data == SPOILS_STACK and node.kind in (Kind.FN, *VALS)
+    return is_marked or node.kind in (Kind.SCREEN, Kind.STR) or any(map(spoils_stack, node.args))
 
 
 def mark_spoiling_calls(code: Code) -> Code:
-    """Lets `spoils_stack` know of functions that are."""
-    names: set[str] = set()
+    """Lets `spoils_stack` know of the functions that do."""
+    names: set[Symbol] = set()
 
     def marked(node: Node) -> Node:
-        return Node("FN", node.args, node.name, SPOILS_STACK) if node.kind == "FN" and node.name in names else node
+        return replace(node, data=SPOILS_STACK) if node.kind == Kind.FN and node.symbol in names else node
 
-    while names != (names := {each.node.name for each in code.functions if spoils_stack(each.node)}):
+    while names != (names := {each.node.symbol for each in code.functions if spoils_stack(each.node)}):
         code = code.rewrite(marked)
     return code
 
 
-def is_harmless(node: Node, assigned: frozenset[str]) -> bool:
+def is_harmless(node: Node, assigned: frozenset[Symbol]) -> bool:
     """Whether evaluating it once more or once less shows in nothing, short of a number past 1e38."""
-    if node.kind == "variable":
-        return node.name in assigned
+    if node.kind == Kind.VARIABLE:
+        return node.symbol in assigned
     return node.kind in _CANNOT_FAIL and all(is_harmless(arg, assigned) for arg in node.args)

@@ -1,28 +1,29 @@
 """ELSE without a jump: after `FOR v=1 TO c` and its NEXT, v is 2 if that branch ran and 1 if it did not."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Label, Purpose
 from tenliner.basic.tree import Node
 from tenliner.packer.analysis.conditions import boolean
 from tenliner.packer.analysis.flow import Flow
 from tenliner.packer.analysis.ranges import Ranges
-from tenliner.packer.ir.code import Code, Statement, make, mark, unless, variable
+from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.constants import ONE
+from tenliner.packer.ir.nodes import make, mark, unless
 from tenliner.packer.ir.purity import is_harmless, spoils_stack
 
-ELSE = ".else"
 
-
-class Branches:
+class ElseChains:
     """Rewrites `unless c: A: GO TO end: B` as two conditions, the second being `v<=1`."""
 
-    def __init__(self, flow: Flow, ranges: Ranges, line_starts: Collection[str]) -> None:
+    def __init__(self, flow: Flow, ranges: Ranges, line_starts: Collection[Label]) -> None:
         # The variable that all skips to a mark must use, and the marks after which its value is needed.
-        self.variables: dict[str, Node] = {}
-        self.counting: set[str] = set()
+        self.variables: dict[Label, Node] = {}
+        self.counting: set[Label] = set()
         self._ranges, self._line_starts = ranges, line_starts
         self._assigned = {id(each): known for each, known in zip(flow.code.statements, flow.assigned, strict=True)}
-        self._names: Iterator[str] = flow.code.fresh_names(ELSE[1:])
+        self._namer = flow.code.namer(Purpose.ELSE)
         # Of the statements as they stand, if that is known.
         self._flow: Flow | None = flow
         statements = list(flow.code.statements)
@@ -40,41 +41,44 @@ class Branches:
         if flow.entered_from_outside(top, index) or flow.entered_from_outside(index + 1, last - 1):
             return None
         leave, middle, head = statements[index : index + 3]
-        end, other = leave.node.args[0].name, middle.node.name
-        counter = self.variables.setdefault(other, variable(next(self._names)))
+        end, other = leave.node.args[0].label, middle.node.label
+        counter = self.variables.setdefault(other, self._namer.variable())
         self.counting.add(other)
         self._flow = None
-        first_end, second_end = next(self._names), next(self._names)
-        first = retargeted(statements[top:index], end, first_end)
-        second = retargeted(statements[index + 2 : last], end, second_end)
+        first_end, second_end = self._namer.label(), self._namer.label()
+        first = _retargeted(statements[top:index], end, first_end)
+        second = _retargeted(statements[index + 2 : last], end, second_end)
         if self._continues(flow, head, index + 2, last):
-            target = second[0].node.args[1].name
-            second[0] = head.with_node(unless(make("<=", counter, boolean(head.node.args[0], self._ranges)), target))
+            target = second[0].node.args[1].label
+            second[0] = head.with_node(
+                unless(make(Kind.AT_MOST, counter, boolean(head.node.args[0], self._ranges)), target)
+            )
         else:
-            second.insert(0, middle.with_node(unless(make("<=", counter, ONE), target := second_end)))
+            second.insert(0, middle.with_node(unless(make(Kind.AT_MOST, counter, ONE), target := second_end)))
         self.variables[target] = counter
-        first += [leave.with_node(mark(first_end))] * any(each.target == first_end for each in first)
+        if any(each.target == first_end for each in first):
+            first.append(leave.with_node(mark(first_end)))
         return [*statements[:top], *first, middle, *second, leave.with_node(mark(second_end)), *statements[last:]]
 
     def _choice(self, statements: Sequence[Statement], index: int) -> tuple[int, int] | None:
         """Where the first condition and the end are, if the statement here jumps over an ELSE."""
         leave, middle = statements[index : index + 2]
-        if leave.kind != "GO TO" or not leave.target or middle.kind != "mark":
+        if leave.kind != Kind.GO_TO or not leave.target or middle.kind != Kind.MARK:
             return None
         last = next((i for i in range(index + 3, len(statements)) if statements[i].node == mark(leave.target)), None)
-        tests = [i for i, each in enumerate(statements) if each.target == middle.node.name]
-        if last is None or not tests or leave.target in self._line_starts or middle.node.name in self._line_starts:
+        tests = [i for i, each in enumerate(statements) if each.target == middle.node.label]
+        if last is None or not tests or leave.target in self._line_starts or middle.node.label in self._line_starts:
             return None
         is_plain = all(
-            i < index and statements[i].kind == "unless" and not spoils_stack(statements[i].node) for i in tests
+            i < index and statements[i].kind == Kind.UNLESS and not spoils_stack(statements[i].node) for i in tests
         )
         return (tests[0], last) if is_plain and statements[last - 1].falls_through else None
 
     def _continues(self, flow: Flow, head: Statement, index: int, last: int) -> bool:
         """Whether an ELSE is all one IF, whose condition does no harm when an earlier branch has run."""
-        if head.kind != "unless" or not is_harmless(head.node.args[0], self._assigned.get(id(head), frozenset())):
+        if head.kind != Kind.UNLESS or not is_harmless(head.node.args[0], self._assigned.get(id(head), frozenset())):
             return False
-        statements, there = flow.code.statements, flow.marks[head.node.args[1].name]
+        statements, there = flow.code.statements, flow.marks[head.node.args[1].label]
         if there == last:
             return True
         # The next ELSE must be rewritten in its turn, or this one's skip would run into it.
@@ -83,7 +87,8 @@ class Branches:
         return not (flow.entered_from_outside(index, there - 1) or flow.entered_from_outside(there, last - 1))
 
 
-def retargeted(statements: Sequence[Statement], old: str, new: str) -> list[Statement]:
+def _retargeted(statements: Sequence[Statement], old: Label, new: Label) -> list[Statement]:
     return [
-        each.aimed_at(new) if each.target == old and each.kind in ("unless", "GO TO") else each for each in statements
+        each.aimed_at(new) if each.target == old and each.kind in (Kind.UNLESS, Kind.GO_TO) else each
+        for each in statements
     ]

@@ -4,7 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from tenliner.packer.ir.code import Code, Statement, make
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Label
+from tenliner.packer.emit.program import joined_data
+from tenliner.packer.ir.code import Code, Statement
+from tenliner.packer.ir.nodes import make
 from tenliner.packer.layout.widths import Widths
 
 _USUAL_GAP = 12
@@ -22,21 +26,21 @@ class Filler:
         self._functions = code.functions
         self._items: list[Statement] = []
         # RESTORE goes to the first DATA in a line, so an item that it means must be that.
-        self.marks: dict[str, int] = {}
+        self.marks: dict[Label, int] = {}
         for each in code.data:
-            if each.kind == "mark":
-                self.marks[each.node.name] = len(self._items)
+            if each.kind == Kind.MARK:
+                self.marks[each.node.label] = len(self._items)
             else:
                 self._items.append(each)
         self._function_widths = [widths.of(each.node) for each in self._functions]
-        self._keyword = widths.of(make("DATA")) - 1
+        self._keyword = widths.of(make(Kind.DATA)) - 1
         self._item_widths = [widths.of(each.node) - self._keyword for each in self._items]
         self.fill, self.left, self.bulky = cache(self._fill), cache(self._left), cache(self._bulky)
 
     def statements(self, before: Filled, after: Filled) -> Iterator[Statement]:
         yield from (each for i, each in enumerate(self._functions) if (before.functions ^ after.functions) >> i & 1)
         if items := self._items[before.items : after.items]:
-            yield items[0].with_node(make("DATA", *(each.node.args[0] for each in items)))
+            yield joined_data(items)
 
     def _fill(self, filled: Filled, room: int) -> list[tuple[Filled, int]]:
         """What a gap can take, with functions first and with DATA first, and how wide that is."""

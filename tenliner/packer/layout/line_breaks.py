@@ -1,4 +1,4 @@
-"""Finds where lines end, by dynamic programming: first so that all fits, then for the least length and time.
+"""Finds where lines end, by a beam search over the lines: first so that all fits, then for the least length and time.
 
 A subroutine needs the start of a line but seldom all of it. One that is a guest takes the start of a line in the
 middle of other code, which hops over it with a FOR that skips.
@@ -9,10 +9,13 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from tenliner.packer.ir.code import make, variable
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Purpose
+from tenliner.packer.cost import GUARD_TIME, SCANNING_TIME
+from tenliner.packer.ir.nodes import made_variable, make
 from tenliner.packer.layout.filler import Filled, Filler
-from tenliner.packer.layout.jump_forms import Piece
-from tenliner.packer.layout.line_ends import GUARD_TIME, SCANNING_TIME, Endings
+from tenliner.packer.layout.line_ends import Endings
+from tenliner.packer.layout.pieces import Piece, Role
 from tenliner.packer.layout.widths import Widths
 
 _NARROW_BEAM = 10
@@ -26,7 +29,7 @@ class State(NamedTuple):
 
     piece: int = 0
     guests: int = 0
-    opening: int = _NO_GUEST
+    guest: int = _NO_GUEST
     filled: Filled = Filled()
 
 
@@ -61,9 +64,11 @@ class Breaker:
         self._end = guests[0].start if guests else len(pieces)
         self._endings = Endings(pieces, self._end, widths, max(rooms), only_at_starts)
         self._guest_widths = [sum(self._endings.widths[index] for index in guest) for guest in guests]
-        self._landing = widths.of(make("NEXT", variable("v")))
+        self._landing = widths.of(make(Kind.NEXT, made_variable(Purpose.GUARD)))
         self._rest = [*accumulate(reversed(self._endings.widths[: self._end]), initial=0)][::-1]
-        self._starts_left = [*accumulate((p.role == "start" for p in reversed(pieces[: self._end])), initial=0)][::-1]
+        self._starts_left = [*accumulate((p.role == Role.START for p in reversed(pieces[: self._end])), initial=0)][
+            ::-1
+        ]
         self._guests_left = [*accumulate(reversed(self._guest_widths), initial=0)][::-1]
 
     def fit(self) -> Breaks:
@@ -99,9 +104,10 @@ class Breaker:
                     known = cheapest.get(following)
                     if not known or cost + more < known[0]:
                         cheapest[following] = cost + more, path
-            reached = {
-                (state := State._make(plain)): (cost, (*path, state)) for plain, (cost, path) in cheapest.items()
-            }
+            reached = {}
+            for plain, (cost, path) in cheapest.items():
+                state = State._make(plain)
+                reached[state] = cost, (*path, state)
             finished += [found for state, found in reached.items() if self._is_done(state)]
             if not reached or (finished and not thorough):
                 break
@@ -139,24 +145,26 @@ class Breaker:
         return kept
 
     def _moves(self, state: State, room: int) -> list[tuple[_PlainState, float]]:
-        start, guests, opening, filled = state
+        start, guests, guest, filled = state
         endings, filler = self._endings, self._filler
-        taken = self._guest_widths[guests] + self._landing * (opening == HOPPED_GUEST) if opening else 0
-        guests += opening != _NO_GUEST
-        empty_goes_on = opening == HOPPED_GUEST or (not opening and start < self._end)
+        taken = self._guest_widths[guests] if guest else 0
+        if guest == HOPPED_GUEST:
+            taken += self._landing
+        guests += guest != _NO_GUEST
+        empty_goes_on = guest == HOPPED_GUEST or (not guest and start < self._end)
         moves: list[tuple[_PlainState, float]] = []
-        for next_is_guest in (False, True)[: 1 + (guests < len(self._guest_widths))]:
+        for next_is_guest in (False, True) if guests < len(self._guest_widths) else (False,):
             found = set(endings.within(start, taken, room, next_is_guest))
             for reserved in filler.bulky(filled):
                 found.update(endings.within(start, taken, room - reserved, next_is_guest)[-2:])
             for end, width, cost in sorted(found):
                 goes_on = endings.falls_through[end - 1] if end > start else empty_goes_on
-                following = _NO_GUEST if not next_is_guest else HOPPED_GUEST if goes_on else GUEST
+                following = (HOPPED_GUEST if goes_on else GUEST) if next_is_guest else _NO_GUEST
                 if following == HOPPED_GUEST:
                     width += endings.hop
-                    cost += endings.hop + endings.time(
-                        end - 1, GUARD_TIME + 2 * SCANNING_TIME * self._guest_widths[guests]
-                    )
+                    # The guest is scanned by the hop, and again by each return to the line.
+                    milliseconds = GUARD_TIME + 2 * SCANNING_TIME * self._guest_widths[guests]
+                    cost += endings.hop + endings.time(end - 1, milliseconds)
                 if width > room:
                     continue
                 delay = 1.0

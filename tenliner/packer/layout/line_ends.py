@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-from tenliner.packer.ir.code import make, variable
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Purpose
+from tenliner.packer.cost import CHARACTERS_A_MILLISECOND, GUARD_TIME, SCANNING_TIME
 from tenliner.packer.ir.constants import ONE, ZERO
-from tenliner.packer.layout.jump_forms import Piece
+from tenliner.packer.ir.nodes import made_variable, make
+from tenliner.packer.layout.pieces import Piece, Role
 from tenliner.packer.layout.print_splits import rejoined
 from tenliner.packer.layout.widths import Widths
 
-# Costs are in characters. The ROM's times, in milliseconds, are weighed against them by a statement's heat.
-_CHARACTERS_A_MILLISECOND = 0.02
-GUARD_TIME = 8
-# For each character before a statement that is jumped or returned to.
-SCANNING_TIME = 0.04
-_LANDINGS = ("FOR", "GO SUB")
+_LANDINGS = (Kind.FOR, Kind.GO_SUB)
 _MOST_STATEMENTS = 100
 _LAST_ENDS = 5
 _WARM = 16
@@ -38,7 +36,8 @@ def real_ifs(pieces: Sequence[Piece], start: int, end: int) -> tuple[list[int], 
         is_whole = join.first_jump >= start and not join.has_skips
         if is_whole or not join.is_run or (join.is_rooted and min(join.tests, default=start) < start):
             tests += [test for test in join.tests if test >= start]
-            joins += [index] * is_whole
+            if is_whole:
+                joins.append(index)
     return tests, joins
 
 
@@ -48,47 +47,48 @@ class Endings:
     def __init__(self, pieces: Sequence[Piece], end: int, widths: Widths, most_room: int, only_at_starts: bool) -> None:
         self._pieces, self._end, self._most_room, self._only_at_starts = pieces, end, most_room, only_at_starts
         # A spot after THEN needs a statement between them.
-        self.widths = [widths.of(piece.text) + (piece.role == "spot") for piece in pieces]
+        self.widths = [widths.of(piece.text) + (piece.role == Role.SPOT) for piece in pieces]
         # What the rest of a PRINT takes besides when it starts a line.
         self._restarts = {}
         for index, (before, piece) in enumerate(pairwise(pieces), 1):
-            if piece.role == "more":
-                joined = make("PRINT", *rejoined(before.text.args, piece.text.args))
+            if piece.role == Role.MORE:
+                joined = make(Kind.PRINT, *rejoined(before.text.args, piece.text.args))
                 self.widths[index] = widths.of(joined) - widths.of(before.text)
                 self._restarts[index] = widths.of(piece.alone) - self.widths[index]
-        self.hop = widths.of(make("FOR", variable("v"), ONE, ZERO))
+        self.hop = widths.of(make(Kind.FOR, made_variable(Purpose.GUARD), ONE, ZERO))
         self.falls_through = [piece.statement.falls_through for piece in pieces]
         self._if_saves = {
-            index: self.widths[index] - widths.of(make("IF", piece.statement.node.args[0]))
+            index: self.widths[index] - widths.of(make(Kind.IF, piece.statement.node.args[0]))
             for index, piece in enumerate(pieces)
-            if piece.role == "test"
+            if piece.role == Role.TEST
         }
         # The cost in time of each character before a piece that is landed on, and of a piece that is a guard.
-        self._scanning = [self.time(i, SCANNING_TIME) * _is_landing(piece) for i, piece in enumerate(pieces)]
-        self._guarding = [self.time(i, GUARD_TIME) * (piece.role == "test") for i, piece in enumerate(pieces)]
+        self._scanning = [self.time(i, SCANNING_TIME) if _is_landing(piece) else 0 for i, piece in enumerate(pieces)]
+        self._guarding = [self.time(i, GUARD_TIME) if piece.role == Role.TEST else 0 for i, piece in enumerate(pieces)]
         self._savable = [self.widths[i] if piece.join else self._if_saves.get(i, 0) for i, piece in enumerate(pieces)]
         # Whether the piece must start a line, and whether a line that ends before it is worth a try.
-        self._is_start = [*(piece.role == "start" for piece in pieces[:end]), True]
+        self._is_start = [*(piece.role == Role.START for piece in pieces[:end]), True]
         self._is_notable = [
             self._is_start[i] or not self.falls_through[i - 1] or _gains_by_starting(pieces[i]) for i in range(end + 1)
         ]
         self._may_end = [
-            piece.role not in ("start", "spot") and (self._is_start[i + 1] or not only_at_starts)
+            piece.role not in (Role.START, Role.SPOT) and (self._is_start[i + 1] or not only_at_starts)
             for i, piece in enumerate(pieces[:end])
         ]
         self.within, self._scan = cache(self._within), cache(self._scan_line)
 
     def time(self, index: int, milliseconds: float) -> float:
-        return self._pieces[index].heat * milliseconds * _CHARACTERS_A_MILLISECOND
+        return self._pieces[index].heat * milliseconds * CHARACTERS_A_MILLISECOND
 
     def _within(self, start: int, taken: int, room: int, before_guest: bool) -> list[Ending]:
         """The endings worth trying for a line that has `taken` characters already: the notable ones and the last."""
         fitting = [found for found in self._scan(start, not taken, before_guest) if found[0] + taken <= room]
         worthy = [found for found in fitting[:-_LAST_ENDS] if found[1]] + fitting[-_LAST_ENDS:]
-        has_own = taken or start == self._end or not self._only_at_starts
-        return [(start, taken, float(taken))] * bool(has_own) + [
+        endings = [
             (end, width + taken, width + taken + time + slowing * taken) for _, _, end, width, time, slowing in worthy
         ]
+        may_take_no_piece = taken or start == self._end or not self._only_at_starts
+        return [(start, taken, float(taken)), *endings] if may_take_no_piece else endings
 
     def _scan_line(self, start: int, opens_line: bool, before_guest: bool) -> list[_Scanned]:
         """A guest on the next line would catch the jump of a false IF."""
@@ -99,9 +99,9 @@ class Endings:
             piece, is_first = pieces[index], opens_line and not width
             if (self._is_start[index] and not is_first) or width - savable > self._most_room:
                 break
-            if not is_first or piece.role != "loop":
+            if not is_first or piece.role != Role.LOOP:
                 width += widths[index]
-            if index == start and piece.role == "more":
+            if index == start and piece.role == Role.MORE:
                 width += self._restarts[index]
             time += scanning[index] * width + guarding[index]
             slowing += scanning[index]
@@ -110,8 +110,8 @@ class Endings:
             end = index + 1
             if before_guest:
                 # A hop would spoil the jump that an empty statement prepares.
-                if piece.statement.kind != "empty":
-                    needed = width + self.hop * self.falls_through[index]
+                if piece.statement.kind != Kind.EMPTY:
+                    needed = width + self.hop if self.falls_through[index] else width
                     found.append((needed, self._is_notable[end], end, width, time, slowing))
                 continue
             savable += self._savable[index]
@@ -127,8 +127,8 @@ class Endings:
 
 
 def _is_landing(piece: Piece) -> bool:
-    return piece.role in ("join", "spot") or (piece.text.kind in _LANDINGS and piece.role != "test")
+    return piece.role in (Role.JOIN, Role.SPOT) or (piece.text.kind in _LANDINGS and piece.role != Role.TEST)
 
 
 def _gains_by_starting(piece: Piece) -> bool:
-    return piece.role == "loop" or (piece.heat > _WARM and piece.text.kind in _LANDINGS)
+    return piece.role == Role.LOOP or (piece.heat > _WARM and piece.text.kind in _LANDINGS)

@@ -5,20 +5,21 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tenliner.basic.charset import CONTROL_CODES, parameter_count
-from tenliner.basic.keywords import COLOURS, FIRST_TOKEN
+from tenliner.basic.keywords import FIRST_TOKEN
+from tenliner.basic.kinds import COLOUR_KINDS, SEPARATORS, Kind
 from tenliner.basic.tree import Node
 from tenliner.contest.readability import units
 from tenliner.packer.analysis.string_contents import StringContents
-from tenliner.packer.ir.code import make, string
 from tenliner.packer.ir.constants import whole_within
+from tenliner.packer.ir.nodes import make, string
 from tenliner.packer.ir.print_items import SEMICOLON
-from tenliner.packer.ir.printer import SEPARATORS, statement_size
+from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.ir.purity import CHANGING, spoils_stack
 
 _SHORTEST_PIECE = 7
 _CHARACTERS_A_PIECE = 6
-_BARE_PRINT = statement_size(make("PRINT"))
-_COLOUR_CODES = frozenset(CONTROL_CODES[name] for name in COLOURS)
+_BARE_PRINT = statement_size(make(Kind.PRINT))
+_COLOUR_CODES = frozenset(CONTROL_CODES[kind.value] for kind in COLOUR_KINDS)
 
 
 class Part(NamedTuple):
@@ -29,14 +30,14 @@ class Part(NamedTuple):
 
     @property
     def alone(self) -> Node:
-        return make("PRINT", *(node for setting in self.settings for node in (setting, SEMICOLON)), *self.items)
+        return make(Kind.PRINT, *(node for setting in self.settings for node in (setting, SEMICOLON)), *self.items)
 
 
 def colours_set_by(items: Sequence[Node], texts: StringContents) -> set[int]:
     """The control code of each kind of colour that these items may change."""
-    changed = {CONTROL_CODES[item.kind] for item in items if item.kind in COLOURS}
+    changed = {CONTROL_CODES[item.kind.value] for item in items if item.kind in COLOUR_KINDS}
     for item in (item for item in items if item.is_string):
-        changed |= _colours_in(item.data) if item.kind == "string" else _COLOUR_CODES & texts.of(item)
+        changed |= _colours_in(item.data) if item.kind == Kind.STRING else _COLOUR_CODES & texts.of(item)
     return changed
 
 
@@ -46,7 +47,7 @@ def _colours_in(text: bytes) -> set[int]:
 
 
 def item_size(item: Node) -> int:
-    return statement_size(make("PRINT", item)) - _BARE_PRINT
+    return statement_size(make(Kind.PRINT, item)) - _BARE_PRINT
 
 
 def widest_part(statement: Node, texts: StringContents) -> int:
@@ -62,19 +63,20 @@ def print_parts(statement: Node, texts: StringContents, is_to_be_cut: Callable[[
 def rejoined(first: Sequence[Node], second: Sequence[Node]) -> tuple[Node, ...]:
     """The items of two parts that have stayed in one line."""
     if len(first) > 1 and first[-1] == SEMICOLON and _is_plain_text(first[-2]) and _is_plain_text(second[0]):
-        return (*first[:-2], string(first[-2].data + second[0].data), *second[1:])
+        text = string(first[-2].data + second[0].data).standing_for(first[-2], second[0])
+        return (*first[:-2], text, *second[1:])
     return (*first, *second)
 
 
 def _is_plain_text(item: Node) -> bool:
-    return item.kind == "string" and not _colours_in(item.data)
+    return item.kind == Kind.STRING and not _colours_in(item.data)
 
 
 def _free_parts(items: Sequence[Node], texts: StringContents) -> Iterator[Part]:
     """A new PRINT would lose the colours and stream that are set, so these cuts come only before those."""
     sizes, start = [0, *accumulate(map(item_size, items))], 0
     for end, item in enumerate(items[:-1], 1):
-        if item.kind == "#" or colours_set_by([item], texts):
+        if item.kind == Kind.STREAM or colours_set_by([item], texts):
             break
         shorter = min(sizes[end] - sizes[start], sizes[-1] - sizes[end])
         if item.kind in SEPARATORS and _BARE_PRINT + shorter >= _SHORTEST_PIECE:
@@ -107,32 +109,32 @@ def _in_pieces(item: Node) -> list[Node]:
     characters = list(units(item.data))
     starts = range(0, len(characters), _CHARACTERS_A_PIECE)
     pieces = (string(b"".join(characters[start : start + _CHARACTERS_A_PIECE])) for start in starts)
-    return [node for piece in pieces for node in (SEMICOLON, piece)][1:]
+    return [node for piece in pieces for node in (SEMICOLON, piece.standing_for(item))][1:]
 
 
 def _settings_after(item: Node, settings: tuple[Node, ...], texts: StringContents) -> tuple[Node, ...] | None:
     """None if they can no longer be repeated. STR$ takes a PRINT back to its first colours."""
-    if (settings and (spoils_stack(item) or _may_await_parameters(item, texts))) or (
-        item.is_string and colours_set_by([item], texts)
-    ):
+    if settings and (spoils_stack(item) or _may_await_parameters(item, texts)):
         return None
-    if item.kind not in (*COLOURS, "#"):
+    if item.is_string and colours_set_by([item], texts):
+        return None
+    if item.kind not in (*COLOUR_KINDS, Kind.STREAM):
         return settings
     if spoils_stack(item) or any(_may_change(part, texts) for part in item.walk()):
         return None
-    if item.kind in COLOURS and whole_within(item.args[0], range(8)) is not None:
+    if item.kind in COLOUR_KINDS and whole_within(item.args[0], range(8)) is not None:
         settings = tuple(each for each in settings if each.kind != item.kind)
     return (*settings, item)
 
 
 def _may_change(node: Node, texts: StringContents) -> bool:
-    if node.kind == "VAL":
+    if node.kind == Kind.VAL:
         return max(texts.of(node.args[0]), default=0) >= FIRST_TOKEN
-    return node.kind in CHANGING or node.kind == "FN"
+    return node.kind in CHANGING or node.kind == Kind.FN
 
 
 def _may_await_parameters(item: Node, texts: StringContents) -> bool:
     """As after CHR$ 22, which would take the codes of a setting for its row and column."""
-    if item.kind == "string":
+    if item.kind == Kind.STRING:
         return any(len(unit) <= parameter_count(unit[0]) for unit in units(item.data))
     return item.is_string and any(map(parameter_count, texts.of(item)))

@@ -4,21 +4,25 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Label
 from tenliner.contest.counting import line_length
 from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.ranges import Ranges
 from tenliner.packer.analysis.routines import closed_routine
 from tenliner.packer.analysis.string_contents import StringContents
 from tenliner.packer.emit.program import Written
-from tenliner.packer.ir.code import Code, Statement, jump, make
+from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.ir.nodes import jump, make
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.assembly import assemble
 from tenliner.packer.layout.filler import Filler
 from tenliner.packer.layout.jump_forms import Forms, choose_forms
 from tenliner.packer.layout.line_breaks import Breaker, Breaks
+from tenliner.packer.layout.pieces import Role
 from tenliner.packer.layout.runs import runs_of
-from tenliner.packer.layout.widths import Budget, Widths
+from tenliner.packer.layout.widths import Widths
+from tenliner.packer.options import Budget
 
 # POKE can jump only while the high byte of the line number stays 0.
 _HIGHEST_POKED_LINE = 255
@@ -34,8 +38,8 @@ _TRIES_AT_SPELLING = 6
 class _Plan:
     order: tuple[int, ...]
     guests: tuple[int, ...] = ()
-    promoted: frozenset[str] = frozenset()
-    demoted: frozenset[str] = frozenset()
+    promoted: frozenset[Label] = frozenset()
+    demoted: frozenset[Label] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,18 @@ def _thoroughly(trial: _Trial) -> _Trial:
     return replace(trial, breaks=min(trial.breaks, trial.breaker.best(), key=lambda breaks: breaks.score))
 
 
+def _rescued(trial: _Trial) -> _Trial:
+    """After a near miss: the quick search for line breaks may just have missed a way."""
+    if 0 < trial.breaks.left_over <= _NEAR_MISS and not (closer := _thoroughly(trial)).breaks.left_over:
+        return closer
+    return trial
+
+
 def _with_empty_lines_kept(code: Code) -> Iterator[Statement]:
     for each, following in zip(code.statements, (*code.statements[1:], None), strict=True):
         yield each
-        if each.kind == "mark" and each.node.name in code.pinned and (not following or following.kind == "mark"):
-            yield each.with_node(make("REM"))
+        if each.kind == Kind.MARK and each.node.label in code.pinned and (not following or following.kind == Kind.MARK):
+            yield each.with_node(make(Kind.REM))
 
 
 class Search:
@@ -68,7 +79,7 @@ class Search:
         self._code, self._budget, self._widths = code, budget, Widths(budget)
         self._is_to_be_cut = (lambda node: True) if cuts_any_print else self._widths.is_too_wide
         self._runs, self._filler = runs_of(code), Filler(code, self._widths)
-        self._texts = StringContents(code, Ranges(Flow(code)))
+        self._texts = code.ask(StringContents)
         pinned = sorted(code.pinned.values())
         first = pinned[-1] + 1 if pinned else budget.first_line
         self._numbers = [*pinned, *range(first, first + budget.lines)][: budget.lines]
@@ -80,12 +91,12 @@ class Search:
 
     def run(self, trials: int) -> Written | None:
         """Tries about this many plans."""
-        plan = _Plan(
-            tuple(sorted(range(len(self._runs)), key=lambda i: (i > 0, not any(s.hot for s in self._runs[i]))))
-        )
+        # The start comes first, and then the runs with hot code.
+        others = sorted(range(1, len(self._runs)), key=lambda index: not any(each.hot for each in self._runs[index]))
+        plan = _Plan((0, *others))
         for _ in range(_TRIES_AT_SPELLING):
-            trial = self._climb(self._broken_thoroughly_if_near(self._try(self._with_few_enough_starts(plan))), trials)
-            trial = self._broken_thoroughly_if_near(trial)
+            first = _rescued(self._try(self._with_few_enough_starts(plan)))
+            trial = _rescued(self._climb(first, trials))
             plan, self.left_over = trial.plan, trial.breaks.left_over
             if self.left_over:
                 return None
@@ -95,7 +106,7 @@ class Search:
             )
             lengths = [line_length(line, self._budget.rule) for line in assembled.written.program.lines]
             self.left_over = sum(max(0, length - self._budget.limit) for length in lengths)
-            if any(assembled.lines_of_marks[name] != number for name, number in self._code.pinned.items()):
+            if any(assembled.numbers[name] != number for name, number in self._code.pinned.items()):
                 self.left_over = self._budget.limit
                 return None
             if not self.left_over:
@@ -104,44 +115,35 @@ class Search:
             self._filler = Filler(self._code, self._widths)
         return None
 
-    def _broken_thoroughly_if_near(self, trial: _Trial) -> _Trial:
-        """The quick search for line breaks may just have missed a way."""
-        if 0 < trial.breaks.left_over <= _NEAR_MISS and not (closer := _thoroughly(trial)).breaks.left_over:
-            return closer
-        return trial
-
     def _find_possible_guests(self) -> list[int]:
         code = self._code.with_statements(each for run in self._runs for each in run)
-        flow, called = Flow(code), {each.target for each in code.statements if each.kind == "GO SUB"}
+        flow, called = code.ask(Flow), {each.target for each in code.statements if each.kind == Kind.GO_SUB}
         sizes = {}
         for index, run in enumerate(self._runs):
-            name, size = run[0].node.name, sum(statement_size(each.node) for each in run)
+            name, size = run[0].node.label, sum(statement_size(each.node) for each in run)
             is_short = index > 0 and name in called and size < self._budget.limit - 15
             if is_short and closed_routine(flow, flow.marks[name]) == flow.marks[name] + len(run) - 1:
                 sizes[index] = size
         return sorted(sizes, key=lambda index: sizes[index])
 
     def _choose_forms(self, plan: _Plan) -> Forms:
-        statements = [each for index in (*plan.order, *plan.guests) for each in self._runs[index]]
-        following = [*statements[1:], statements[0]]
-        statements = [
-            a
-            for a, b in zip(statements, following, strict=True)
-            if b.kind != "mark"
-            or a.node != jump(b.node.name)
-            or b is statements[0]
-            or any(b is self._runs[i][0] for i in plan.guests)
-        ]
+        statements: list[Statement] = []
+        for index in (*plan.order, *plan.guests):
+            for each in self._runs[index]:
+                # A jump to the very next statement goes, but a guest will stand elsewhere.
+                is_next = each.kind == Kind.MARK and statements and statements[-1].node == jump(each.node.label)
+                if is_next and not (each is self._runs[index][0] and index in plan.guests):
+                    statements.pop()
+                statements.append(each)
         code = without_idle_marks(self._code.with_statements(statements))
-        forms = choose_forms(
-            code.with_statements(_with_empty_lines_kept(code)),
-            self._texts,
-            self._is_to_be_cut,
-            plan.promoted,
-            plan.demoted,
-        )
+        code = code.with_statements(_with_empty_lines_kept(code))
+        forms = choose_forms(code, self._texts, self._is_to_be_cut, plan.promoted, plan.demoted)
         last = forms.pieces[-1]
-        if last.text.kind == "END" and len(forms.pieces) > 1 and forms.pieces[-2].role not in ("start", "spot", "loop"):
+        if (
+            last.text.kind == Kind.END
+            and len(forms.pieces) > 1
+            and forms.pieces[-2].role not in (Role.START, Role.SPOT, Role.LOOP)
+        ):
             forms.pieces.pop()
         return forms
 
@@ -151,10 +153,10 @@ class Search:
         pieces, guests = forms.pieces, []
         heads = [self._runs[index][0].node for index in plan.guests]
         if tops := [i for i, piece in enumerate(pieces) if piece.statement.node in heads]:
-            tops += [i for i in range(tops[0], len(pieces)) if pieces[i].role == "start" and i not in tops]
+            tops += [i for i in range(tops[0], len(pieces)) if pieces[i].role == Role.START and i not in tops]
             guests = [range(top, end) for top, end in zip(sorted(tops), [*sorted(tops)[1:], len(pieces)], strict=True)]
         rooms = [self._budget.room(number) for number in self._numbers]
-        rooms[0] -= len(self._code.opening)
+        rooms[0] -= len(self._code.first_codes)
         breaker = Breaker(pieces, guests, self._filler, self._widths, rooms, bool(self._code.pinned))
         breaks = breaker.fit()
         if any(pieces[guest[-1]].statement.falls_through for guest in guests):
@@ -167,8 +169,8 @@ class Search:
     def _with_few_enough_starts(self, plan: _Plan) -> _Plan:
         while self._may_poke():
             forms = self._forms(plan)
-            excess = sum(piece.role == "start" for piece in forms.pieces) - self._budget.lines
-            choices = sorted(forms.demotable.keys() - plan.demoted, key=lambda name: (forms.demotable[name], name))
+            excess = sum(piece.role == Role.START for piece in forms.pieces) - self._budget.lines
+            choices = sorted(forms.demotable.keys() - plan.demoted, key=lambda name: (forms.demotable[name], str(name)))
             if excess <= 0 or not choices:
                 break
             plan = replace(plan, demoted=plan.demoted | set(choices[:excess]))
@@ -194,11 +196,13 @@ class Search:
         plan, forms = trial.plan, trial.forms
         if self._code.pinned:
             return
-        hosts = [i for i in self._possible_guests if i in plan.order and self._runs[i][0].node.name not in plan.demoted]
+        hosts = [
+            i for i in self._possible_guests if i in plan.order and self._runs[i][0].node.label not in plan.demoted
+        ]
         for chosen in (hosts, *([index] for index in hosts)):
             yield replace(plan, order=tuple(i for i in plan.order if i not in chosen), guests=(*plan.guests, *chosen))
-        guest_names = {self._runs[index][0].node.name for index in plan.guests}
-        demotable = sorted(forms.demotable.keys() - guest_names, key=lambda name: (forms.demotable[name], name))
+        guest_names = {self._runs[index][0].node.label for index in plan.guests}
+        demotable = sorted(forms.demotable.keys() - guest_names, key=lambda name: (forms.demotable[name], str(name)))
         if self._may_poke():
             yield from (replace(plan, demoted=plan.demoted ^ {name}) for name in demotable if name not in plan.promoted)
             unpoked = [name for name in demotable if name not in plan.demoted | plan.promoted]
@@ -206,7 +210,8 @@ class Search:
                 replace(plan, demoted=plan.demoted | set(unpoked[:count])) for count in range(2, len(unpoked) + 1)
             )
         yield from (
-            replace(plan, promoted=plan.promoted ^ {name}) for name in (*forms.promotable, *sorted(plan.promoted))
+            replace(plan, promoted=plan.promoted ^ {name})
+            for name in (*forms.promotable, *sorted(plan.promoted, key=str))
         )
         for index in plan.guests:
             others = tuple(other for other in plan.guests if other != index)

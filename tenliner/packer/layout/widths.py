@@ -1,37 +1,15 @@
 """How much of a line a statement takes, before names and line numbers are settled."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from tenliner.basic.program import Program
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Aspect, Label, Symbol
 from tenliner.basic.tree import Node
-from tenliner.basic.variables import key_of
-from tenliner.contest.categories import MAX_LINES
-from tenliner.contest.counting import Rule, byte_lengths, line_length, number_length
-from tenliner.packer.ir.code import label, make
+from tenliner.contest.counting import byte_lengths
+from tenliner.packer.cost import GUARD_OVER_IF
+from tenliner.packer.ir.nodes import END, label, make
 from tenliner.packer.ir.printer import Printer, one_letter
-
-END_LABEL = ".end"
-# In a label's name, these ask for a mark's statement, its line and statement as one number, and a difference.
-STATEMENT_OF, PLACE_OF, LESS = "statement of ", "place of ", " less "
-# What a FOR that stands for an IF may take beyond it.
-_GUARD = 7
-
-
-@dataclass(frozen=True)
-class Budget:
-    limit: int
-    rule: Rule = "stored"
-    first_line: int = 1
-    lines: int = MAX_LINES
-
-    def room(self, number: int) -> int:
-        """Each statement's width has its colon, which the first in a line does without."""
-        return self.limit - number_length(number, self.rule) + 1
-
-    def holds(self, program: Program) -> bool:
-        lengths = [line_length(line, self.rule) for line in program.lines]
-        return 0 < len(lengths) <= self.lines and max(lengths) <= self.limit
+from tenliner.packer.options import Budget
 
 
 class Widths:
@@ -39,7 +17,7 @@ class Widths:
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self._lengths = {END_LABEL: len(str(budget.first_line + budget.lines))}
+        self._lengths: dict[Symbol | Label, int] = {END: len(str(budget.first_line + budget.lines))}
         self._printer = Printer(self._spell)
         self._known: dict[Node, int] = {}
         # The most that a statement can be, if it is to fit any line.
@@ -49,24 +27,24 @@ class Widths:
         return self.excess(node) > 0
 
     def excess(self, node: Node) -> int:
-        return self.of(node) + _GUARD * (node.kind == "unless") - self.widest
+        return self.of(node) + (GUARD_OVER_IF if node.kind == Kind.UNLESS else 0) - self.widest
 
-    def learn(self, spellings: Mapping[str, str]) -> None:
+    def learn(self, spellings: Mapping[Symbol | Label, str]) -> None:
         for name, spelling in spellings.items():
             self._lengths[name] = max(len(spelling), self._lengths.get(name, 0))
         self._known.clear()
 
     def of(self, node: Node) -> int:
         if node not in self._known:
-            text = self._printer.statement(make("GO TO", label(END_LABEL)) if node.kind == "END" else node)
+            text = self._printer.statement(make(Kind.GO_TO, label(END)) if node.kind == Kind.END else node)
             # After THEN there is no colon.
-            width = sum(byte_lengths(b":" + text + b":", self.budget.rule)) - 1 - (node.kind == "IF")
+            width = sum(byte_lengths(b":" + text + b":", self.budget.rule)) - 1 - (node.kind == Kind.IF)
             self._known[node] = width if text else 0
         return self._known[node]
 
     def _spell(self, node: Node) -> str:
-        if node.kind != "label":
-            return one_letter(node).rjust(self._lengths.get(key_of(node) or "", 0), "v")
+        if node.kind != Kind.LABEL:
+            return one_letter(node).rjust(self._lengths.get(node.symbol, 0), "v")
         digits = len(str(self.budget.first_line))
-        guess = 2 if node.name.startswith(STATEMENT_OF) else digits + 3 * node.name.startswith(PLACE_OF)
-        return "9" * max(guess, self._lengths.get(node.name, 0))
+        guess = {Aspect.STATEMENT: 2, Aspect.PLACE: digits + 3}.get(node.label.aspect, digits)
+        return "9" * max(guess, self._lengths.get(node.label, 0))

@@ -4,17 +4,17 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tenliner.basic.charset import CONTROL_CODES, QUOTE, parameter_count
+from tenliner.basic.kinds import COLOUR_KINDS, SEPARATORS, Kind
 from tenliner.basic.tree import Node
 from tenliner.contest.readability import colour_in, units
-from tenliner.packer.analysis.flow import Flow
 from tenliner.packer.analysis.list_colours import colours_listed, guard_for, has_colours, widened
-from tenliner.packer.analysis.ranges import Ranges
 from tenliner.packer.analysis.string_contents import StringContents
-from tenliner.packer.ir.code import Code, string
+from tenliner.packer.ir.code import Code
 from tenliner.packer.ir.constant_folding import can_be_literal
 from tenliner.packer.ir.constants import whole_within
+from tenliner.packer.ir.nodes import string
 from tenliner.packer.ir.print_items import with_items
-from tenliner.packer.ir.printer import SEPARATORS, statement_size
+from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.print_splits import item_size, print_parts
 
 _COMMA_CONTROL = 6
@@ -25,8 +25,8 @@ _Surcharge = Callable[[bytes], int | None]
 
 
 def embed_controls(code: Code, widest: int, is_too_wide: Callable[[Node], bool], unlistable: bool) -> Code:
-    """It makes no string wider than `widest`."""
-    texts = StringContents(code, Ranges(Flow(code)))
+    """`PRINT "a";INK 2;"b"` → `PRINT "a{INK 2}b"`. It makes no string wider than `widest`."""
+    texts = code.ask(StringContents)
     colours = frozenset() if unlistable else colours_listed(code)
 
     def surcharge(text: bytes) -> int | None:
@@ -37,7 +37,7 @@ def embed_controls(code: Code, widest: int, is_too_wide: Callable[[Node], bool],
 
     def embedded(node: Node) -> Node:
         nonlocal colours
-        items = [item for item in node.args if item.kind != ";"]
+        items = [item for item in node.args if item.kind != Kind.SEMICOLON]
         shorter = with_items(node, _shortest(items, widest, surcharge))
         if statement_size(shorter) >= statement_size(node):
             return node
@@ -47,7 +47,7 @@ def embed_controls(code: Code, widest: int, is_too_wide: Callable[[Node], bool],
         colours = widened(colours, [item.data for item in shorter.args if has_colours(item.data) and item.is_string])
         return shorter
 
-    return code.map(lambda node: embedded(node) if node.kind == "PRINT" else node)
+    return code.map(lambda node: embedded(node) if node.kind == Kind.PRINT else node)
 
 
 def _leaves_inverse(text: bytes) -> bool:
@@ -69,18 +69,18 @@ def _shortest(items: Sequence[Node], widest: int, surcharge: _Surcharge) -> tupl
     # For each count of items, the shortest way to write them that ends as the last one does, and that ends in a string.
     ways = [[_Way(0, ())]]
     for end, item in enumerate(items, 1):
-        own = (surcharge(item.data) or 0) if item.kind == "string" else 0
+        own = (surcharge(item.data) or 0) if item.kind == Kind.STRING else 0
         merged, text, lapse = [], b"", 0
         for start in reversed(range(end)):
             if (control := controls[start]) is None or len(text := control + text) > widest:
                 break
             if (extra := surcharge(text)) is not None:
-                merged += [way.then(string(text), extra) for way in ways[start]]
+                merged += [way.then(string(text).standing_for(*items[start:end]), extra) for way in ways[start]]
                 lapse = 0
             elif (lapse := lapse + 1) > _LONGEST_LAPSE:
                 break
         # A comma at the end also keeps the line from ending.
-        if end == len(items) and item.kind == ",":
+        if end == len(items) and item.kind == Kind.COMMA:
             merged = [way._replace(size=way.size + 1) for way in merged]
         groups = ([way.then(item, own) for way in ways[-1]], merged)
         ways.append([min(group, key=lambda way: way.size) for group in groups if group])
@@ -88,18 +88,18 @@ def _shortest(items: Sequence[Node], widest: int, surcharge: _Surcharge) -> tupl
 
 
 def _control(item: Node) -> bytes | None:
-    if item.kind == ",":
+    if item.kind == Kind.COMMA:
         return bytes([_COMMA_CONTROL])
-    if item.kind == "string":
+    if item.kind == Kind.STRING:
         return item.data
     if (whole := whole_within(item, range(-(10**7), 10**7))) is not None:
         return b"%d" % whole
     numbers = [whole_within(arg, range(256)) for arg in item.args]
-    if item.kind not in (*CONTROL_CODES, "CHR$") or None in numbers:
+    if item.kind not in (*COLOUR_KINDS, Kind.AT, Kind.TAB, Kind.CHR) or None in numbers:
         return None
     parameters = bytes(number or 0 for number in numbers)
-    if item.kind == "CHR$":
+    if item.kind == Kind.CHR:
         return parameters if can_be_literal(parameters) else None
-    code = CONTROL_CODES[item.kind]
+    code = CONTROL_CODES[item.kind.value]
     data = bytes([code]) + parameters.ljust(parameter_count(code), b"\0")
     return data if can_be_literal(data) and QUOTE not in parameters else None

@@ -1,15 +1,15 @@
 """Drops what cannot run or is never used, and jumps that lead nowhere new."""
 
-from dataclasses import replace
-
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Space
 from tenliner.basic.tree import Node
-from tenliner.basic.variables import keys_in
 from tenliner.packer.analysis.conditions import opposite
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.ir.code import Code, Statement, jump, mark, unless
+from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.constants import value
 from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.ir.nodes import jump, mark, unless
 from tenliner.packer.ir.purity import is_harmless
 
 
@@ -23,24 +23,27 @@ def remove_dead_code(code: Code) -> Code:
 
 def _reachable(code: Code) -> Code:
     statements = []
+    # `unless 1` goes, and `unless 0` is a GO TO.
     for each in code.statements:
-        condition = value(each.node.args[0]) if each.kind == "unless" else None
+        condition = value(each.node.args[0]) if each.kind == Kind.UNLESS else None
         if not condition:
-            statements.append(each if condition is None else each.with_node(jump(each.node.args[1].name)))
+            statements.append(each if condition is None else each.with_node(jump(each.node.args[1].label)))
     code = code.with_statements(statements)
-    flow = Flow(code)
+    flow = code.ask(Flow)
     kept = flow.reach([*flow.entries, *(flow.marks[name] for name in code.addressed)])
     # A NEXT that never runs may still be what a skipped FOR searches for.
     kept |= {last for first, last in flow.skips.items() if first in kept}
-    return code.with_statements(each for index, each in enumerate(statements) if index in kept or each.kind == "mark")
+    return code.with_statements(
+        each for index, each in enumerate(statements) if index in kept or each.kind == Kind.MARK
+    )
 
 
 def _straightened(code: Code) -> Code:
     statements = code.statements
-    marks = {each.node.name: index for index, each in enumerate(statements) if each.kind == "mark"}
+    marks = {each.node.label: index for index, each in enumerate(statements) if each.kind == Kind.MARK}
 
     def landing(index: int) -> int:
-        while index < len(statements) and statements[index].kind == "mark":
+        while index < len(statements) and statements[index].kind == Kind.MARK:
             index += 1
         return index
 
@@ -49,41 +52,49 @@ def _straightened(code: Code) -> Code:
     while index < len(statements):
         each, index = statements[index], index + 1
         following = statements[index] if index < len(statements) else each
-        if each.target is None or each.kind == "RUN":
+        if each.target is None or each.kind == Kind.RUN:
             result.append(each)
             continue
         there = landing(marks[each.target])
-        arrival = statements[there] if there < len(statements) else each.with_node(Node("END"))
-        if each.kind == "GO TO" and there == landing(index):
+        arrival = statements[there] if there < len(statements) else each.with_node(Node(Kind.END))
+        if each.kind == Kind.GO_TO and there == landing(index):
+            # GO TO a: a: → a:
             continue
-        if each.kind == "GO TO" and arrival.kind in ("RETURN", "END", "STOP"):
+        if each.kind == Kind.GO_TO and arrival.kind in (Kind.RETURN, Kind.END, Kind.STOP):
+            # GO TO a ... a: RETURN → RETURN ... a: RETURN
             each = each.with_node(arrival.node)
-        elif each.kind == "unless" and following.kind == "GO TO" and following.target and there == landing(index + 1):
-            each, index = each.with_node(unless(opposite(each.node.args[0]), following.target)), index + 1
-        elif arrival.kind == "GO TO" and arrival.target and landing(marks[arrival.target]) != there:
+        elif (
+            each.kind == Kind.UNLESS
+            and following.kind == Kind.GO_TO
+            and following.target
+            and there == landing(index + 1)
+        ):
+            # unless c GO TO a: GO TO b: a: → unless NOT c GO TO b: a:
+            each = each.with_node(unless(opposite(each.node.args[0]), following.target)).absorbing(following)
+            index += 1
+        elif arrival.kind == Kind.GO_TO and arrival.target and each.kind != Kind.UNLESS:
+            # GO TO a ... a: GO TO b → GO TO b. A condition stays, being cheapest when it skips a few statements.
             final = landing(marks[arrival.target])
-            # A condition is cheapest when it skips forwards over a few statements.
-            is_settled = final == len(statements) or statements[final].kind != "GO TO"
-            each = each.aimed_at(arrival.target) if is_settled and each.kind != "unless" else each
+            if final == len(statements) or statements[final].kind != Kind.GO_TO:
+                each = each.aimed_at(arrival.target)
         result.append(each)
     return code.with_statements(result)
 
 
 def _without_unused(code: Code) -> Code:
-    if not any(each.kind == "READ" for each in code.statements):
-        code = replace(code, data=tuple(each for each in code.data if each.kind == "mark"))
-    effects, assigned = Effects(code), Flow(code).assigned
+    if not any(each.kind == Kind.READ for each in code.statements):
+        code = code.with_parts(code.statements, (each for each in code.data if each.kind == Kind.MARK), code.functions)
+    effects, assigned = code.ask(Effects), code.ask(Flow).assigned
     read = set(code.kept | code.bulky).union(*(effects.reads(each.node) for each in code.statements))
-    text_may_call = any(key.startswith("FN ") for key in code.kept)
+    text_may_call = any(symbol.space == Space.FUNCTION for symbol in code.kept)
 
     def is_needed(index: int, node: Node) -> bool:
-        if node.kind == "LET" and node.args[0].kind == "variable" and node.args[0].name not in read:
+        if node.kind == Kind.LET and node.args[0].kind == Kind.VARIABLE and node.args[0].symbol not in read:
             return not is_harmless(node.args[1], assigned[index])
-        if node.kind == "unless" and code.statements[index + 1].node == mark(node.args[1].name):
+        if node.kind == Kind.UNLESS and code.statements[index + 1].node == mark(node.args[1].label):
             return not is_harmless(node.args[0], assigned[index])
         return True
 
-    functions = tuple(each for each in code.functions if keys_in(each.node)[0] in read or text_may_call)
-    return replace(
-        code, statements=tuple(s for i, s in enumerate(code.statements) if is_needed(i, s.node)), functions=functions
-    )
+    statements = (each for index, each in enumerate(code.statements) if is_needed(index, each.node))
+    functions = (each for each in code.functions if each.node.symbol in read or text_may_call)
+    return code.with_parts(statements, code.data, functions)

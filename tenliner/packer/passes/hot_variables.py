@@ -1,19 +1,20 @@
 """Spends room on speed: makes the busiest variables first, as the ROM looks for each among all made before it."""
 
-from tenliner.packer.emit.letters import DECLARED
-from tenliner.packer.ir.code import Code, make, variable
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Purpose
+from tenliner.packer.ir.code import Code
 from tenliner.packer.ir.constants import ZERO
+from tenliner.packer.ir.nodes import Namer, make
 
 
 def declare_variables(code: Code, count: int) -> Code:
-    """Which letters these are is settled when all the others have theirs."""
-    if (
-        code.pinned
-        or code.saved_variables
-        or code.references()[code.start] > 1 + sum(each.kind == "RUN" for each in code.statements)
-    ):
+    """Puts `LET v=0` at the start for so many. Which letters these are is settled when all the others have theirs."""
+    runs = sum(each.kind == Kind.RUN for each in code.statements)
+    is_jumped_back_to = code.references[code.start] > 1 + runs
+    if code.pinned or code.saved_variables or is_jumped_back_to:
         return code
     first, *rest = code.statements
-    where = int(rest[0].kind == "CLEAR")
-    lets = [first.with_node(make("LET", variable(f"{DECLARED}{index}"), ZERO)) for index in range(count)]
+    where = 1 if rest[0].kind == Kind.CLEAR else 0
+    namer = Namer(Purpose.DECLARED)
+    lets = [first.with_node(make(Kind.LET, namer.variable(), ZERO)) for _ in range(count)]
     return code.with_statements([first, *rest[:where], *lets, *rest[where:]])

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Label, Purpose
 from tenliner.packer.analysis.flow import Flow
 from tenliner.packer.analysis.routines import closed_routine
-from tenliner.packer.ir.code import Code, Statement, jump, mark
+from tenliner.packer.cost import EARLY_RETURN_SIZE, GO_SUB_SIZE, OWN_LINE_SIZE, RETURN_SIZE
+from tenliner.packer.ir.code import Code, Statement
+from tenliner.packer.ir.nodes import Namer, jump, mark
 from tenliner.packer.ir.printer import statement_size
-
-_CALL = 3
-# What a subroutine costs besides: its RETURN, and something for taking up the start of a line.
-_OWN_LINE = 8
 
 
 def inline_subroutines(code: Code) -> Code:
+    """`GO SUB a ... a: CLS: RETURN` → `CLS`"""
     while not code.pinned and (inlined := _inline_some(code)):
         code = inlined
     return code
@@ -21,8 +22,8 @@ def inline_subroutines(code: Code) -> Code:
 
 def _inline_some(code: Code) -> Code | None:
     """All that are called once, or else as many others as leave each other's sizes alone."""
-    flow, statements = Flow(code), code.statements
-    calls = Counter(each.target for each in statements if each.kind == "GO SUB" and each.target)
+    flow, statements = code.ask(Flow), code.statements
+    calls = Counter(each.target for each in statements if each.kind == Kind.GO_SUB and each.target)
     spans = {}
     for name in (name for name in calls if name not in code.addressed):
         first = flow.marks[name]
@@ -33,47 +34,48 @@ def _inline_some(code: Code) -> Code | None:
     if not chosen:
         return None
     moved = {index for name in chosen for index in spans[name]}
-    names, result = code.fresh_names("inline"), []
+    namer, result = code.namer(Purpose.INLINE), []
     pending: list[Iterator[Statement]] = [(each for index, each in enumerate(statements) if index not in moved)]
     while pending:
         if not (each := next(pending[-1], None)):
             pending.pop()
-        elif each.kind == "GO SUB" and (body := chosen.get(each.target or "")):
-            pending.append(_copy(body, names, each.hot))
+        elif each.kind == Kind.GO_SUB and each.target and each.target in chosen:
+            pending.append(_copy(chosen[each.target], namer, each))
         else:
             result.append(each)
     return code.with_statements(result)
 
 
 def _pays(body: Sequence[Statement], calls: int) -> bool:
-    size = sum(statement_size(each.node) for each in body) - 2
-    # An early RETURN becomes a jump, which costs more.
-    size += 7 * sum(each.kind == "RETURN" for each in body[:-1])
-    return (calls - 1) * size <= calls * _CALL + _OWN_LINE
+    size = sum(statement_size(each.node) for each in body) - RETURN_SIZE
+    size += EARLY_RETURN_SIZE * sum(each.kind == Kind.RETURN for each in body[:-1])
+    return (calls - 1) * size <= calls * GO_SUB_SIZE + OWN_LINE_SIZE
 
 
-def _unrelated(bodies: Mapping[str, Sequence[Statement]]) -> dict[str, Sequence[Statement]]:
+def _unrelated(bodies: Mapping[Label, Sequence[Statement]]) -> dict[Label, Sequence[Statement]]:
     """The first, and each other that neither calls nor is called by one before it."""
-    chosen: dict[str, Sequence[Statement]] = {}
-    called: set[str | None] = set()
+    chosen: dict[Label, Sequence[Statement]] = {}
+    called: set[Label | None] = set()
     for name, body in bodies.items():
-        callees = {each.target for each in body if each.kind == "GO SUB"}
+        callees = {each.target for each in body if each.kind == Kind.GO_SUB}
         if name not in called and callees.isdisjoint(chosen):
             chosen[name] = body
             called |= callees
     return chosen
 
 
-def _copy(body: Sequence[Statement], names: Iterator[str], hot: bool) -> Iterator[Statement]:
-    own = {each.node.name: next(names) for each in body if each.kind == "mark"}
-    end = next(names)
+def _copy(body: Sequence[Statement], namer: Namer, call: Statement) -> Iterator[Statement]:
+    """The first statement also stands for the call."""
+    own = {each.node.label: namer.label() for each in body if each.kind == Kind.MARK}
+    end, first = namer.label(), next((each for each in body if each.kind != Kind.MARK), None)
     for each in body:
         node = each.node
-        if node.kind == "mark":
-            node = mark(own[node.name])
-        elif node.kind == "RETURN":
+        if node.kind == Kind.MARK:
+            node = mark(own[node.label])
+        elif node.kind == Kind.RETURN:
             node = jump(end)
         elif each.target in own:
             node = each.aimed_at(own[each.target]).node
-        yield Statement(node, each.place, each.hot or hot)
+        copy = Statement(node, each.place, each.hot or call.hot, each.absorbed)
+        yield copy.absorbing(call) if each is first else copy
     yield body[-1].with_node(mark(end))

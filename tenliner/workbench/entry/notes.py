@@ -1,16 +1,15 @@
 """Explains each line with the author's own comments and code."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from tenliner.basic.detokenise import plain_text
 from tenliner.basic.errors import Place, printable
 from tenliner.basic.program import Line
 from tenliner.basic.scanner import statement_spans
+from tenliner.basic.symbols import Purpose
 from tenliner.contest.counting import Rule, line_length
-from tenliner.packer.source.rows import Comment
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, paragraphs
-from tenliner.workbench.writings import comments_of, is_added
 
 _Row = tuple[str, int]
 _CODE_INDENT = " " * 6
@@ -22,18 +21,16 @@ _ADDED = {
 
 
 def line_notes(document: Document, rule: Rule) -> list[str]:
-    comments = comments_of(document)
-    notes = _SourceNotes(document, comments)
+    notes = _SourceNotes(document)
     rows = []
     for line in document.program.lines:
         rows += heading(f"Line {line.number} ({line_length(line, rule)} characters)")
-        rows += [*(notes.of(line) if document.was_rewritten else _as_stored(document, line, comments)), ""]
+        rows += [*(notes.of(line) if document.was_rewritten else _as_stored(document, line)), ""]
     return rows
 
 
-def _as_stored(document: Document, line: Line, comments: Mapping[_Row, Comment]) -> Iterator[str]:
-    place = document.place_of(line.number, 0)
-    if comment := comments.get((place.file, place.line)):
+def _as_stored(document: Document, line: Line) -> Iterator[str]:
+    if comment := document.comments.get(document.place_of(line.number, 0).row):
         yield from paragraphs(comment.above, "  ")
     yield from (_CODE_INDENT + plain_text(line.body[start:end]) for start, end in statement_spans(line.body))
 
@@ -41,37 +38,34 @@ def _as_stored(document: Document, line: Line, comments: Mapping[_Row, Comment])
 class _SourceNotes:
     """Gives each stored line the rows that it came from. Each comment is given once, where its row first appears."""
 
-    def __init__(self, document: Document, comments: Mapping[_Row, Comment]) -> None:
-        self._opened = document
-        self._above = {row: comment.above for row, comment in comments.items()}
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._above = {row: comment.above for row, comment in document.comments.items()}
         # The rows that open a SUB or a loop leave no statement, so they go with the next row that does.
         self._openers: dict[_Row, list[Place]] = {}
-        stored = {(place.file, place.line) for line in document.program.lines for place in self._places(line)}
         waiting: list[Place] = []
         for each in document.source.code.statements if document.source else ():
-            row = each.place.file, each.place.line
-            if row in stored:
-                self._openers.setdefault(row, waiting)
+            is_worth_showing = self._above.get(each.place.row) or each.node.label.purpose == Purpose.SUB
+            if each.place.line and document.source_map.spans_of(*each.place.row):
+                self._openers.setdefault(each.place.row, waiting)
                 waiting = []
-            elif (self._above.get(row) or each.node.name.startswith("sub ")) and each.place not in waiting:
+            elif is_worth_showing and each.place not in waiting:
                 waiting.append(each.place)
 
-    def _places(self, line: Line) -> list[Place]:
-        return [place for place, _ in self._statements(line) if not is_added(self._opened, place)]
-
-    def _statements(self, line: Line) -> Iterator[tuple[Place, str]]:
-        for start, end in statement_spans(line.body):
-            yield self._opened.place_of(line.number, start), plain_text(line.body[start:end])
-
     def of(self, line: Line) -> Iterator[str]:
-        seen: set[object] = set()
-        for place, text in self._statements(line):
-            note = _ADDED.get(text.partition(" ")[0], "") if is_added(self._opened, place) else None
-            if (subject := (place.file, place.line, place.text) if note is None else note) not in seen:
-                seen.add(subject)
-                yield from self._rows(place) if note is None else paragraphs(note, "  ")
+        # Each row once, and each note on what the packer has added.
+        subjects: dict[Place | str, None] = {}
+        for start, end in statement_spans(line.body):
+            keyword = plain_text(line.body[start:end]).partition(" ")[0]
+            for span in self._document.source_map.spans_within(line.number, start, end):
+                # What a statement has absorbed comes before it: its condition, its values, or its call.
+                for place in (*span.places[:0:-1], span.places[0]):
+                    is_added = self._document.source and not place.line
+                    subjects[_ADDED.get(keyword, "") if is_added else place.at(0)] = None
+        for subject in subjects:
+            yield from self._rows(subject) if isinstance(subject, Place) else paragraphs(subject, "  ")
 
     def _rows(self, place: Place) -> Iterator[str]:
-        for each in (*self._openers.pop((place.file, place.line), ()), place):
-            yield from paragraphs(self._above.pop((each.file, each.line), ""), "  ")
+        for each in (*self._openers.pop(place.row, ()), place):
+            yield from paragraphs(self._above.pop(each.row, ""), "  ")
             yield _CODE_INDENT + printable(each.text.rstrip().expandtabs(4))

@@ -23,14 +23,14 @@ _SPECIALS_IN_WORDS = (
     "Braces hold what has no letter: a graphic such as {A} counts 1, a colour control counts 2, "
     "and an AT or TAB control 3."
 )
-Kind = Literal["character", "keyword", "control"]
+_Look = Literal["character", "keyword", "control"]
 
 
 @dataclass(frozen=True)
 class Counted:
     """A character, a keyword, or a control with its parameters, and what it adds to its line."""
 
-    kind: Kind
+    kind: _Look
     codes: bytes
     length: int
 
@@ -42,7 +42,7 @@ def counted(line: Line, rule: Rule) -> list[Counted]:
     while start < len(keyed):
         code = keyed[start]
         end = start + 1 + parameter_count(code)
-        kind: Kind = "keyword" if code in KEYWORDS else "control" if code < ord(" ") else "character"
+        kind: _Look = "keyword" if code in KEYWORDS else "control" if code < ord(" ") else "character"
         items.append(Counted(kind, keyed[start:end], sum(lengths[start:end])))
         start = end
     return items

@@ -6,15 +6,16 @@ from itertools import pairwise
 
 from emulator_shim.observer import Position
 from tenliner.basic.errors import Place
+from tenliner.basic.kinds import Kind
 from tenliner.contest.checks.flow import LineFlow, Point
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.values import constant
 from tenliner.workbench.document import Document
 
 # These work, if at all, without being run.
-_NOT_COUNTED = ("REM", "DATA", "DEF FN", "empty")
+_NOT_COUNTED = (Kind.REM, Kind.DATA, Kind.DEF_FN, Kind.EMPTY)
 # The end of a block leaves one of these behind even where nothing comes to it.
-_ENDS_OF_BLOCKS = ("GO TO", "RETURN")
+_ENDS_OF_BLOCKS = (Kind.GO_TO, Kind.RETURN)
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,6 @@ def statements_of(document: Document) -> Statements:
 def _settle_constant_ifs(outline: Outline, flow: LineFlow) -> None:
     """A CONST that switches a part off leaves such an IF in the unpacked program."""
     for index, each in enumerate(outline.statements):
-        if each.node.kind == "IF" and (holds := constant(each.node.args[0])) is not None:
+        if each.node.kind == Kind.IF and (holds := constant(each.node.args[0])) is not None:
             inside, beyond = flow.successors[index]
             flow.successors[index] = [inside if holds else beyond]

@@ -7,6 +7,7 @@ from emulator_shim.addresses import FRAMES, VARS
 from emulator_shim.rom import glyph
 from emulator_shim.screen import COLUMNS, ROWS
 from tenliner.basic.numbers import value_of
+from tenliner.basic.symbols import subscripted
 from tenliner.games.art import picture
 from tenliner.games.board import Action, Board, Move, Status
 from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN, QUESTIONED
@@ -14,6 +15,7 @@ from tenliner.games.grid import Grid
 from tenliner.games.options import GameOptions
 from tenliner.games.rules import RULES
 from tenliner.games.ten_liners import generate
+from tenliner.workbench.mentions import mentions
 from tools.pilot import Pilot
 
 RED, YELLOW = 2, 6
@@ -65,13 +67,12 @@ class Table:
     def __init__(self, game, size, mine_count, answers="", seed=1, **options):
         self.game, self.grid, self.mine_count = game, Grid(size), mine_count
         self.pilot = started(game, answers, seed, **(options | {"size": size} if options else {}))
-        origins = packed(game, **(options | {"size": size} if options else {})).origins.values()
+        document = packed(game, **(options | {"size": size} if options else {}))
         [self._letter] = {
-            key[0]
-            for origin in origins
-            for names in origin.names
-            for key, name in names.items()
-            if key.endswith("(") and name.rstrip("(") in ("mine", "weight")
+            each.stored.name
+            for line in document.program.lines
+            for each in mentions(document, line)
+            if each.meant in (subscripted("mine"), subscripted("weight"))
         }
         self.begin()
 

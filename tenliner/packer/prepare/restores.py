@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Label, Purpose
 from tenliner.basic.tree import Node
-from tenliner.packer.ir.code import Code, Statement, jump, make, mark, string, unless, variable
+from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.ir.constants import ONE, number
+from tenliner.packer.ir.nodes import jump, make, mark, string, unless, variable
 from tenliner.packer.ir.purity import is_harmless
 
 # The most items that one READ passes over, beyond which a loop is shorter.
@@ -18,17 +21,17 @@ class Data:
 
     def __init__(self, code: Code) -> None:
         self.items: list[Node] = []
-        self.positions: dict[str, int] = {}
-        self._mark_at: dict[int, str] = {}
+        self.positions: dict[Label, int] = {}
+        self._mark_at: dict[int, Label] = {}
         for each in code.data:
-            if each.kind == "mark":
-                self.positions[each.node.name] = len(self.items)
-                self._mark_at.setdefault(len(self.items), each.node.name)
+            if each.kind == Kind.MARK:
+                self.positions[each.node.label] = len(self.items)
+                self._mark_at.setdefault(len(self.items), each.node.label)
             else:
                 self.items.append(each.node.args[0])
-        self._names = code.fresh_names("passed")
+        self._namer = code.namer(Purpose.PASSED)
 
-    def places(self, names: frozenset[str]) -> list[int]:
+    def places(self, names: frozenset[Label]) -> list[int]:
         """The positions of these marks that need a line of their own."""
         return sorted({self.positions[name] for name in names} - {len(self.items)})
 
@@ -40,23 +43,22 @@ class Data:
         """Statements that go to position `first` and read on to the one of `goals` that `choice` picks, from 1."""
         kinds = [item.is_string for item in self.items[first : max(goals)]]
         counts = [goal - first for goal in goals]
-        stem = next(self._names)
-        sinks = {False: variable(stem), True: variable(stem + "$")}
-        counter = variable(next(self._names))
+        sink, counter = self._namer.symbol(), self._namer.variable()
+        sinks = {False: variable(sink), True: variable(sink._replace(name=sink.name + "$"))}
         period = _period(kinds, counts)
         if len(goals) == 1 and len(kinds) <= _LONGEST_READ:
-            yield from (jump(self._mark_at[first], "RESTORE"), make("READ", *map(sinks.__getitem__, kinds)))
+            yield from (jump(self._mark_at[first], Kind.RESTORE), make(Kind.READ, *map(sinks.__getitem__, kinds)))
             return
-        yield jump(self._mark_at[first], "RESTORE")
-        yield make("FOR", counter, ONE, _looked_up([count // (period or 1) for count in counts], choice))
+        yield jump(self._mark_at[first], Kind.RESTORE)
+        yield make(Kind.FOR, counter, ONE, _looked_up([count // (period or 1) for count in counts], choice))
         if period:
-            yield make("READ", *map(sinks.__getitem__, kinds[:period]))
+            yield make(Kind.READ, *map(sinks.__getitem__, kinds[:period]))
         else:
-            is_string = make("VAL", make("slice", string(bytes(b"01"[kind] for kind in kinds)), counter))
-            other, end = next(self._names), next(self._names)
-            yield from (unless(is_string, other), make("READ", sinks[True]), jump(end))
-            yield from (mark(other), make("READ", sinks[False]), mark(end))
-        yield make("NEXT", counter)
+            is_string = make(Kind.VAL, make(Kind.SLICE, string(bytes(b"01"[kind] for kind in kinds)), counter))
+            other, end = self._namer.label(), self._namer.label()
+            yield from (unless(is_string, other), make(Kind.READ, sinks[True]), jump(end))
+            yield from (mark(other), make(Kind.READ, sinks[False]), mark(end))
+        yield make(Kind.NEXT, counter)
 
 
 def _period(kinds: Sequence[bool], counts: Sequence[int]) -> int | None:
@@ -74,12 +76,12 @@ def _looked_up(values: Sequence[int], choice: Node) -> Node:
         return number(values[0])
     if len(steps) == 1:
         step = steps.pop()
-        return make("+", make("*", number(step), choice), number(values[0] - step)).rewrite(folded)
+        return make(Kind.ADD, make(Kind.MULTIPLY, number(step), choice), number(values[0] - step)).rewrite(folded)
     width = len(str(max(values)))
     digits = string(b"".join(b"%0*d" % (width, value) for value in values))
-    last = make("*", number(width), choice)
-    index = choice if width == 1 else make("range", make("-", last, number(width - 1)), last)
-    return make("VAL", make("slice", digits, index))
+    last = make(Kind.MULTIPLY, number(width), choice)
+    index = choice if width == 1 else make(Kind.RANGE, make(Kind.SUBTRACT, last, number(width - 1)), last)
+    return make(Kind.VAL, make(Kind.SLICE, digits, index))
 
 
 def share_restores(code: Code, most: int) -> Code:
@@ -90,7 +92,7 @@ def share_restores(code: Code, most: int) -> Code:
     dropped = {position for _, position in gaps[: max(0, len(kept) - most)]}
     statements: list[Statement] = []
     for each in code.statements:
-        goal = data.positions.get(each.node.args[0].name, 0) if each.kind == "RESTORE" else 0
+        goal = data.positions.get(each.node.args[0].label, 0) if each.kind == Kind.RESTORE else 0
         if goal in dropped:
             first = max(position for position in kept if position < goal and position not in dropped)
             statements += map(each.with_node, data.restore(first, [goal]))

@@ -1,0 +1,209 @@
+"""Parses a row's clauses with the grammar, and words its complaints."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from lark import Token
+
+from tenliner.basic.errors import Fault, LineError
+from tenliner.basic.kinds import Kind
+from tenliner.basic.parser import GRAMMAR, Parser, command_like
+from tenliner.basic.scanner import Lexeme
+from tenliner.basic.symbols import Label
+from tenliner.basic.tree import Node
+from tenliner.basic.tree_builder import TreeBuilder, nodes_among
+from tenliner.language.blocks import block_word_like
+from tenliner.language.includes import CodeRow
+from tenliner.language.lexer import RESERVED, lex, with_strings_read
+from tenliner.language.syntax import CLOSERS, Clause, Word
+from tenliner.packer.ir.nodes import TOO_DEEP, is_too_deep, make
+
+_Children = list[Any]
+# What a broken clause still is, going by its first word.
+_BY_FIRST_WORD = {word.value: word for word in (*CLOSERS, *CLOSERS.values(), Word.ELSE, Word.CONST)}
+_TAKE_NOTHING = frozenset(("END", "ELSE", "REPEAT", "HOT", "DO", "LOOP"))
+
+
+def parse_row(row: CodeRow) -> tuple[list[Clause], Fault | None]:
+    """Only its first fault is told, as a lost bracket or quote may have moved the ends of the clauses after it."""
+    clauses, faults = [], []
+    for words, end in _split(lex(row.code), len(row.code)):
+        place = replace(row.place, column=words[0].start + 1, end=words[-1].end + 1)
+        try:
+            clause = _parse(words, end, row.code)
+            if any(map(is_too_deep, clause.args)):
+                raise LineError(place.column - 1, TOO_DEEP)
+        except LineError as error:
+            faults.append(Fault(place.at(error.offset + 1), error.message, error.hint))
+            clause = _broken(words)
+        clause.place = place
+        clauses.append(clause)
+    return clauses, faults[0] if faults else None
+
+
+def parse_value(text: str) -> Node:
+    """One expression, as `-D` gives it. Raises LineError."""
+    words = [Lexeme("symbol", "DATA", 0, 0), *lex(text)]
+    first, *others = _parse(words, Lexeme("end", "", len(text), len(text)), text).args[0].args
+    if others:
+        raise LineError(others[0].at, "the value must be one number or string")
+    return first
+
+
+def _split(words: Sequence[Lexeme], length: int) -> Iterator[tuple[Sequence[Lexeme], Lexeme]]:
+    """Each clause, and what ends it."""
+    start = 0
+    for index, word in enumerate([*words, Lexeme("end", "", length, length)]):
+        sign = word.text if word.kind in ("symbol", "ELSE") else ""
+        follows_else = index == start + 1 and words[start].kind == "ELSE" and sign != "IF"
+        follows_then = index > start and words[index - 1].text == "THEN" and words[index - 1].kind == "symbol"
+        if follows_else or follows_then or sign in (":", "ELSE") or word.kind == "end":
+            if index > start:
+                yield words[start:index], word._replace(kind="end")
+            start = index + 1 if sign == ":" else index
+
+
+def _parse(words: Sequence[Lexeme], end: Lexeme, text: str) -> Clause:
+    first, *rest = words = with_strings_read(words, text)
+    if first.kind == "label" and not rest and end.text == ":":
+        first = first._replace(kind="mark")
+    elif first.kind == "name" and not _is_assignment(words):
+        first = first._replace(kind="called")
+    try:
+        clause: Clause = _parser().parse([first, *rest, end], text)
+    except LineError as error:
+        raise _in_our_words(error, [first, *rest]) from None
+    return clause
+
+
+def _is_assignment(words: Sequence[Lexeme]) -> bool:
+    depth = 0
+    for word in (word for word in words if word.kind == "symbol"):
+        depth += (word.text == "(") - (word.text == ")")
+        if word.text == "=" and depth <= 0:
+            return True
+    return False
+
+
+def _in_our_words(error: LineError, words: Sequence[Lexeme]) -> LineError:
+    """For the mistakes of which more can be said than what the grammar expected."""
+    first, second = (*words, None)[:2]
+    assert first
+    culprit = next((word for word in words if word.start == error.offset), None)
+    is_assigned = second is not None and second.text == "="
+    if first.kind == "number":
+        return LineError(first.start, "the source language has no line numbers", "mark a place with @name:")
+    if first.kind == "label" and not second:
+        return LineError(first.end, f"a colon must follow @{first.text} to mark a place", "GO TO jumps to one")
+    if first.kind == "symbol" and is_assigned and first.text.isalpha():
+        return LineError(first.start, f"{first.text} is a keyword, so it cannot be a name")
+    if first.kind == "EXIT" and not is_assigned:
+        return LineError(first.start, "EXIT is followed by DO, WHILE, REPEAT, FOR or SUB")
+    if first.kind == "SUB" and not is_assigned and (not second or culprit is second):
+        return LineError(first.start, "SUB needs a name that is no keyword and has no $")
+    if second and culprit is second and not is_assigned and first.kind in _TAKE_NOTHING:
+        return LineError(second.start, f"this cannot follow {first.text}")
+    if second and culprit is second and first.kind == "called":
+        meant = block_word_like(first.text) or command_like(first.text)
+        message = f"{first.text} needs = and a value, or brackets for a call"
+        return LineError(second.start, message, f"did you mean {meant}?" if meant else "")
+    if reserved := next(
+        (word for word in (first if is_assigned else None, culprit) if word and word.kind in RESERVED), None
+    ):
+        return LineError(
+            reserved.start, f"{reserved.text} is reserved, and cannot stand here", "a name needs another spelling"
+        )
+    return error
+
+
+def _broken(words: Sequence[Lexeme]) -> Clause:
+    """What can be told of a clause without its expressions, so that nothing else is blamed for it."""
+    first, second = (*words, words[-1])[:2]
+    if first.kind == "label":
+        return Clause(Word.MARK, (_label(first),), is_broken=True)
+    word = _BY_FIRST_WORD.get(f"{first.text} {second.text}") or _BY_FIRST_WORD.get(first.text)
+    if word and first.kind != "name" and second.text != "=":
+        # An ELSE IF has a condition, though it is not known.
+        args = (Node(Kind.UNKNOWN),) if second.text == "IF" and word == Word.ELSE else ()
+        return Clause(word, args, second.text if word in (Word.SUB, Word.CONST) else "", is_broken=True)
+    is_assigned = second.text == "=" and first.text != "FOR"
+    return Clause(
+        Word.BASIC,
+        name="" if is_assigned else f"{first.text} {second.text}" if first.kind == "END" else first.text,
+        is_broken=True,
+    )
+
+
+def _label(lexeme: Lexeme) -> Node:
+    return Node(Kind.LABEL, label=Label(lexeme.text.lower()), at=lexeme.start)
+
+
+@cache
+def _parser() -> Parser:
+    grammars = (GRAMMAR, Path(__file__).with_name("grammar.lark"))
+    return Parser("\n".join(each.read_text("utf-8") for each in grammars), "clause", _ClauseBuilder())
+
+
+def _words(children: _Children) -> list[str]:
+    return [child.value.text for child in children if isinstance(child, Token)]
+
+
+class _ClauseBuilder(TreeBuilder):
+    takes_long_names = True
+
+    def basic(self, children: _Children) -> Clause:
+        return Clause(Word.BASIC, (children[0],))
+
+    def assignment(self, children: _Children) -> Clause:
+        return Clause(Word.BASIC, (self.let(children),))
+
+    def sub_call(self, children: _Children) -> Clause:
+        return Clause(Word.CALL, nodes_among(children), children[0].value.text)
+
+    def mark(self, children: _Children) -> Clause:
+        return Clause(Word.MARK, (self.label(children),))
+
+    def const(self, children: _Children) -> Clause:
+        name, value = self.let(children).args
+        if name.kind != Kind.VARIABLE:
+            raise LineError(name.at, "a CONST is a single number or string")
+        return Clause(Word.CONST, (name, value), children[1].symbol.name)
+
+    def sub(self, children: _Children) -> Clause:
+        name, *names = (child for child in children if child.type == "NAME")
+        if name.value.text.endswith("$"):
+            raise LineError(name.value.start, "SUB needs a name that is no keyword and has no $")
+        parameters = tuple(self.name([each]) for each in names)
+        for each in (each for index, each in enumerate(parameters) if each in parameters[:index]):
+            raise LineError(each.at, "each parameter is a name of its own")
+        return Clause(Word.SUB, parameters, name.value.text)
+
+    def head(self, children: _Children) -> Clause:
+        return Clause(Word(_words(children)[0]), nodes_among(children))
+
+    def do_or_loop(self, children: _Children) -> Clause:
+        if _words(children) in (["DO", "UNTIL"], ["LOOP", "WHILE"]):
+            return self.head([children[0], make(Kind.NOT, children[-1])])
+        return self.head(children)
+
+    def end(self, children: _Children) -> Clause:
+        return Clause(Word(" ".join(_words(children)))) if children[1:] else Clause(Word.BASIC, (make(Kind.END),))
+
+    def exit(self, children: _Children) -> Clause:
+        return Clause(Word.EXIT, name=_words(children)[1])
+
+    def label(self, children: _Children) -> Node:
+        return _label(children[0].value)
+
+    def pictured(self, children: _Children) -> Node:
+        def part(token: Token) -> Node:
+            return (
+                self.text([token])
+                if token.type == "STRING"
+                else Node(Kind.PICTURE, text=token.value.text, at=token.value.start)
+            )
+
+        return Node(Kind.PICTURED, tuple(map(part, children)), at=children[0].value.start)

@@ -1,0 +1,83 @@
+"""The values of a source's constants, and trees with those and the pictures' characters filled in."""
+
+from collections.abc import Iterable, Mapping
+
+from tenliner.basic.errors import Fault
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Symbol
+from tenliner.basic.tree import Node, kinds_in
+from tenliner.basic.variables import symbols_in
+from tenliner.language.syntax import Clause
+from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir.nodes import TOO_DEEP, is_too_deep, make, string
+
+_LARGEST = 40000
+_NOT_CONSTANT = frozenset(
+    (Kind.VARIABLE, Kind.ELEMENT, Kind.FN, Kind.RND, Kind.INKEY, Kind.PEEK, Kind.IN, Kind.ATTR, Kind.POINT, Kind.SCREEN)
+)
+_NO_CHARACTER = ord("?")
+
+
+class Constants:
+    """`characters` are those of the pictures, by name. A constant whose definition is at fault has no value."""
+
+    def __init__(self, definitions: Iterable[Clause], characters: Mapping[str, int]) -> None:
+        self.values: dict[Symbol, Node] = {}
+        self.faults: list[Fault] = []
+        self._characters = characters
+        self._sizes: dict[Symbol, int] = {}
+        # A constant such as CODE "{udg ship}" uses a picture though no string is left of it.
+        self._coded: dict[Symbol, set[int]] = {}
+        self._faulty: set[Symbol] = set()
+        for each in definitions:
+            symbol = Symbol(each.name.lower())
+            if each.is_broken or not self._faulty.isdisjoint(symbols_in(each.args[1])):
+                self._faulty.add(symbol)
+            elif complaint := self._define(symbol, each):
+                self._faulty.add(symbol)
+                self.faults.append(complaint)
+
+    def filled(self, node: Node) -> Node:
+        is_plain = Kind.PICTURED not in kinds_in(node) and self.values.keys().isdisjoint(symbols_in(node))
+        return node if is_plain else node.rewrite(self._filled)
+
+    def filled_size(self, node: Node) -> int:
+        """Roughly the bytes that it would take."""
+        return sum(self._sizes.get(part.symbol, 1) + len(part.data) for part in node.walk())
+
+    def characters_used(self, node: Node) -> set[int]:
+        """All that it holds once it is filled, or has taken the code of."""
+        return _characters_in(self.filled(node)) | self._characters_coded(node)
+
+    def _characters_coded(self, node: Node) -> set[int]:
+        return set().union(*(self._coded.get(symbol, ()) for symbol in symbols_in(node)))
+
+    def _define(self, symbol: Symbol, clause: Clause) -> Fault | None:
+        written = clause.args[1]
+        if self.filled_size(written) > _LARGEST:
+            return Fault(clause.place, "this constant is too long for a Spectrum")
+        value = self.filled(written)
+        self._coded[symbol] = (
+            self.characters_used(written) if Kind.CODE in kinds_in(value) else self._characters_coded(written)
+        )
+        value = value.rewrite(folded)
+        if is_too_deep(value):
+            return Fault(clause.place, TOO_DEEP)
+        if culprit := next((part for part in value.walk() if part.kind in _NOT_CONSTANT), None):
+            name = clause.written(culprit) if culprit.kind in (Kind.VARIABLE, Kind.ELEMENT) else culprit.kind
+            return Fault(clause.place.at(culprit.at + 1), f"{name} is not a constant defined above")
+        self.values[symbol], self._sizes[symbol] = value, self.filled_size(value)
+        return None
+
+    def _filled(self, node: Node) -> Node:
+        if node.kind == Kind.PICTURE:
+            return string(bytes([self._characters.get(node.text.lower(), _NO_CHARACTER)]))
+        if node.kind == Kind.PICTURED:
+            return string(b"".join(part.data for part in node.args))
+        if node.kind == Kind.ELEMENT and node.symbol in self.values and len(node.args) == 1:
+            return make(Kind.SLICE, self.values[node.symbol], node.args[0])
+        return self.values.get(node.symbol, node) if node.kind == Kind.VARIABLE else node
+
+
+def _characters_in(node: Node) -> set[int]:
+    return {byte for part in node.walk() if part.kind == Kind.STRING for byte in part.data}

@@ -1,0 +1,125 @@
+"""A source's rows of code, with its includes read in, and its comments, facts and pictures set apart."""
+
+import os
+import re
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from tenliner.basic.errors import Fault, FileError, Place
+from tenliner.basic.rows import split_lines
+from tenliner.language.udgs import PICTURE_START, read_picture
+
+FORMAT_VERSION = 1
+MAX_INCLUDE_DEPTH = 20
+FACTS = ("title", "author", "category", "description", "controls")
+_CODE = re.compile(r'(?:"[^"]*"?|[^"#rR]|#(?![ \t]|$)|(?<=\w)[rR]|[rR](?![eE][mM]\b))*+')
+_INCLUDE = re.compile(r'\s*INCLUDE\b\s*(?:"([^"]+)"\s*$)?', re.IGNORECASE)
+_COMMENT_SIGN = re.compile(r"^(?:#|rem)\s*", re.IGNORECASE)
+_VERSION = re.compile(r"\s*#tenliner\s+(\d+)\s*$")
+
+# Gives an included file's text, or raises FileError.
+ReadFile = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class CodeRow:
+    """`code` is the start of `place.text`, without its comment."""
+
+    place: Place
+    code: str
+
+
+@dataclass(frozen=True)
+class Comment:
+    """What stands just above a row of code, and at its end."""
+
+    above: str
+    beside: str
+
+
+@dataclass
+class SourceText:
+    rows: list[CodeRow] = field(default_factory=list)
+    pictures: dict[str, bytes] = field(default_factory=dict)
+    facts: dict[str, str] = field(default_factory=dict)
+    # By file and line.
+    comments: dict[tuple[str, int], Comment] = field(default_factory=dict)
+    files: list[str] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    # Whether some of it could not be read, so that any name may be defined there.
+    has_gaps: bool = False
+
+
+def read_includes(text: str, file: str, read_file: ReadFile) -> SourceText:
+    reader = _Reader(read_file)
+    reader.read(text, file, ())
+    return reader.text
+
+
+class _Reader:
+    def __init__(self, read_file: ReadFile) -> None:
+        self._read_file, self.text = read_file, SourceText()
+
+    def read(self, text: str, file: str, including: tuple[str, ...]) -> None:
+        self.text.files.append(file)
+        places = deque(Place(file, number, 1, row) for number, row in enumerate(split_lines(text), 1))
+        above: list[str] = []
+        while places:
+            place = places.popleft()
+            code = (_CODE.match(place.text) or [""])[0].rstrip()
+            comment = _COMMENT_SIGN.sub("", place.text[len(code) :].strip())
+            if not code and place.text.strip():
+                above.append(comment)
+                continue
+            if code and (comment or above):
+                self.text.comments[place.row] = Comment(" ".join(above).strip(), comment)
+            above = []
+            if code:
+                self._take(CodeRow(place.at(len(code) - len(code.lstrip()) + 1), code), places, including)
+
+    def _take(self, row: CodeRow, following: deque[Place], including: tuple[str, ...]) -> None:
+        if include := _INCLUDE.match(row.code):
+            self._include(include[1], row.place, (*including, os.path.realpath(row.place.file)))
+        elif picture := PICTURE_START.match(row.code):
+            self.text.faults += read_picture(picture[1], row.place, following, self.text.pictures)
+        elif version := _VERSION.match(row.code):
+            if version[1] != str(FORMAT_VERSION):
+                self._gap(
+                    row.place.at(version.start(1) + 1),
+                    f"this source is in format {version[1]}",
+                    "a newer tenliner reads it",
+                )
+        elif row.code.split(None, 1)[0].upper() == "ABOUT":
+            self._about(row)
+        else:
+            self.text.rows.append(row)
+
+    def _about(self, row: CodeRow) -> None:
+        """Facts are text for people, so they may hold any character."""
+        _, name, text = (*row.code.split(None, 2), "", "")[:3]
+        if name.lower() not in FACTS or len(text) < 2 or text[0] + text[-1] != '""':
+            self.text.faults.append(Fault(row.place, f"ABOUT takes one of {', '.join(FACTS)}, and text in quotes"))
+            return
+        earlier = self.text.facts.get(name.lower())
+        self.text.facts[name.lower()] = (f"{earlier}\n" if earlier else "") + text[1:-1].replace('""', '"')
+
+    def _include(self, name: str | None, place: Place, including: tuple[str, ...]) -> None:
+        if name is None or "\0" in name:
+            self._gap(place, 'INCLUDE needs a file\'s name in quotes, as in INCLUDE "tunes.ten"')
+            return
+        path = os.path.join(os.path.dirname(place.file), name)
+        if os.path.realpath(path) in including:
+            self.text.faults.append(Fault(place, f"{name} includes itself"))
+        elif len(including) > MAX_INCLUDE_DEPTH:
+            self._gap(place, f"includes nest more than {MAX_INCLUDE_DEPTH} deep")
+        elif os.path.realpath(path) not in map(os.path.realpath, self.text.files):
+            try:
+                self.read(self._read_file(path), path, including)
+            except FileError as error:
+                self.text.files.append(path)
+                self._gap(place, f"cannot include {str(error).replace(': error', '', 1)}")
+
+    def _gap(self, place: Place, message: str, hint: str = "") -> None:
+        self.text.faults.append(Fault(place, message, hint))
+        self.text.has_gaps = True

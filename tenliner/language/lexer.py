@@ -1,0 +1,87 @@
+"""Cuts a row of source into lexemes. Each of the language's own words is a kind of its own, as its terminal is."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from tenliner.basic.charset import ENTER, NUMBER_MARK
+from tenliner.basic.errors import LineError
+from tenliner.basic.escapes import read_units
+from tenliner.basic.keywords import ALIASES, KEYWORDS, SPELLINGS
+from tenliner.basic.scanner import Lexeme
+
+RESERVED = frozenset(("DO", "LOOP", "WHILE", "REPEAT", "UNTIL", "EXIT", "ELSE", "END", "SUB", "HOT", "CONST"))
+RESERVED |= {"ABOUT", "INCLUDE", "UDG"}
+_TOKENS = SPELLINGS | {"RANDOMISE": ALIASES["RANDOMISE"]}
+_LEXEME = re.compile(
+    r"""\s*(?:
+        (?P<number>BIN\b[ 01]*|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)
+      | (?P<word>GO\s*(?:TO|SUB)\b|DEF\s*FN\b|(?:OPEN|CLOSE)\s*\#|[a-z_]\w*\$?)
+      | @(?P<label>[a-z_]\w*)
+      | (?P<string>"(?:[^"]|"")*+")
+      | (?P<unclosed>".*)
+      | (?P<symbol><=|>=|<>|\S)
+    )""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
+_PICTURE = re.compile(r"\{\{|\{udg\s+(\w+)\s*\}", re.IGNORECASE)
+_SAME_AS = {"↑": "^"}
+
+
+def with_strings_read(lexemes: Sequence[Lexeme], text: str) -> list[Lexeme]:
+    """A VAL of a literal becomes the expression in brackets, so that the names in it are names like any other."""
+    result: list[Lexeme] = []
+    for lexeme, following in zip_longest(lexemes, lexemes[1:]):
+        is_sliced = following is not None and following.text == "("
+        if lexeme.kind != "string":
+            result.append(lexeme)
+        elif result and (result[-1].kind, result[-1].text) == ("symbol", "VAL") and not is_sliced:
+            inside = text[lexeme.start + 1 : lexeme.end - 1].replace('""', '"')
+            parts = [Lexeme("symbol", "(", 0, 0), *with_strings_read(lex(inside), inside), Lexeme("symbol", ")", 0, 0)]
+            result[-1:] = [part._replace(start=lexeme.start, end=lexeme.end) for part in parts]
+        else:
+            result += _string_parts(text, lexeme)
+    return result
+
+
+def lex(text: str) -> list[Lexeme]:
+    """Any text can be cut. Strings have no data yet."""
+    return list(_lexemes(text))
+
+
+def _lexemes(text: str) -> Iterator[Lexeme]:
+    for match in _LEXEME.finditer(text):
+        kind = match.lastgroup or ""
+        word, (start, end) = match[kind], match.span(kind)
+        upper = "".join(word.upper().split())
+        if kind == "number":
+            yield Lexeme(kind, upper if upper.startswith("BIN") else word, start, end)
+        elif kind == "word" and upper in _TOKENS:
+            yield Lexeme("symbol", KEYWORDS[_TOKENS[upper]], start, end)
+        elif kind == "word":
+            yield Lexeme(upper, upper, start, end) if upper in RESERVED else Lexeme("name", word, start, end)
+        elif kind == "label":
+            yield Lexeme(kind, word, start - 1, end)
+        elif kind == "string":
+            yield Lexeme(kind, "", start, end)
+        elif not word.isspace():
+            yield Lexeme(kind, _SAME_AS.get(word, word), start, end)
+
+
+def _string_parts(text: str, whole: Lexeme) -> Iterator[Lexeme]:
+    """A string, and then a picture and a string for each picture in it."""
+    start, end = whole.start + 1, whole.end - 1
+    for match in _PICTURE.finditer(text, start, end):
+        if match[1]:
+            yield whole._replace(data=_literal(text, start, match.start()))
+            yield Lexeme("picture", match[1], *match.span())
+            start = match.end()
+    yield whole._replace(data=_literal(text, start, end))
+
+
+def _literal(text: str, start: int, end: int) -> bytes:
+    units = list(read_units(text, start, end))
+    for offset, data in units:
+        if {ENTER, NUMBER_MARK} & set(data) or (len(data) > 1 and b'"' in data):
+            raise LineError(offset, "bytes 13, 14 and 34 would break the line", "write CHR$ 13, or AT 13,14")
+    return b"".join(data for _, data in units).replace(b'""', b'"')

@@ -1,0 +1,215 @@
+"""Finds what each name in a tree means, and tells of those that mean nothing. The tree may have faults of its own."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
+from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, TenlinerError, closest
+from tenliner.basic.kinds import LINE_TAKERS, Kind
+from tenliner.basic.program import MAX_PROGRAM_SIZE
+from tenliner.basic.reader import TOO_LARGE
+from tenliner.basic.symbols import Label, Purpose
+from tenliner.basic.tree import Node, kinds_in
+from tenliner.basic.variables import target_symbol, targets
+from tenliner.language.blocks import block_word_like
+from tenliner.language.clauses import parse_value
+from tenliner.language.constants import Constants
+from tenliner.language.for_loops import ends_of_exits
+from tenliner.language.syntax import Arm, Clause, Tree, Word, walk
+from tenliner.language.udgs import first_free_udg
+from tenliner.packer.ir.code import labels_in
+from tenliner.packer.ir.nodes import TOO_DEEP, is_too_deep, localised
+
+# Sizes are only rough until the program is written, which is too late for constants that have doubled.
+_LARGEST_PROGRAM = 2 * MAX_PROGRAM_SIZE
+
+
+def owner_of(around: Sequence[Arm]) -> Clause | None:
+    """The head of the SUB among these arms."""
+    return next((arm.head for arm in around if arm.head.word == Word.SUB), None)
+
+
+def sub_label(clause: Clause) -> Label:
+    """For a SUB's head, or a call."""
+    return Label(clause.name.lower(), Purpose.SUB)
+
+
+def scoped(node: Node, owner: Clause | None) -> Node:
+    """With a SUB's parameters as its own. A function sees none of them."""
+    if not owner or not owner.args or node.kind == Kind.DEF_FN:
+        return node
+    return localised(node, sub_label(owner), {parameter.symbol for parameter in owner.args})
+
+
+class Names:
+    """`defines` override constants, each with the text of an expression; a wrong one raises TenlinerError."""
+
+    def __init__(self, tree: Tree, defines: Mapping[str, str]) -> None:
+        self._tree, self._clauses = tree, list(walk(tree.body))
+        self.faults: list[Fault] = []
+        self.subroutines = self._defined(
+            Word.SUB, lambda head: head.name.lower(), "SUB {} is already defined at line {}"
+        )
+        self._marks = self._defined(Word.MARK, lambda mark: mark.args[0].label.name, "{} is already at line {}")
+        self._constants = self._defined(
+            Word.CONST, lambda each: each.name.lower(), "CONST {} is already defined at line {}"
+        )
+        self.definitions = self._overridden({name.lower(): text for name, text in defines.items()})
+        self.first_character = first_free_udg(row.code for row in tree.text.rows)
+        # Every picture that is named has one for now, in the order of the text.
+        self.characters: dict[str, int] = {}
+        for clause in (*(clause for clause, _ in self._clauses), *self.definitions):
+            self._give_characters(clause)
+        self.constants = Constants(self.definitions, self.characters)
+        self.faults += [] if tree.text.has_gaps else self.constants.faults
+        # For each EXIT FOR, the NEXT that ends its loop.
+        self.loop_ends: dict[Clause, Clause] = {}
+        self._check_clauses()
+        by_owner = defaultdict(list)
+        for clause, around in self._clauses:
+            by_owner[owner_of(around)].append((clause, around))
+        for clauses in by_owner.values():
+            self._find_loop_ends(clauses)
+        self._check_recursion(
+            {owner: [each for each, _ in clauses if each.word == Word.CALL] for owner, clauses in by_owner.items()}
+        )
+
+    def _tell(self, place: Place, message: str, hint: str = "") -> None:
+        self.faults.append(Fault(place, message, hint))
+
+    def _tell_unknown(self, place: Place, what: str, name: str, known: Iterable[str], prefix: str = "") -> None:
+        if not self._tree.text.has_gaps and len(self.faults) <= MAX_FAULTS:
+            meant = closest(name.lower(), known)
+            self._tell(place, f"there is no {what} {prefix}{name}", f"did you mean {prefix}{meant}?" if meant else "")
+
+    def _defined(self, word: Word, name_of: Callable[[Clause], str], if_twice: str) -> dict[str, Clause]:
+        found: dict[str, Clause] = {}
+        for clause in (clause for clause, _ in self._clauses if clause.word == word):
+            first = found.setdefault(name_of(clause), clause)
+            if first is not clause and not (first.is_broken or clause.is_broken):
+                name = clause.name if word == Word.SUB else clause.written(clause.args[0])
+                where = (
+                    first.place.line
+                    if first.place.file == clause.place.file
+                    else f"{first.place.line} of {first.place.file}"
+                )
+                self._tell(clause.place, if_twice.format(name, where))
+        return found
+
+    def _overridden(self, defines: Mapping[str, str]) -> list[Clause]:
+        definitions = dict(self._constants)
+        for name, text in defines.items() if not self._tree.faults else ():
+            if not (clause := self._constants.get(name) or self._constants.get(name + "$")):
+                raise TenlinerError(
+                    f"-D {name}: the source has no such CONST; it has {', '.join(definitions) or 'none'}"
+                )
+            definitions[clause.name] = replace(clause, args=(clause.args[0], _value_given(clause.name, text)))
+        return list(definitions.values())
+
+    def _give_characters(self, clause: Clause) -> None:
+        nodes = (node for arg in clause.args if Kind.PICTURE in kinds_in(arg) for node in arg.walk())
+        for node in (node for node in nodes if node.kind == Kind.PICTURE):
+            name, place = node.text.lower(), clause.place.at(node.at + 1)
+            if name not in self._tree.text.pictures:
+                self._tell_unknown(place, "UDG called", node.text, self._tree.text.pictures)
+            elif name not in self.characters:
+                self.characters[name] = min(self.first_character + len(self.characters), 0xFF)
+                if self.characters[name] == FIRST_UDG + len(UDG_LETTERS):
+                    self._tell(place, f"{node.text} is one graphic too many: the Spectrum has {len(UDG_LETTERS)}")
+
+    def _check_clauses(self) -> None:
+        size = 0
+        for clause, around in self._clauses:
+            if clause.is_broken or clause.word in (Word.MARK, Word.CONST, Word.SUB):
+                continue
+            if clause.word == Word.CALL:
+                self._check_call(clause)
+            elif clause.word == Word.EXIT and clause.name not in (
+                "FOR",
+                *self._tree.doubted,
+                *(str(arm.head.word) for arm in around),
+            ):
+                self._tell(clause.place, f"EXIT {clause.name} is not inside a {clause.name}")
+            for node in (scoped(arg, owner_of(around)) for arg in clause.args):
+                size += self.constants.filled_size(node)
+                if size > _LARGEST_PROGRAM:
+                    self._tell(clause.place, TOO_LARGE)
+                    return
+                self._check_tree(node, clause)
+
+    def _check_call(self, call: Clause) -> None:
+        called = self.subroutines.get(call.name.lower())
+        if (
+            called is None
+            and (meant := block_word_like(call.name))
+            and not closest(call.name.lower(), self.subroutines)
+        ):
+            self._tell(call.place, f"there is no SUB {call.name}", f"did you mean {meant}?")
+        elif called is None and "SUB" not in self._tree.doubted:
+            self._tell_unknown(call.place, "SUB", call.name, self.subroutines)
+        elif (
+            called
+            and not called.is_broken
+            and [arg.is_string for arg in call.args] != [arg.is_string for arg in called.args]
+        ):
+            parameters = ", ".join(map(called.written, called.args))
+            self._tell(call.place, f"this call does not match SUB {called.name}({parameters})")
+
+    def _check_tree(self, node: Node, clause: Clause) -> None:
+        assigned = node.args[:-1] if node.kind == Kind.DEF_FN else () if node.kind == Kind.INPUT else targets(node)
+        for target in (target for target in assigned if target_symbol(target) in self.constants.values):
+            self._tell(clause.place, f"{clause.written(target)} is a CONST, so it cannot be given a value")
+        filled = self.constants.filled(node)
+        if filled is not node and is_too_deep(filled):
+            self._tell(clause.place, TOO_DEEP)
+            return
+        written = {part.label: part for part in node.walk() if part.kind == Kind.LABEL} if labels_in(node) else {}
+        for name in (name for name in dict.fromkeys(labels_in(filled)) if name.name not in self._marks):
+            # It may have come with a constant.
+            part = written.get(name)
+            place, text = (clause.place.at(part.at + 1), clause.written(part)) if part else (clause.place, name.name)
+            self._tell_unknown(place, "label", text.removeprefix("@"), self._marks, prefix="@")
+        if filled.kind in LINE_TAKERS and filled.args and filled.args[0].kind == Kind.NUMBER:
+            self._tell(clause.place, "the source language has no line numbers", "use a @label")
+
+    def _find_loop_ends(self, clauses: Sequence[tuple[Clause, tuple[Arm, ...]]]) -> None:
+        is_doubted = not self._tree.doubted.isdisjoint(("FOR", "SUB"))
+        for leaving, end, is_in_a_loop in ends_of_exits(clauses):
+            if end:
+                self.loop_ends[leaving] = end
+            elif not is_doubted:
+                self._tell(
+                    leaving.place,
+                    "this EXIT FOR has no NEXT after it" if is_in_a_loop else "EXIT FOR is not inside a FOR",
+                )
+
+    def _check_recursion(self, calls: Mapping[Clause | None, Sequence[Clause]]) -> None:
+        cleared: set[Clause] = set()
+        # Where a SUB may lack its end, the calls after it may seem to be its own.
+        for first in self.subroutines.values() if "SUB" not in self._tree.doubted else ():
+            # The calls in progress, each with those that it has yet to make.
+            path = {first: iter(calls[first] if first not in cleared else ())}
+            while path:
+                call = next(next(reversed(path.values())), None)
+                called = call and self.subroutines.get(call.name.lower())
+                if call is None:
+                    cleared.add(path.popitem()[0])
+                elif called in path:
+                    circle = [each.name for each in (*list(path)[list(path).index(called) :], called)]
+                    self._tell(call.place, f"recursion is not possible: {' calls '.join(circle)}")
+                elif called and called not in cleared:
+                    path[called] = iter(calls[called])
+
+
+def _value_given(name: str, text: str) -> Node:
+    is_string = name.endswith("$")
+    if is_string and not text.startswith('"'):
+        text = '"' + text.replace('"', '""') + '"'
+    try:
+        value = parse_value(text)
+    except LineError as error:
+        raise TenlinerError(f"-D {name}: {error.message}") from None
+    if value.is_string != is_string or is_too_deep(value):
+        raise TenlinerError(f"-D {name}: the value must be one {'string' if is_string else 'number'}")
+    return value

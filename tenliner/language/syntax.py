@@ -1,0 +1,87 @@
+"""A source as it is written: clauses with their places, nested in blocks. Expressions are BASIC's own trees."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+from tenliner.basic.errors import Fault, Place
+from tenliner.basic.tree import Node
+from tenliner.language.includes import SourceText
+
+
+class Word(Enum):
+    """What a clause is. The comments tell what its `args` are."""
+
+    # The statement.
+    BASIC = "a statement"
+    # The label; the arguments; the name and the value; the parameters; nothing.
+    MARK, CALL, CONST, SUB, EXIT = "a label", "a call", "CONST", "SUB", "EXIT"
+    # The condition, if any, on which the block is entered.
+    IF, ELSE, WHILE, REPEAT, DO, HOT = "IF", "ELSE", "WHILE", "REPEAT", "DO", "HOT"
+    # The condition, if any, on which the loop ends.
+    END_IF, END_WHILE, UNTIL, LOOP, END_HOT, END_SUB = "END IF", "END WHILE", "UNTIL", "LOOP", "END HOT", "END SUB"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+_NOWHERE = Place("")
+CLOSERS = {Word.IF: Word.END_IF, Word.WHILE: Word.END_WHILE, Word.REPEAT: Word.UNTIL, Word.DO: Word.LOOP}
+CLOSERS |= {Word.HOT: Word.END_HOT, Word.SUB: Word.END_SUB}
+
+
+@dataclass(eq=False)
+class Clause:
+    """One statement, or a part of a block. One that is broken has only what could be told from its first words."""
+
+    word: Word
+    args: tuple[Node, ...] = ()
+    # The SUB's as it is written, or what EXIT leaves.
+    name: str = ""
+    place: Place = _NOWHERE
+    is_broken: bool = False
+
+    def written(self, node: Node) -> str:
+        """The name that starts at this node, in the author's capitals."""
+        found = re.match(r"@?\w+\$?", self.place.text[node.at :])
+        return found[0] if found else str(node.symbol if node.is_named else node.label)
+
+
+@dataclass(eq=False)
+class Arm:
+    head: Clause
+    body: list["Clause | Block"] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Block:
+    """Only an IF has more than one arm. A one-line IF, and a block that is never closed, end with their last clause."""
+
+    arms: list[Arm]
+    end: Clause
+
+    @property
+    def head(self) -> Clause:
+        return self.arms[0].head
+
+
+@dataclass(frozen=True)
+class Tree:
+    body: Sequence[Clause | Block]
+    text: SourceText
+    faults: tuple[Fault, ...]
+    # The first words of broken clauses that may have been meant to open or close a block, or to start a FOR.
+    doubted: frozenset[str] = frozenset()
+
+
+def walk(body: Iterable[Clause | Block], around: tuple[Arm, ...] = ()) -> Iterator[tuple[Clause, tuple[Arm, ...]]]:
+    """Every clause in the order of the text, with the arms that it is in or that it opens, the outermost first."""
+    for each in body:
+        if isinstance(each, Clause):
+            yield each, around
+            continue
+        for arm in each.arms:
+            yield arm.head, (*around, arm)
+            yield from walk(arm.body, (*around, arm))
+        yield each.end, (*around, each.arms[-1])

@@ -1,0 +1,96 @@
+"""Makes the trees that the packer writes, and the names that it makes up."""
+
+import itertools
+import sys
+from collections.abc import Collection, Sequence
+from functools import partial, reduce
+
+from tenliner.basic.kinds import Kind
+from tenliner.basic.symbols import Label, Purpose, Space, Symbol
+from tenliner.basic.tree import Node
+
+START, ENTRY, BEYOND, END = (Label(name, Purpose.ENDS) for name in ("start", "entry", "beyond", "end"))
+_DEEPEST_TREE = 250
+TOO_DEEP = f"this expression is more than {_DEEPEST_TREE} operations deep"
+_MOST_TERMS = 150
+# Walks of a tree take several of Python's frames for each level.
+sys.setrecursionlimit(max(sys.getrecursionlimit(), 12 * _DEEPEST_TREE))
+
+
+class Namer:
+    """Gives new names for one purpose, each with a number that is not among those `taken`."""
+
+    def __init__(self, purpose: Purpose, taken: Collection[str] = ()) -> None:
+        self._purpose = purpose
+        self._names = (name for number in itertools.count() if (name := f"{purpose.value}{number}") not in taken)
+
+    def label(self) -> Label:
+        return Label(next(self._names), self._purpose)
+
+    def variable(self, is_string: bool = False) -> Node:
+        return variable(self.symbol(is_string))
+
+    def symbol(self, is_string: bool = False, space: Space = Space.VARIABLE) -> Symbol:
+        return Symbol(next(self._names) + ("$" if is_string else ""), space, self._purpose)
+
+
+def made_variable(purpose: Purpose, owner: Label | None = None) -> Node:
+    """The one variable that there is for this purpose, or for this purpose at this mark."""
+    return variable(Symbol(owner.name if owner else purpose.value, purpose=purpose, owner=owner))
+
+
+def localised(node: Node, owner: Symbol | Label, parameters: Collection[Symbol]) -> Node:
+    """The tree with these variables as their owner's."""
+    return node.rewrite(
+        lambda part: part.named(part.symbol._replace(owner=owner)) if part.symbol in parameters else part
+    )
+
+
+def is_too_deep(node: Node) -> bool:
+    level, depth = [node], 0
+    while level := [arg for part in level for arg in part.args]:
+        depth += 1
+    return depth > _DEEPEST_TREE
+
+
+def mark(name: Label) -> Node:
+    return Node(Kind.MARK, label=name)
+
+
+def label(name: Label) -> Node:
+    return Node(Kind.LABEL, label=name)
+
+
+def jump(name: Label, kind: Kind = Kind.GO_TO) -> Node:
+    return Node(kind, (label(name),))
+
+
+def unless(condition: Node, name: Label) -> Node:
+    return Node(Kind.UNLESS, (condition, label(name)))
+
+
+def variable(symbol: Symbol) -> Node:
+    return Node(Kind.VARIABLE, symbol=symbol)
+
+
+def string(data: bytes) -> Node:
+    return Node(Kind.STRING, data=data)
+
+
+def make(kind: Kind, *args: Node) -> Node:
+    return Node(kind, args)
+
+
+def concatenation(terms: Sequence[Node]) -> Node:
+    """Very many are grouped in brackets, so that the tree does not grow too deep."""
+    if len(terms) > _MOST_TERMS:
+        half = len(terms) // 2
+        return make(Kind.ADD, concatenation(terms[:half]), concatenation(terms[half:]))
+    return reduce(partial(make, Kind.ADD), terms)
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    """The tree with `new` wherever it has `old`."""
+    if node == old:
+        return new.standing_for(node)
+    return node.with_args(*[replaced(arg, old, new) for arg in node.args]) if node.args else node

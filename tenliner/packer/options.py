@@ -1,0 +1,46 @@
+"""What a packing is asked for. This is light to import, unlike the packer itself."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from tenliner.basic.program import Program
+from tenliner.contest.categories import MAX_LINES
+from tenliner.contest.counting import Rule, line_length, number_length
+
+
+@dataclass(frozen=True)
+class Budget:
+    limit: int
+    rule: Rule = "stored"
+    first_line: int = 1
+    lines: int = MAX_LINES
+
+    def room(self, number: int) -> int:
+        """Each statement's width has its colon, which the first in a line does without."""
+        return self.limit - number_length(number, self.rule) + 1
+
+    def holds(self, program: Program) -> bool:
+        lengths = [line_length(line, self.rule) for line in program.lines]
+        return 0 < len(lengths) <= self.lines and max(lengths) <= self.limit
+
+
+class Leave(Enum):
+    """When plain BASIC is the author's own layout, and stays as it is."""
+
+    NEVER, IF_IT_FITS, IF_IT_FITS_AND_LISTS = auto(), auto(), auto()
+
+
+@dataclass(frozen=True)
+class Options:
+    budget: Budget
+    # Names that the player may type, and passes that are switched off.
+    keep: Collection[str] = ()
+    without: Collection[str] = ()
+    # Use every saving, even if the program would fit without those that slow it.
+    smallest: bool = False
+    # Called between the steps of the search, which it may end by raising.
+    checkpoint: Callable[[], None] = lambda: None
+    # Put any control code in a string, whatever it does to LIST.
+    unlistable: bool = False
+    leave: Leave = Leave.NEVER

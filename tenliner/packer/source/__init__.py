@@ -1,1 +1,0 @@
-"""Reads the source language."""

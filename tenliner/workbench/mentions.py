@@ -1,0 +1,62 @@
+"""The variables in a stored line, and what the author called them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tenliner.basic.errors import Place
+from tenliner.basic.program import Line
+from tenliner.basic.scanner import scan
+from tenliner.basic.symbols import Space, Symbol, subscripted
+from tenliner.workbench.document import Document
+
+
+@dataclass(frozen=True)
+class Mention:
+    """One use of a name."""
+
+    offset: int
+    stored: Symbol
+    # None for one that the packer has added.
+    meant: Symbol | None
+    # Where its statement was written, and any that were merged with that.
+    places: tuple[Place, ...]
+
+    @property
+    def written(self) -> str:
+        """The author's name, in the author's capitals."""
+        place = self.own_place
+        name = place.text[place.column - 1 : place.end - 1] if self._found else (self.meant or self.stored).name
+        return f"FN {name}" if self.stored.space == Space.FUNCTION else name
+
+    @property
+    def own_place(self) -> Place:
+        return self._found or self.places[0]
+
+    @cached_property
+    def _found(self) -> Place | None:
+        words = re.compile(rf'"[^"]*"|(?<!\w)({re.escape((self.meant or self.stored).name)})(?![\w$])', re.IGNORECASE)
+        for place in self.places:
+            for found in (each for each in words.finditer(place.text, place.column - 1) if each[1]):
+                return replace(place, column=found.start() + 1, end=found.end() + 1)
+        return None
+
+
+def mentions(document: Document, line: Line) -> Iterator[Mention]:
+    lexemes = list(scan(line.body))
+    signs = ["", *(each.text if each.kind == "symbol" else "" for each in lexemes), ""]
+    meanings = iter(document.source_map.symbols.get(line.number, ()))
+    for before, lexeme, after in zip(signs, lexemes, signs[2:], strict=False):
+        if lexeme.kind != "name":
+            continue
+        name = lexeme.text.lower()
+        stored = subscripted(name) if after == "(" else Symbol(name)
+        if before.endswith("FN"):
+            stored = Symbol(name, Space.FUNCTION)
+        meant = next(meanings, stored).with_part(None)
+        is_added = not meant.is_written or (isinstance(meant.owner, Symbol) and not meant.owner.is_written)
+        spans = document.source_map.spans_within(line.number, lexeme.start, lexeme.end)
+        yield Mention(
+            lexeme.start, stored, None if is_added else meant, spans[0].places if spans else (Place(document.file),)
+        )
