@@ -22,8 +22,8 @@ from tenliner.games.flat.minefield import Minefield
 from tenliner.games.flat.minesweeper import Minesweeper
 from tenliner.games.flood import COVERED, OPEN
 from tenliner.games.grid import Position
-from tenliner.games.hints import find_hint
 from tenliner.games.options import GameOptions, Setup
+from tenliner.games.solver.hints import find_hint
 from tenliner.games.ten_liners import generate
 from tenliner.games.three_d.screen import ThreeD
 from tenliner.games.ui.arcade import Arcade

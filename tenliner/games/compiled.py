@@ -7,8 +7,9 @@ from typing import Any, cast
 import numba
 from numba.extending import register_jitable
 
-from tenliner.games import deduction, flood
+from tenliner.games import flood
 from tenliner.games.engine import Engine
+from tenliner.games.solver import deduction
 
 # No loop allocates, and counting references to its arrays would take most of its time.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}

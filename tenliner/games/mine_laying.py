@@ -7,11 +7,11 @@ from collections.abc import Callable
 import numpy as np
 
 from tenliner.basic.errors import TenlinerError
-from tenliner.games.deduction import NO_ROOM
 from tenliner.games.engine import INTERPRETED, Engine
 from tenliner.games.grid import Bytes, Grid, Position
 from tenliner.games.options import Setup
-from tenliner.games.solver import Solver
+from tenliner.games.solver.deduction import NO_ROOM
+from tenliner.games.solver.solver import Solver
 
 # Is told how much of the allowed time has gone, from 0 to 1. It may raise to cancel the work.
 Progress = Callable[[float], None]

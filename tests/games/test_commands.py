@@ -44,7 +44,7 @@ def test_without_a_display_it_says_so():
 
 
 def test_the_flat_games_do_without_numba_and_the_rules_without_pygame():
-    rules = "import tenliner.games.hints, tenliner.games.replay, tenliner.games.storage.saves"
+    rules = "import tenliner.games.solver.hints, tenliner.games.replay, tenliner.games.storage.saves"
     lacks = "assert {!r} not in sys.modules".format
     code = f"import sys; {rules}; {lacks('pygame')}; import tenliner.games.launch; {lacks('numba')}"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from tenliner.games.board import Action, Board, Move, Status
 from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
-from tenliner.games.hints import find_hint
 from tenliner.games.mine_laying import GuessNeededError, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
+from tenliner.games.solver.hints import find_hint
 
 SMALL_SIZES = [(4, 4), (5, 4), (7, 3), (9, 2), (3, 3, 2), (4, 3, 1)]
 

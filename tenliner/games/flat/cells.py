@@ -7,7 +7,7 @@ from tenliner.games.art import picture
 from tenliner.games.board import Board, Status
 from tenliner.games.flood import EXPLODED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.grid import Position
-from tenliner.games.hints import Hint
+from tenliner.games.solver.hints import Hint
 from tenliner.games.ui.canvas import BLACK, BLUE, FLASH, GREEN, MAGENTA, RED, WHITE, YELLOW, Canvas, colours
 
 # Green and cyan are too faint on grey for the commonest numbers.

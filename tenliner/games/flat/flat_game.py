@@ -12,10 +12,10 @@ from tenliner.games.flat.cells import Marks, draw_board
 from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.game import Game
 from tenliner.games.grid import Position
-from tenliner.games.hints import Hint
 from tenliner.games.options import Setup
 from tenliner.games.presets import levels
 from tenliner.games.rules import Rules
+from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.folder import Record
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.canvas import Area, Spot

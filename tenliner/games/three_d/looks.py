@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from tenliner.games.board import Board, Status
 from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN
 from tenliner.games.grid import Bytes, Grid, Position
-from tenliner.games.hints import Hint
+from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.settings import Settings
 from tenliner.games.three_d.rays import (
     BLOCK,

@@ -12,10 +12,10 @@ from tenliner.games.board import Change, Status
 from tenliner.games.compiled import COMPILED
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
-from tenliner.games.hints import Hint
 from tenliner.games.mine_laying import why_guesses_are_forced
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
+from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.folder import Record
 from tenliner.games.storage.saves import Listed
 from tenliner.games.three_d import explosion, keys, panel

@@ -5,9 +5,9 @@ from numba.core import event
 from tenliner.games.board import Action, Move
 from tenliner.games.compiled import COMPILED
 from tenliner.games.game import Game
-from tenliner.games.hints import find_hint
 from tenliner.games.mine_laying import Progress
 from tenliner.games.options import Setup
+from tenliner.games.solver.hints import find_hint
 from tenliner.games.storage.settings import Settings
 from tenliner.games.three_d.camera import Camera
 from tenliner.games.three_d.looks import looks_of

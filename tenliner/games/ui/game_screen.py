@@ -12,10 +12,10 @@ from tenliner.games.engine import INTERPRETED, Engine
 from tenliner.games.flood import FLAGGED, OPEN
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
-from tenliner.games.hints import Hint, find_hint
 from tenliner.games.mine_laying import GuessNeededError, Progress, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.replay import Replay
+from tenliner.games.solver.hints import Hint, find_hint
 from tenliner.games.storage.folder import Record
 from tenliner.games.storage.saves import Listed
 from tenliner.games.storage.scores import Score

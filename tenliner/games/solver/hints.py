@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from tenliner.games.board import Board
-from tenliner.games.deduction import NUMBER, UNKNOWN, UNREAD
 from tenliner.games.flood import OPEN
 from tenliner.games.grid import Cells, Grid, Position
-from tenliner.games.search import Clue, find_safe_cell
-from tenliner.games.solver import Solver
+from tenliner.games.solver.deduction import NUMBER, UNKNOWN, UNREAD
+from tenliner.games.solver.search import Clue, find_safe_cell
+from tenliner.games.solver.solver import Solver
 
 _CANDIDATES = 100
 _CLUES_SEARCHED = 80

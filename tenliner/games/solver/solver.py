@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tenliner.games import deduction
-from tenliner.games.deduction import (
+from tenliner.games.engine import Engine
+from tenliner.games.grid import Bytes, Cells, Grid
+from tenliner.games.presets import Size
+from tenliner.games.solver import deduction
+from tenliner.games.solver.deduction import (
     ALONE,
     MARGIN,
     MINES_LEFT,
@@ -18,9 +21,6 @@ from tenliner.games.deduction import (
     SAFE_LEFT,
     UNKNOWN,
 )
-from tenliner.games.engine import Engine
-from tenliner.games.grid import Bytes, Cells, Grid
-from tenliner.games.presets import Size
 
 
 class Solver:
