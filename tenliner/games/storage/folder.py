@@ -2,27 +2,30 @@
 
 import itertools
 import json
-import math
 import os
+import sys
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
+
+import platformdirs
+from msgspec import Meta, ValidationError, convert, to_builtins
 
 from tenliner.basic.errors import FileError, TenlinerError, printable
-from tenliner.games.options import Setup
 from tenliner.workbench.files import read_file, write_file
 
 VERSION = 1
 Record = dict[str, Any]
+# The bounds shut out NaN and Infinity, which `json` reads and msgspec takes for floats.
+Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
+Seconds = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 _Value = TypeVar("_Value")
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, zlib.error, TenlinerError)
+_DAMAGE = (ValidationError, ValueError, LookupError, TypeError, RecursionError, zlib.error, TenlinerError)
 
 
 def data_path() -> Path:
-    import platformdirs
-
     return Path(os.environ.get("TENLINER_DATA") or platformdirs.user_data_path("tenliner", appauthor=False))
 
 
@@ -55,8 +58,9 @@ class DataFolder:
                 self._leave(name, str(error))
             return None
         try:
+            # msgspec's own parser would give up a whole game for one NaN in its view.
             record = json.loads(data)
-            version = field(record, "version", int)
+            version = convert(record["version"], int)
             if version <= VERSION:
                 return parse(record)
             self._leave(name, f"{printable(str(file))}: warning: a newer tenliner wrote it (version {version})")
@@ -71,7 +75,7 @@ class DataFolder:
         with suppress(OSError):
             file.parent.mkdir(parents=True, exist_ok=True)
         try:
-            write_file(str(file), json.dumps({"version": VERSION, **record}).encode() + b"\n")
+            write_file(str(file), json.dumps({"version": VERSION, **record}, default=to_builtins).encode() + b"\n")
         except FileError as error:
             reason = error if os.path.isdir(file.parent) else f"{printable(str(file.parent))}: error: cannot make it"
             self._report(f"{reason}; play goes on without it", "The data folder cannot be written: nothing is kept.")
@@ -104,25 +108,3 @@ class DataFolder:
         if notice not in self._told:
             self.notices.append(notice)
         self._told |= {message, notice}
-
-
-def checked(value: Any, kind: type[_Value]) -> _Value:
-    if kind is float and type(value) is int:
-        value = float(value)
-    if type(value) is not kind or (isinstance(value, float) and not math.isfinite(value)):
-        raise TypeError(f"not a {kind.__name__}")
-    return value
-
-
-def field(record: Record, name: str, kind: type[_Value]) -> _Value:
-    return checked(record[name], kind)
-
-
-def setup_from(record: Record) -> Setup:
-    return Setup(
-        field(record, "game", str),
-        tuple(checked(side, int) for side in record["size"]),
-        field(record, "mines", int),
-        field(record, "safe_corners", bool),
-        field(record, "no_guess", bool),
-    )

@@ -3,9 +3,11 @@
 import datetime
 from dataclasses import asdict, dataclass, replace
 
+from msgspec import convert
+
 from tenliner.games.options import Setup
 from tenliner.games.presets import levels, size_text
-from tenliner.games.storage.folder import DataFolder, Record, field, setup_from
+from tenliner.games.storage.folder import DataFolder, Record, Seconds
 
 PLACES = 10
 NAME_LENGTH = 10
@@ -15,7 +17,7 @@ NAME_LENGTH = 10
 class Score:
     identity: str
     setup: Setup
-    seconds: float
+    seconds: Seconds
     name: str
     date: datetime.date
 
@@ -59,8 +61,7 @@ class Leaderboard:
     def enter(self, score: Score) -> int | None:
         """Its place from 1, if it has one. Entering a score again changes its name."""
         name = f"scores/{_prefix(score.setup)}{score.identity}.json"
-        record = {**asdict(score), "date": score.date.isoformat()}
-        if not self._folder.write(name, record):
+        if not self._folder.write(name, asdict(score)):
             self._unwritten[name] = score
         ranked = list(self._ranked(_prefix(score.setup)))
         for beaten in ranked[PLACES:]:
@@ -79,8 +80,5 @@ def _prefix(setup: Setup) -> str:
 
 
 def _score_from(record: Record) -> Score:
-    seconds = field(record, "seconds", float)
-    if seconds < 0:
-        raise ValueError("a time before the start")
-    name, date = plain_name(field(record, "name", str)), datetime.date.fromisoformat(record["date"])
-    return Score(field(record, "identity", str), setup_from(record["setup"]), seconds, name, date)
+    score = convert(record, Score)
+    return replace(score, name=plain_name(score.name))

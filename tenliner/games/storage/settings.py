@@ -1,10 +1,12 @@
 """What the player chose last time."""
 
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from msgspec import convert
+
 from tenliner.games.options import GameOptions, Setup, resolve
-from tenliner.games.storage.folder import DataFolder, Record, checked, setup_from
+from tenliner.games.storage.folder import DataFolder, Record
 from tenliner.games.storage.scores import plain_name
 
 _FILE = "settings.json"
@@ -45,7 +47,7 @@ class Preferences:
 
 
 def _settings_from(record: Record) -> Settings:
-    plain = {each.name: each.default for each in fields(Settings) if each.name != "setups"}
-    values: Record = {name: checked(record.get(name, usual), type(usual)) for name, usual in plain.items()}
-    setups = {setup.game: setup for setup in map(setup_from, record["setups"].values())}
-    return replace(Settings(setups=setups, **values), name=plain_name(values["name"]))
+    # Only the setups must be there; any other setting that is missing takes its default.
+    setups = convert(record["setups"], dict[str, Setup]).values()
+    stored = convert(record, Settings)
+    return replace(stored, name=plain_name(stored.name), setups={setup.game: setup for setup in setups})

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tenliner.games.presets import Size
+from tenliner.games.storage.folder import Finite
 
 Vector = NDArray[np.float64]
-Point = tuple[float, ...]
+Point = tuple[Finite, ...]
 
 # The focal length, in widths or heights of the picture, whichever is less.
 FOCAL_LENGTH = 1.3
@@ -33,9 +34,9 @@ def sphere_radius(size: Size) -> float:
 class Camera:
     size: Size
     target: Point
-    yaw: float
-    pitch: float
-    distance: float
+    yaw: Finite
+    pitch: Finite
+    distance: Finite
 
     def __post_init__(self) -> None:
         target = tuple(

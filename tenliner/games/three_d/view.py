@@ -1,6 +1,7 @@
 """Which part of the grid is shown."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from tenliner.games.grid import Position
 from tenliner.games.presets import Size
@@ -38,9 +39,9 @@ class View:
 
     centre: Position
     is_exploded: bool = False
-    slice_axis: int | None = None
-    thickness: int = 1
-    focus_side: int | None = None
+    slice_axis: Literal[0, 1, 2] | None = None
+    thickness: Literal[1, 3] = 1
+    focus_side: Literal[3, 5, 7] | None = None
 
     def box(self, size: Size) -> Box:
         sides = [self.thickness if axis == self.slice_axis else self.focus_side or 2 * max(size) for axis in range(3)]

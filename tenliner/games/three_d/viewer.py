@@ -4,14 +4,17 @@ import itertools
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
+from msgspec import ValidationError, convert
+
 from tenliner.games.grid import Grid, Position
 from tenliner.games.presets import Size
-from tenliner.games.storage.folder import Record, checked, field
+from tenliner.games.storage.folder import Record
 from tenliner.games.three_d.camera import Camera, distance_to_see
-from tenliner.games.three_d.view import FOCUS_SIDES, THICKNESSES, Box, View
+from tenliner.games.three_d.view import Box, View
 
 _ORBIT_PER_PICTURE = 1.2 * math.pi
 _ZOOM_PER_NOTCH = 0.87
@@ -114,33 +117,15 @@ class Viewer:
         self._glide(*best[1:])
 
     def record(self) -> Record:
-        return {
-            "camera": {name: value for name, value in asdict(self.camera).items() if name != "size"},
-            **asdict(self.view),
-        }
+        camera = {name: value for name, value in asdict(self.camera).items() if name != "size"}
+        return {"camera": camera, **asdict(self.view)}
 
     def restore(self, record: Record) -> None:
         """A record that makes no sense costs only the view, not the game."""
-        try:
-            stored = record["camera"]
-            target = tuple(checked(along, float) for along in stored["target"])
-            camera = Camera(self.size, target, *(field(stored, name, float) for name in ("yaw", "pitch", "distance")))
-            centre = tuple(checked(along, int) for along in record["centre"])
-            Grid(self.size).cell(centre)
-            axis, thickness, side = (
-                allowed[allowed.index(record[name])]
-                for name, allowed in (
-                    ("slice_axis", (None, 0, 1, 2)),
-                    ("thickness", THICKNESSES),
-                    ("focus_side", (None, *FOCUS_SIDES)),
-                )
-            )
-            self.camera, self.view = (
-                camera,
-                View(centre, field(record, "is_exploded", bool), axis, thickness or 1, side),
-            )
-        except (LookupError, TypeError, ValueError, OverflowError):
-            return
+        with suppress(ValidationError, LookupError, TypeError, ValueError):
+            camera, view = convert({**record["camera"], "size": self.size}, Camera), convert(record, View)
+            if Grid(self.size).contains(view.centre):
+                self.camera, self.view = camera, view
 
     def _move(self, camera: Camera) -> None:
         self.camera, self._moved_at = camera, time.monotonic()
