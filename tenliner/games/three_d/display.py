@@ -3,6 +3,7 @@
 from emulator_shim.host import pygame
 from emulator_shim.screen import PALETTE
 from emulator_shim.window import HostWindow
+from tenliner.games.three_d.panel import picture_area, zoom_bar
 from tenliner.games.ui.canvas import CLEAR, Area, Canvas, Spot
 
 _FIRST_SIZE = (960, 720)
@@ -29,6 +30,14 @@ class Display(HostWindow):
     def cells(self) -> tuple[int, int]:
         (width, height), (cell_width, cell_height) = pygame.display.get_window_size(), self.cell
         return max(_COLUMNS, width // cell_width), max(_ROWS, height // cell_height)
+
+    @property
+    def picture_rect(self) -> pygame.Rect:
+        return self.rect(picture_area(*self.cells))
+
+    @property
+    def zoom_bar_rect(self) -> pygame.Rect:
+        return self.rect(zoom_bar(*self.cells))
 
     def spot_at(self, pixel: tuple[int, int]) -> Spot:
         return pixel[0] // self.cell[0], pixel[1] // self.cell[1]

@@ -1,4 +1,4 @@
-"""The 3D game: joins the game, the viewer, the painter and the panel."""
+"""The 3D game: carries out the commands of the keys, the mouse and the panel, and shows the result."""
 
 import math
 import time
@@ -7,9 +7,9 @@ from functools import cache, partial
 
 import numpy as np
 
-from emulator_shim.host import pygame
-from tenliner.games.board import Change, Status
+from tenliner.games.board import Action, Change, Status
 from tenliner.games.compiled import COMPILED
+from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
 from tenliner.games.mine_laying import why_guesses_are_forced
@@ -18,8 +18,9 @@ from tenliner.games.rules import THREE_D
 from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.folder import Record
 from tenliner.games.storage.saves import Listed
-from tenliner.games.three_d import explosion, keys, panel
+from tenliner.games.three_d import commands, explosion, keys, panel
 from tenliner.games.three_d.camera import Camera
+from tenliner.games.three_d.commands import Command, Do
 from tenliner.games.three_d.display import CELL_HEIGHT, Display
 from tenliner.games.three_d.help import HELP
 from tenliner.games.three_d.looks import looks_of
@@ -28,7 +29,7 @@ from tenliner.games.three_d.new_game import NewGame, warning_for
 from tenliner.games.three_d.painter import Painter
 from tenliner.games.three_d.scene import Contents, Pixel, Scene
 from tenliner.games.three_d.schemes import SCHEMES, channels, scheme_called
-from tenliner.games.three_d.view import View
+from tenliner.games.three_d.view import FOCUS_SIDES, View
 from tenliner.games.three_d.viewer import Viewer
 from tenliner.games.three_d.warm_up import warm_up
 from tenliner.games.ui.arcade import Arcade
@@ -36,7 +37,7 @@ from tenliner.games.ui.canvas import Area, Spot
 from tenliner.games.ui.dialog import Act, Question, ignore
 from tenliner.games.ui.game_screen import GameScreen
 from tenliner.games.ui.page import Key, Page
-from tenliner.games.ui.screen import Event
+from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT, Event
 from tenliner.games.ui.work import Work
 
 # In pixels; a block smaller than this is hard to click.
@@ -58,7 +59,7 @@ class ThreeD(GameScreen):
         self._looks: Bytes | None = None
         self._contents: Contents | None = None
         self._blast_centre = self.cursor
-        self._mouse = Mouse(self)
+        self._mouse = Mouse(self.display)
         self.start(first)
 
         def ready(_: None) -> None:
@@ -68,15 +69,11 @@ class ThreeD(GameScreen):
 
         self.open(Work("Getting ready", warm_up, ready, self.quit))
 
-    @property
-    def picture_rect(self) -> pygame.Rect:
-        return self.display.rect(panel.picture_area(*self.display.cells))
-
     def scene(self) -> Scene:
         camera, spread = self.viewer.now()
         scheme = scheme_called(self.arcade.preferences.settings.scheme)
         self._contents = self._contents_in(self.viewer.view)
-        size = self.picture_rect.size
+        size = self.display.picture_rect.size
         return Scene(self._contents, camera, scheme, size, spread, self._blast, self._blast_centre, self.hovered)
 
     def take_up(self, game: Game, view: Record) -> None:
@@ -130,22 +127,37 @@ class ThreeD(GameScreen):
             answers: dict[str, Act] = {"Play on": ignore, "Exit anyway": self.quit}
             self.open(Question("Not saved", "The data folder cannot be written.", answers))
 
-    def toggle_setting(self, name: str) -> None:
-        self.arcade.preferences.change(**{name: not getattr(self.arcade.preferences.settings, name)})
-        self.board_changed(None)
-
     def next_scheme(self) -> None:
         self.arcade.preferences.change(scheme=keys.item_after(self.arcade.preferences.settings.scheme, list(SCHEMES)))
 
-    def focus(self, side: int | None, centre: Position | None = None) -> None:
-        view = self.viewer.view
-        self.viewer.change(focus_side=side, centre=centre or (view.centre if view.focus_side else self.cursor))
-
-    def zoom(self, notches: float) -> None:
-        self.viewer.zoom_by(notches, self.hovered)
+    def apply(self, command: Command) -> None:
+        viewer, preferences = self.viewer, self.arcade.preferences
+        match command:
+            case commands.Click(button, pixel):
+                self._click(button, pixel)
+            case commands.Drag(right, down, orbits):
+                (viewer.orbit if orbits else viewer.pan)(right, down)
+            case commands.ZoomBy(notches):
+                viewer.zoom_by(notches, self.hovered)
+            case commands.ZoomTo(zoom):
+                viewer.zoom_to(zoom)
+            case commands.Slice(axis, through):
+                viewer.slice_along(axis, through)
+            case commands.StepLayer(step):
+                viewer.step_layer(step)
+            case commands.SetThickness(layers):
+                viewer.change(thickness=layers)
+            case commands.Focus(side, centre):
+                viewer.change(focus_side=side, centre=viewer.view.centre if viewer.view.focus_side else centre)
+            case commands.Toggle(setting):
+                preferences.change(**{setting: not getattr(preferences.settings, setting)})
+                self.board_changed(None)
+            case _:
+                self._acts()[command]()
 
     def pick(self, pixel: Pixel) -> Position | None:
-        return self.scene().pick((pixel[0] - self.picture_rect.x, pixel[1] - self.picture_rect.y))
+        left, top = self.display.picture_rect.topleft
+        return self.scene().pick((pixel[0] - left, pixel[1] - top))
 
     def leave(self) -> None:
         super().leave()
@@ -162,7 +174,7 @@ class ThreeD(GameScreen):
 
     def pixel_of(self, position: Position) -> Pixel:
         x, y = self.scene().pixel_of(position)
-        return x + self.picture_rect.x, y + self.picture_rect.y
+        return x + self.display.picture_rect.x, y + self.display.picture_rect.y
 
     def toggle_full_screen(self) -> None:
         self.display.toggle_full_screen()
@@ -174,10 +186,17 @@ class ThreeD(GameScreen):
     def draw(self, page: Page) -> None:
         is_pointing = self._is_ready and not (self.dialog or self._mouse.is_dragging or self.game.is_over)
         self.hovered = self.pick(self.mouse) if is_pointing and self.mouse else None
-        panel.draw_panel(page, self)
+        message, view, zoom = self.message, self.viewer.view, self.viewer.camera.zoom
+        if self.replay:
+            message = ("Replay: any key or click stops it",)
+        elif self.hovered and not self.hint and self.board.state(self.hovered) == OPEN:
+            message = panel.about_number(self.board, self.hovered, self.viewer.box)
+        settings = self.arcade.preferences.settings
+        state = panel.State(self.board, self.seconds, self.game.is_over, self.cursor, view, zoom, settings, message)
+        panel.draw_panel(page, state, lambda command: partial(self.apply, command))
 
     def show(self) -> None:
-        surface, rect = self.display.surface, self.picture_rect
+        surface, rect = self.display.surface, self.display.picture_rect
         surface.fill((0, 0, 0))
         if self.is_paused or not self._is_ready:
             surface.fill(channels(scheme_called(self.arcade.preferences.settings.scheme).sky), rect)
@@ -193,13 +212,44 @@ class ThreeD(GameScreen):
         self.display.show(self.page)
 
     def key(self, key: Key) -> None:
-        keys.press(self, key)
+        if command := keys.command_for(key, self.viewer.view, self.hovered or self.cursor, bool(self.replay)):
+            self.apply(command)
 
     def use_mouse(self, event: Event) -> None:
-        self._mouse.use(event)
+        for command in self._mouse.commands_for(event):
+            self.apply(command)
 
     def let_go(self) -> None:
-        self._mouse = Mouse(self)
+        self._mouse = Mouse(self.display)
+
+    def _acts(self) -> dict[Do, Act]:
+        return {
+            Do.HINT: self.ask_for_hint,
+            Do.UNDO: self.undo,
+            Do.REPLAY: self.toggle_replay,
+            Do.PAUSE: self.pause,
+            Do.NEW_GAME: self.ask_for_game,
+            Do.BEST_TIMES: self.show_best_times,
+            Do.HELP: self.show_help,
+            Do.EXIT: self.save_and_exit,
+            Do.SOUND: self.arcade.toggle_sound,
+            Do.NEXT_SCHEME: self.next_scheme,
+            Do.EXPLODE: self.viewer.toggle_exploded,
+            Do.WHOLE_GRID: self.viewer.show_whole_grid,
+            Do.END_DRAG: self.viewer.stop,
+        }
+
+    def _click(self, button: int, pixel: Pixel) -> None:
+        if self.replay:
+            self.toggle_replay()
+        elif position := self.pick(pixel):
+            is_number = self.board.state(position) == OPEN
+            if button == RIGHT and (is_number or self.game.is_over):
+                self.viewer.change(focus_side=self.viewer.view.focus_side or FOCUS_SIDES[1], centre=position)
+            elif is_number:
+                self.play(Action.UNCOVER_NEIGHBOURS, position)
+            elif button != MIDDLE:
+                self.play(Action.UNCOVER if button == LEFT else Action.MARK, position)
 
     @property
     def _blast(self) -> float:
