@@ -1,26 +1,22 @@
 """Turns a text file's bytes into text, however it was saved, and undoes a word processor's improvements."""
 
-import codecs
+import math
 import re
+from functools import lru_cache
 
 from tenliner.basic.errors import FileError
 
 MAX_TEXT_SIZE = 8 << 20
 
-# UTF-32's mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# Given every encoding that it knows, charset-normalizer takes "£5" for Japanese.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "latin_1"]
 _SAMPLE_SIZE = 4096
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 # bas2txt writes colour controls and their parameters as they are.
 _SPECTRUM_CONTROL = re.compile("[\x10-\x15][\x00-\x09]|[\x16\x17][\x00-\x1f]{2}|[\x06\x08]")
-_WORD_PROCESSED = re.compile(rb"[\x85\x91-\x94]| \x96 ")
-_UTF8_CHARACTER = re.compile(rb"\xc2[\xa0\xa3\xa9]|\xe2[\x80\x86\x96][\x80-\xbf]")
+# Almost any bytes are valid UTF-16, but they come out with no run of ASCII.
+_ASCII_RUN = re.compile("[\t\n\r -~]{2}")
+_WORD_PROCESSED = re.compile("[\x85\x91-\x94]| \x96 ")
 _AS_TYPED = {
     **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f", " "),
     **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
@@ -38,41 +34,44 @@ _STRING_OR_CURLY_QUOTE = re.compile(f'("[^"]*")|[{_CURLY_QUOTES}]')
 def decode_text(data: bytes, file: str) -> str:
     """The text in UTF-8, UTF-16, UTF-32 or Latin-1 bytes, with the plain characters that its author typed."""
     # A file of another kind should be called that, however large it is.
-    if not looks_like_text(data):
+    if (text := _text_in(data)) is None:
         raise FileError(file, "it is not text, a tape or a snapshot")
-    encoding = _encoding(data)
     if len(data) > MAX_TEXT_SIZE:
         raise FileError(file, f"it is over {MAX_TEXT_SIZE >> 20} MB, the limit for text")
-    try:
-        text = data.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding or _UTF8_CHARACTER.search(data):
-            name = (encoding or "utf-8").upper().removesuffix("-SIG")
-            raise FileError(file, f"it is {name} text, but byte {error.start + 1} is not valid in that") from None
-        # Windows' Latin-1 has curly quotes where the standard one has control codes.
-        text = data.decode("cp1252" if _WORD_PROCESSED.search(data) else "latin-1", "replace")
     return _as_typed(text.rstrip("\0\x1a\r\n") + "\n")
 
 
 def looks_like_text(data: bytes) -> bool:
-    sample = data[:_SAMPLE_SIZE].decode(_encoding(data) or "latin-1", "replace")
-    if len(data) <= _SAMPLE_SIZE and "\0" not in sample[:16]:
+    return _text_in(data) is not None
+
+
+@lru_cache(maxsize=1)
+def _text_in(data: bytes) -> str | None:
+    """Of a file that is over the limit, only the start is read."""
+    from charset_normalizer import from_bytes
+
+    data = data[:_SAMPLE_SIZE] if len(data) > MAX_TEXT_SIZE else data
+    # To the library, symbols and block graphics are mess: no amount of it may rule a reading out, or outrank UTF-8.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    # It files a reading under another if their hashes agree, as those of Latin-1 and UTF-16 do.
+    readings = [each for match in matches for each in (match, *match.submatch) if _is_text(str(each))]
+    if not readings:
+        return None
+    best = min(readings, key=lambda match: match.encoding != "utf_8")
+    if best.encoding == "latin_1" and _WORD_PROCESSED.search(str(best)):
+        # Windows has its curly quotes and dashes at the codes that are otherwise the Spectrum's graphics.
+        return data.decode("cp1252", "replace")
+    return str(best)
+
+
+def _is_text(text: str) -> bool:
+    sample = text[:_SAMPLE_SIZE]
+    if len(text) <= _SAMPLE_SIZE and "\0" not in sample[:16]:
         # Some systems pad a text file to a whole number of sectors.
         sample = sample.rstrip("\0\x1a")
     sample = _SPECTRUM_CONTROL.sub("", _TERMINAL_COLOUR.sub("", sample))
-    return "\0" not in sample and len(_CONTROL.findall(sample)) <= 8 + len(sample) // 50
-
-
-def _encoding(data: bytes) -> str | None:
-    """The encoding that the bytes themselves declare or, for UTF-16, show."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    sample = data[:_SAMPLE_SIZE]
-    for zeros, others, encoding in ((sample[1::2], sample[::2], "utf-16-le"), (sample[::2], sample[1::2], "utf-16-be")):
-        if zeros.count(0) > len(zeros) / 2 and others.count(0) <= len(others) / 4:
-            return encoding
-    return None
+    has_few_controls = "\0" not in sample and len(_CONTROL.findall(sample)) <= 8 + len(sample) // 50
+    return has_few_controls and (sample.isascii() or bool(_ASCII_RUN.search(sample)))
 
 
 def _as_typed(text: str) -> str:

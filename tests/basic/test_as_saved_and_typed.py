@@ -1,12 +1,13 @@
 """However a listing was saved, typed or printed, it gives the program of the clean one."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from skoolkit.basic import BasicLister
 
 import tenliner
 from tenliner import FileError, ProgramError
+from tenliner.basic.decoding import decode_text, looks_like_text
 from tenliner.workbench.load import open_data
 from tests.basic.random_programs import PRINTABLE, programs
 
@@ -93,9 +94,45 @@ def test_a_quote_that_would_end_a_string_is_not_straightened():
         read('1 PRINT "say “hi”"')
 
 
-def test_broken_utf8_is_not_taken_for_latin1():
-    with pytest.raises(FileError, match="byte 12 is not valid"):
-        read(b'1 PRINT "\xc2\xa3\xa3"')
+def listings(*alphabets):
+    """Short, and each drawn from a few kinds of character, so that one kind can crowd out the letters."""
+    kinds = st.lists(st.sampled_from(alphabets), min_size=1, max_size=3)
+    texts = kinds.flatmap(lambda chosen: st.lists(st.sampled_from([each for kind in chosen for each in kind])))
+    rows = st.tuples(st.sampled_from(['1 PRINT "{}"\n', "10 REM {}.\n", "#{}\n1 CLS\n"]), texts, st.integers(1, 9))
+    return st.lists(rows.map(lambda row: row[0].format("".join(row[1]) * row[2])), min_size=1, max_size=4).map("".join)
+
+
+LATIN = ("ab 15,;#$%*+", "£©", ["\x10\x00", "\x11\x07", "\x16\x00\x00", "\x16\x0a\x00", "\x06"])
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+
+
+@settings(max_examples=300)
+@given(listings(*LATIN, "▘▝▀▖▌▞▛▗▚▐▜▄▙▟█↑", "éñÂ\x90\x91", "日本語Жя😀"))
+@example("# coding: latin-1\n1 REM £\n")
+def test_unicode_is_never_misread(text):
+    assert [name for name in UNICODE if decode_text(text.encode(name), "a.bas") != text] == []
+
+
+@settings(max_examples=300)
+@given(listings(*LATIN))
+@example("10 REM Óì\n")
+@example('1 PRINT "\x80\x90\x96\x9f"\n')
+@example('1 PRINT "£\x10\x00\x10\x00"\n')
+def test_latin1_is_not_taken_for_utf16_or_windows(text):
+    assert decode_text(text.encode("latin-1"), "a.bas") == text
+
+
+def test_bytes_that_happen_to_be_valid_utf16_are_not_text():
+    assert not looks_like_text(bytes(range(1, 201)))
+
+
+def test_broken_utf8_is_read_as_latin1():
+    assert decode_text(b'1 PRINT "\xc2\xa3\xa3"', "a.bas") == '1 PRINT "Â££"\n'
+
+
+def test_utf16_that_is_cut_short_is_refused():
+    with pytest.raises(FileError, match="not text"):
+        read(CLEAN.encode("utf-16")[:-1])
 
 
 @settings(max_examples=120)
