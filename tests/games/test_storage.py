@@ -1,6 +1,7 @@
 import datetime
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -123,6 +124,30 @@ def test_no_wrong_value_in_a_file_raises(data_path, data):
     file.write_text(text := json.dumps(record))
     load_everything(DataFolder(lambda _: None))
     assert [each.read_text() for each in file.parent.glob(f"{file.name}*")] == [text]
+
+
+@pytest.mark.parametrize("seconds", ["NaN", "Infinity", "1e999", "-1", "true", '"3"'])
+def test_a_time_that_cannot_be_is_damage(folder, data_path, seconds):
+    shutil.copytree(SAMPLES, data_path)
+    for file in data_path.glob("*/*.json"):
+        file.write_text(re.sub(r'"seconds": [\d.]+', f'"seconds": {seconds}', file.read_text()))
+    assert load_everything(folder)[1:] == ({}, [])
+    assert len(list(data_path.rglob("*.damaged-1"))) == 3
+
+
+def test_files_are_written_as_version_1_wrote_them(folder, data_path):
+    shutil.copytree(SAMPLES, data_path)
+    stored, tables, games = load_everything(folder)
+    shutil.rmtree(data_path)
+    # Builds of zlib pack the same bits differently.
+    packed = re.compile(r'"eF5[^"]*"')
+    Preferences(folder).change(EASY, name=stored.name, scheme=stored.scheme)
+    Leaderboard(folder).enter(tables[EASY][0])
+    for game, view in games:
+        Saves(folder).keep(game, view)
+    for sample in SAMPLES.rglob("*.json"):
+        written = data_path / sample.relative_to(SAMPLES)
+        assert packed.sub("", written.read_text()) == packed.sub("", sample.read_text())
 
 
 def test_a_newer_version_is_left_alone(folder, data_path, told):
