@@ -85,6 +85,7 @@ class Game:
         total = self.board.fewest_clicks()
         done = total - self.board.fewest_clicks(from_here=True)
         outcome = "Won in" if self.board.status is Status.WON else "Lost after"
-        share = f"{done} of " * (done < total)
+        share = f"{done} of " if done < total else ""
         rate = f", {done / seconds:.2f} a second" if seconds >= 0.05 else ""
-        return f"{outcome} {seconds:.1f} s" + ", with help" * self.was_helped, f"3BV {share}{total}{rate}"
+        helped = ", with help" if self.was_helped else ""
+        return f"{outcome} {seconds:.1f} s{helped}", f"3BV {share}{total}{rate}"

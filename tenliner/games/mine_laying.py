@@ -43,9 +43,8 @@ def lay_mines(
     # Two cells across a side of 2 touch the same numbers, so they must be alike: one layer is solved and doubled.
     layer = Grid(tuple(1 if side == 2 else side for side in setup.size))
     first, *clear = (tuple(map(min, position, (side - 1 for side in layer.size))) for position in (first, *clear))
-    mines = _without_guesses(
-        layer, setup.mines * layer.cell_count // grid.cell_count, first, clear, random, engine, progress
-    )
+    mines_in_layer = setup.mines * layer.cell_count // grid.cell_count
+    mines = _without_guesses(layer, mines_in_layer, first, clear, random, engine, progress)
     return grid.filled(layer.inside(mines))
 
 

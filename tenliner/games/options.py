@@ -35,7 +35,7 @@ class Setup:
         if self.safe_corners and not RULES[self.game].offers_safe_corners:
             raise TenlinerError(f"{RULES[self.game].title} has no Safe Corners; only Minefield has")
         most = presets.most_mines(self.game, self.size, self.safe_corners)
-        board = f"a {size_text(self.size)} board" + " with Safe Corners" * self.safe_corners
+        board = f"a {size_text(self.size)} board" + (" with Safe Corners" if self.safe_corners else "")
         if most < 1:
             raise TenlinerError(f"{board} has no room for a mine")
         if not 1 <= self.mines <= most:

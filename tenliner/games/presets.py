@@ -60,7 +60,8 @@ def mines_at(size: Size, percent: int) -> int:
 
 def most_mines(game: str, size: Size, safe_corners: bool = False) -> int:
     """One cell is kept for the first click, but for Minesweeper, which can be won with flags alone."""
-    return math.prod(size) - (game != "minesweeper") - CORNERS * safe_corners
+    kept = 0 if game == "minesweeper" else 1
+    return math.prod(size) - kept - (CORNERS if safe_corners else 0)
 
 
 def forces_guesses(size: Size) -> bool:

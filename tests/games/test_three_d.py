@@ -20,12 +20,13 @@ from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
 from tenliner.games.storage.settings import Settings
 from tenliner.games.three_d import rays
-from tenliner.games.three_d.camera import Camera, sphere_radius
+from tenliner.games.three_d.camera import Camera, distance_to_see
 from tenliner.games.three_d.looks import looks_of
 from tenliner.games.three_d.painter import Painter
 from tenliner.games.three_d.scene import Contents, Scene
 from tenliner.games.three_d.schemes import SCHEMES
 from tenliner.games.three_d.view import View
+from tenliner.games.three_d.viewer import Viewer
 from tenliner.games.ui import game_screen
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
 from tenliner.games.ui.work import Work
@@ -158,7 +159,7 @@ def test_the_camera_stays_inside_its_sphere(moves):
     camera = Camera.whole_grid(size := (20, 7, 5))
     for name, a, b in moves:
         camera = camera.zoomed(a, (b, b, b), (a, b, a)) if name == "zoomed" else getattr(camera, name)(a, b)
-        assert math.dist(camera.eye, np.divide(size, 2)) <= sphere_radius(size) + 1e-9
+        assert math.dist(camera.eye, np.divide(size, 2)) <= distance_to_see(size) + math.hypot(*size) / 2 + 1e-9
 
 
 def test_spent_numbers_and_finished_flags_can_be_hidden_and_flags_subtracted():
@@ -291,6 +292,25 @@ def test_a_resumed_game_has_the_same_board_clock_and_camera(play, skip_time):
     assert (second.board.states == first.board.states).all() and (second.board.mines == first.board.mines).all()
     assert (second.viewer.camera, second.viewer.view) == (first.viewer.camera, first.viewer.view)
     assert 100 <= second.seconds <= first.seconds
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"camera": {"target": [1, 1, 1], "yaw": math.nan, "pitch": 0, "distance": 5}},
+        {"camera": []},
+        {"centre": [0, 0, 3]},
+        {"centre": [0, 0]},
+        {"slice_axis": 3},
+        {"thickness": 2},
+        {"focus_side": 4},
+    ],
+)
+def test_a_view_that_makes_no_sense_is_dropped(damage):
+    viewer = Viewer(SMALL.size)
+    first = viewer.record()
+    viewer.restore(first | {"is_exploded": True} | damage)
+    assert viewer.record() == first
 
 
 def test_long_work_shows_progress_and_can_be_cancelled(play, monkeypatch):

@@ -45,7 +45,7 @@ def _marked(position: Position, cell: tuple[int, int, int], status: Status, mark
         attribute = colours(BLACK, GREEN)
     elif marks.hint and position in marks.hint.numbers:
         attribute = colours(attribute & 7, YELLOW)
-    return shape, attribute | FLASH * (position == marks.cursor)
+    return shape, (attribute | FLASH) if position == marks.cursor else attribute
 
 
 def _look(state: int, is_mine: int, number: int, status: Status, marks: Marks) -> tuple[bytes, int]:
@@ -56,13 +56,11 @@ def _look(state: int, is_mine: int, number: int, status: Status, marks: Marks) -
         return picture("mine"), colours(BLACK, RED)
     if status is Status.LOST and is_mine:
         return picture("mine"), colours(RED, WHITE) if state == FLAGGED else _SUNK
+    if status is Status.LOST and state == FLAGGED:
+        return picture("wrong_flag"), colours(RED, WHITE)
     if state == FLAGGED:
         # In red ink a flag would be taken for a number.
-        return (
-            (picture("wrong_flag"), colours(RED, WHITE))
-            if status is Status.LOST
-            else (picture("flag"), colours(WHITE, RED))
-        )
+        return picture("flag"), colours(WHITE, RED)
     if is_mine and marks.shows_mines:
         return picture("mine"), _RAISED
     if not is_mine and marks.shows_numbers:

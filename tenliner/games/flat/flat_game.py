@@ -128,12 +128,8 @@ class FlatGame(SpectrumScreen, GameScreen):
         page.edge(self.board_area)
         has_cursor = self.replay or not (self.game.is_over or self.dialog)
         marks = replace(self.cheats, cursor=self.cursor if has_cursor else None, hint=self.hint)
-        draw_board(
-            page,
-            *self.board_area[:2],
-            self.board,
-            replace(marks, pressed=self._pressed_cells(), is_hidden=self.is_paused),
-        )
+        marks = replace(marks, pressed=self._pressed_cells(), is_hidden=self.is_paused)
+        draw_board(page, *self.board_area[:2], self.board, marks)
         for y, line in enumerate(("Replay: any key stops it",) if self.replay else self.message, ROWS - 3):
             page.write_centred(y, COLUMNS, line, self.desktop)
         third = (" Replay ", self.toggle_replay) if self.game.is_over else (" Pause  ", self.pause)

@@ -65,6 +65,7 @@ class Minefield(FlatGame):
 
     def menus(self) -> Menus:
         chosen = self.chosen
+        is_custom = level_title(chosen) == "Custom"
         return {
             "Game": [
                 Command("New game", "G", self.restart),
@@ -74,12 +75,7 @@ class Minefield(FlatGame):
             ],
             "Difficulty": [
                 *self.level_commands(),
-                Command(
-                    "Custom size...",
-                    "4",
-                    lambda: self.open(_CustomSize(chosen, self.restart)),
-                    level_title(chosen) == "Custom",
-                ),
+                Command("Custom size...", "4", lambda: self.open(_CustomSize(chosen, self.restart)), is_custom),
                 None,
                 Command("Safe Corners", "C", self._toggle_safe_corners, chosen.safe_corners),
                 self.no_guess_command(),
@@ -156,17 +152,19 @@ class _CustomSize(Dialog):
         widths, heights = zip(SMALLEST[setup.game], LARGEST[setup.game], strict=True)
         self._width = NumberField("Width", setup.size[0], 3, lambda: widths)
         self._height = NumberField("Height", setup.size[1], 3, lambda: heights)
-        self._mines = NumberField(
-            "Mines", setup.mines, 3, lambda: (1, most_mines(setup.game, self._size, setup.safe_corners))
-        )
+        self._mines = NumberField("Mines", setup.mines, 3, lambda: (1, self._most_mines))
 
     @property
     def _size(self) -> tuple[int, int]:
         return self._width.value or self._setup.size[0], self._height.value or self._setup.size[1]
 
     @property
+    def _most_mines(self) -> int:
+        return most_mines(self._setup.game, self._size, self._setup.safe_corners)
+
+    @property
     def _complaint(self) -> str:
-        if most_mines(self._setup.game, self._size, self._setup.safe_corners) < 1:
+        if self._most_mines < 1:
             return "No room for a mine"
         return self._width.complaint or self._height.complaint or self._mines.complaint
 

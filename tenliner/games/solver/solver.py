@@ -10,17 +10,6 @@ from tenliner.games.engine import Engine
 from tenliner.games.grid import Bytes, Cells, Grid
 from tenliner.games.presets import Size
 from tenliner.games.solver import deduction
-from tenliner.games.solver.deduction import (
-    ALONE,
-    MARGIN,
-    MINES_LEFT,
-    NUMBER,
-    PROVEN,
-    RANDOM,
-    READS_NUMBERS,
-    SAFE_LEFT,
-    UNKNOWN,
-)
 
 
 class Solver:
@@ -30,42 +19,42 @@ class Solver:
         self, grid: Grid, opened: NDArray[Any], numbers: Bytes, mine_count: int, engine: Engine, reads_numbers: bool
     ) -> None:
         self._engine = engine
-        self.known = grid.filled(UNKNOWN, MARGIN)
-        self.known[opened != 0] = NUMBER
-        is_unknown = (self.known == UNKNOWN).astype(np.int32)
+        self.known = grid.filled(deduction.UNKNOWN, deduction.MARGIN)
+        self.known[opened != 0] = deduction.NUMBER
+        is_unknown = (self.known == deduction.UNKNOWN).astype(np.int32)
         self.unknown = np.zeros(grid.length, np.int32)
         for step in grid.steps[::-1]:
             self.unknown <<= 1
-            self.unknown[max(0, -step) : grid.length - max(0, step)] |= is_unknown[max(0, step) :][
-                : grid.length - abs(step)
-            ]
+            start, end = max(0, -step), grid.length - max(0, step)
+            self.unknown[start:end] |= is_unknown[start + step : end + step]
         self.needed = numbers.astype(np.int8)
-        listed = ((self.known == NUMBER) & (self.unknown != 0)).view(np.uint8)
+        listed = ((self.known == deduction.NUMBER) & (self.unknown != 0)).view(np.uint8)
         frontier = np.flatnonzero(listed)
         lists = np.empty((3, grid.cell_count), np.int32)
-        lists[ALONE, : len(frontier)] = frontier
+        lists[deduction.ALONE, : len(frontier)] = frontier
         self._proofs = np.empty((grid.cell_count, 3), np.int32)
-        self._tally = np.zeros(RANDOM + 1, np.int64)
-        self._tally[[ALONE, MINES_LEFT, READS_NUMBERS]] = len(frontier), mine_count, reads_numbers
-        self._tally[SAFE_LEFT] = np.count_nonzero(is_unknown) - mine_count
+        self._tally = np.zeros(deduction.RANDOM + 1, np.int64)
+        self._tally[deduction.ALONE], self._tally[deduction.READS_NUMBERS] = len(frontier), reads_numbers
+        self._tally[deduction.MINES_LEFT] = mine_count
+        self._tally[deduction.SAFE_LEFT] = np.count_nonzero(is_unknown) - mine_count
         arrays = (self.known, self.unknown, self.needed, lists, listed, self._proofs, self._tally, grid.steps)
         self._knowledge = deduction.Knowledge(*map(engine.buffer, (*arrays, *_tables(grid.size))))
 
     @property
     def proofs(self) -> Cells:
         """In the order found: each proven cell, and the two numbers (or the one, twice) that prove it."""
-        return self._proofs[: self._tally[PROVEN]]
+        return self._proofs[: self._tally[deduction.PROVEN]]
 
     @property
     def mines_left(self) -> int:
-        return int(self._tally[MINES_LEFT])
+        return int(self._tally[deduction.MINES_LEFT])
 
     def deduce(self) -> bool:
         """Whether logic alone has reached the end."""
         return bool(self._engine.loop(deduction.deduce)(self._knowledge))
 
     def deduce_moving_mines(self, mines: Bytes, barred: Bytes, most_moves: int, seed: int) -> int:
-        self._tally[RANDOM] = seed % 2147483646 + 1
+        self._tally[deduction.RANDOM] = seed % 2147483646 + 1
         buffers = map(self._engine.buffer, (mines, barred))
         return self._engine.loop(deduction.deduce_moving_mines)(self._knowledge, *buffers, most_moves)
 

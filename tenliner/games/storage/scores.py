@@ -28,8 +28,8 @@ def table_of(setup: Setup) -> Setup:
 
 
 def table_title(setup: Setup) -> str:
-    size = size_text(setup.size)
-    return f"{size}, {setup.mines} mine{'s' * (setup.mines != 1)}" + ", no guessing" * setup.no_guess
+    title = f"{size_text(setup.size)}, {setup.mines} mine{'s' * (setup.mines != 1)}"
+    return f"{title}, no guessing" if setup.no_guess else title
 
 
 def level_title(setup: Setup) -> str:

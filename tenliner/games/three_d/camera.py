@@ -25,11 +25,6 @@ def distance_to_see(size: Size) -> float:
     return math.hypot(*size) / 2 * math.hypot(1, 2 * FOCAL_LENGTH) * _MARGIN
 
 
-def sphere_radius(size: Size) -> float:
-    """No camera is further than this from the grid's centre, since its target is within the grid."""
-    return distance_to_see(size) + math.hypot(*size) / 2
-
-
 @dataclass(frozen=True)
 class Camera:
     size: Size
@@ -39,10 +34,8 @@ class Camera:
     distance: Finite
 
     def __post_init__(self) -> None:
-        target = tuple(
-            min(max(float(along), 0.0), float(side)) for along, side in zip(self.target, self.size, strict=True)
-        )
-        object.__setattr__(self, "target", target)
+        within = (min(max(float(along), 0.0), float(side)) for along, side in zip(self.target, self.size, strict=True))
+        object.__setattr__(self, "target", tuple(within))
         object.__setattr__(self, "pitch", min(max(self.pitch, -_STEEPEST), _STEEPEST))
         object.__setattr__(self, "distance", min(max(self.distance, NEAREST), distance_to_see(self.size)))
 
@@ -95,7 +88,6 @@ class Camera:
 
     def part_way_to(self, other: "Camera", share: float) -> "Camera":
         target = tuple(mine + (theirs - mine) * share for mine, theirs in zip(self.target, other.target, strict=True))
-        turned = self.orbited(
-            math.remainder(other.yaw - self.yaw, math.tau) * share, (other.pitch - self.pitch) * share
-        )
+        shortest_turn = math.remainder(other.yaw - self.yaw, math.tau)
+        turned = self.orbited(shortest_turn * share, (other.pitch - self.pitch) * share)
         return replace(turned, target=target, distance=self.distance * (other.distance / self.distance) ** share)

@@ -27,7 +27,6 @@ def draw_explosion(surface: pygame.Surface, centre: Pixel, progress: float) -> N
             pygame.draw.circle(surface, flame, centre + offset * progress**0.4, swell * reach * (0.11 - 0.022 * layer))
     for _ in range(_SPARKS):
         flight = pygame.Vector2(chance.uniform(0.2, 1.1) * reach, 0).rotate(chance.uniform(0, 360))
-        head, tail = (
-            centre + flight * max(0, time) ** 0.6 + (0, reach * 0.3 * time**2) for time in (progress, progress - 0.03)
-        )
+        times = progress, progress - 0.03
+        head, tail = (centre + flight * max(0, time) ** 0.6 + (0, reach * 0.3 * time**2) for time in times)
         pygame.draw.line(surface, chance.choice(_FLAMES), head, tail, round(chance.uniform(2, 6) * (1 - progress)))

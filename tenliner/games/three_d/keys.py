@@ -11,21 +11,20 @@ from tenliner.games.ui.page import ARROWS, Key
 _Item = TypeVar("_Item")
 # An arrow is a drag across this share of the picture.
 _ARROW_DRAG = 0.03
-_REPEATING: dict[str, Command] = {
-    "+": ZoomBy(1),
-    "=": ZoomBy(1),
-    "-": ZoomBy(-1),
-    "q": StepLayer(-1),
-    "a": StepLayer(1),
-}
+_ZOOMS = {"+": 1, "=": 1, "-": -1}
+_LAYER_STEPS = {"q": -1, "a": 1}
 
 
 def command_for(key: Key, view: View, here: Position, is_replaying: bool) -> Command | None:
     if key.name in ARROWS:
         right, down = ARROWS[key.name]
         return Drag(_ARROW_DRAG * right, _ARROW_DRAG * down, orbits=not key.with_shift)
-    if key.name in _REPEATING or key.is_repeat:
-        return _REPEATING.get(key.name)
+    if key.name in _ZOOMS:
+        return ZoomBy(_ZOOMS[key.name])
+    if key.name in _LAYER_STEPS:
+        return StepLayer(_LAYER_STEPS[key.name])
+    if key.is_repeat:
+        return None
     commands: dict[str, Command] = {
         **{name: Slice(axis, here) for name, axis in zip("0123", (None, 0, 1, 2), strict=True)},
         "t": SetThickness(item_after(view.thickness, THICKNESSES)),

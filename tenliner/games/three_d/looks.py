@@ -8,17 +8,7 @@ from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN
 from tenliner.games.grid import Bytes, Grid, Position
 from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.settings import Settings
-from tenliner.games.three_d.rays import (
-    BLOCK,
-    EMPTY,
-    FLAG,
-    FLAGGED_MINE,
-    HINTED,
-    HIT_MINE,
-    MINE,
-    TOO_MANY_FLAGS,
-    WRONG_FLAG,
-)
+from tenliner.games.three_d import rays
 from tenliner.games.three_d.view import Box
 
 # The growth of the empty space that a ray is told it may leap. A step is at most twice the sum before it, plus one.
@@ -36,37 +26,37 @@ def looks_of(board: Board, settings: Settings, hint: Hint | None, latest: Positi
     shown = numbers.copy()
     if settings.subtracts_flags:
         shown -= flags
-        _set(shown, has_too_many, TOO_MANY_FLAGS)
-    looks = np.full(grid.length, EMPTY, np.uint8)
+        _set(shown, has_too_many, rays.TOO_MANY_FLAGS)
+    looks = np.full(grid.length, rays.EMPTY, np.uint8)
     _set(looks, is_needed if settings.hides_spent_numbers else is_number, shown)
-    _set(looks, covered, BLOCK)
-    _set(looks, flagged, FLAG)
+    _set(looks, covered, rays.BLOCK)
+    _set(looks, flagged, rays.FLAG)
     if board.status is not Status.PLAYING:
         is_mine = board.mines != 0
-        _set(looks, flagged, WRONG_FLAG)
-        _set(looks, is_mine, MINE if board.status is Status.LOST else FLAGGED_MINE)
-        _set(looks, is_mine & flagged, FLAGGED_MINE)
-        _set(looks, board.states == EXPLODED, HIT_MINE)
+        _set(looks, flagged, rays.WRONG_FLAG)
+        _set(looks, is_mine, rays.MINE if board.status is Status.LOST else rays.FLAGGED_MINE)
+        _set(looks, is_mine & flagged, rays.FLAGGED_MINE)
+        _set(looks, board.states == EXPLODED, rays.HIT_MINE)
         if board.status is Status.WON:
-            _set(looks, is_number, EMPTY)
+            _set(looks, is_number, rays.EMPTY)
     elif settings.hides_finished_flags:
         # A flag is finished when no number beside it has to be read with it any more.
         readers = has_too_many if settings.subtracts_flags else is_needed
         is_finished = flagged & (grid.count_around(readers) == 0) & (grid.count_around(is_open) != 0)
         is_finished[grid.cell(latest)] = False
-        _set(looks, is_finished, EMPTY)
+        _set(looks, is_finished, rays.EMPTY)
     if hint:
         proof = [grid.cell(number) for number in hint.numbers]
-        looks[proof] = shown[proof] | HINTED
-        looks[grid.cell(hint.safe)] = (FLAG if board.state(hint.safe) == FLAGGED else BLOCK) | HINTED
+        looks[proof] = shown[proof] | rays.HINTED
+        looks[grid.cell(hint.safe)] = (rays.FLAG if board.state(hint.safe) == FLAGGED else rays.BLOCK) | rays.HINTED
     return looks
 
 
 def cut_out(grid: Grid, looks: Bytes, box: Box) -> Bytes:
     """The looks within the box, on a grid of its size, each empty cell telling how far a ray may leap from it."""
     part = Grid(box.size)
-    result = part.filled(grid.inside(looks)[tuple(map(slice, box.low[::-1], box.high[::-1]))], EMPTY)
-    is_clear = result == EMPTY
+    result = part.filled(grid.inside(looks)[tuple(map(slice, box.low[::-1], box.high[::-1]))], rays.EMPTY)
+    is_clear = result == rays.EMPTY
     for step in _LEAP_STEPS:
         for shift in (step * stride for stride in part.strides):
             before = is_clear.copy()

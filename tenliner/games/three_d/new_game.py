@@ -69,25 +69,15 @@ class NewGame(Dialog):
             field.draw(page, 1, top + 1 + 2 * row, self._accept)
         x = 1
         for name, level in presets.levels("3d", self._size).items():
-            x = page.button(
-                x,
-                top + 9,
-                f" {level.title} ",
-                partial(self._choose_level, name),
-                BUTTON_ON if name == self._level else BUTTON,
-            )
+            colour = BUTTON_ON if name == self._level else BUTTON
+            x = page.button(x, top + 9, f" {level.title} ", partial(self._choose_level, name), colour)
         self._mines.draw(page, 1, top + 11, self._accept)
         page.check_box(1, top + 13, "No guessing", self._no_guess, self._toggle_guessing)
         page.write(26, top, "Recommended sizes", ACCENT)
         for row, (size, note) in enumerate(presets.RECOMMENDED_3D.items()):
             label = f" {size_text(size):9} {note:16}"
-            page.button(
-                26,
-                top + 2 + 2 * row,
-                label,
-                partial(self._choose_size, size),
-                BUTTON_ON if size == self._size else BUTTON,
-            )
+            colour = BUTTON_ON if size == self._size else BUTTON
+            page.button(26, top + 2 + 2 * row, label, partial(self._choose_size, size), colour)
         page.write_centred(top + 16, self.width, self._complaint or warning_for(self._setup), WARNING)
         self.draw_buttons(page, {"Play": self._accept, "Cancel": self.close})
 
@@ -98,9 +88,8 @@ class NewGame(Dialog):
         page.write(1, 0, "Unfinished games", ACCENT)
         for y, save in enumerate(self._listed[:_SAVES_SHOWN], 1):
             x = page.button(1, y, " Resume ", self.closing(partial(self._resume, save)))
-            page.write(
-                x, y, f"{table_title(save.setup).removesuffix(', no guessing')}, {clock_text(save.seconds)}", PLAIN
-            )
+            title = table_title(save.setup).removesuffix(", no guessing")
+            page.write(x, y, f"{title}, {clock_text(save.seconds)}", PLAIN)
             page.button(self.width - 7, y, "Sure? " if save == self._doomed else "Delete", partial(self._delete, save))
         return min(len(self._listed), _SAVES_SHOWN) + 2
 

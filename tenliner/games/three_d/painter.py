@@ -68,11 +68,9 @@ class Painter:
     def _changed_area(self, scene: Scene) -> pygame.Rect | None:
         """Where the picture differs, if only some cells and the hovering have changed."""
         old = self._scene
-        if (
-            not old
-            or old.contents.box != scene.contents.box
-            or replace(old, contents=scene.contents, hovered=scene.hovered) != scene
-        ):
+        if not old or old.contents.box != scene.contents.box:
+            return None
+        if replace(old, contents=scene.contents, hovered=scene.hovered) != scene:
             return None
         boxes = [Box.around(cell, 1) for cell in (old.hovered, scene.hovered) if cell]
         if old.contents is not scene.contents:
@@ -81,10 +79,8 @@ class Painter:
             if differs.any():
                 spans = [np.flatnonzero(differs.any(axis=others)) for others in ((0, 1), (0, 2), (1, 2))]
                 # A block also shades the faces beside it.
-                low, high = (
-                    np.add(scene.contents.box.low, [span[end] + more for span in spans])
-                    for end, more in ((0, -1), (-1, 2))
-                )
+                low = np.add(scene.contents.box.low, [span[0] - 1 for span in spans])
+                high = np.add(scene.contents.box.low, [span[-1] + 2 for span in spans])
                 boxes.append(Box(tuple(low), tuple(high)))
         whole = pygame.Rect((0, 0), scene.size)
         areas = []
@@ -107,9 +103,8 @@ class Painter:
 def _draw_backdrop(scene: Scene, sheet: _Sheet) -> None:
     """The sky, and the outline of the whole grid, which shows where a slice or a focus box is."""
     sky, ground = (np.array(channels(colour)) for colour in (scene.scheme.sky, scene.scheme.ground))
-    sheet.pixels[:] = (
-        np.linspace(sky, ground, scene.size[1]).astype(np.uint32) @ np.array((1, 1 << 8, 1 << 16), np.uint32)
-    )[:, None]
+    shades = np.linspace(sky, ground, scene.size[1]).astype(np.uint32)
+    sheet.pixels[:] = (shades @ np.array((1, 1 << 8, 1 << 16), np.uint32))[:, None]
     faint = ((sky + ground + channels(scene.scheme.block)) // 3).tolist()
     for box in {Box((0, 0, 0), scene.camera.size), scene.contents.box}:
         pixels, depths = scene.corners(box)

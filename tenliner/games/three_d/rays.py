@@ -105,10 +105,8 @@ def sprite_ink(sprites: Buffer, row: int, x: float, y: float, footprint: float) 
     while side > 2 and footprint * side > 3:
         start += side
         side >>= 1
-    across, down = (
-        min(max((x + 1) * side / 2 - 0.5, 0.0), side - 1.001),
-        min(max((y + 1) * side / 2 - 0.5, 0.0), side - 1.001),
-    )
+    across = min(max((x + 1) * side / 2 - 0.5, 0.0), side - 1.001)
+    down = min(max((y + 1) * side / 2 - 0.5, 0.0), side - 1.001)
     column, line = int(across), int(down)
     across, down, column = across - column, down - line, column + start
     upper = sprites[row, line, column] * (1 - across) + sprites[row, line, column + 1] * across
@@ -222,20 +220,14 @@ def meet_block(stage: Stage, shot: Shot, ray: Ray, cell: int, centre: Triple, bu
     x, y, z = scaled(minus(scaled(ray.direction, depth), away), 1 / half)
     stride_y, stride_z = stage.shape[0], stage.shape[0] * stage.shape[1]
     if abs(x) >= max(abs(y), abs(z)):
-        side, light, slow, across, down, out, beside, below = x, shot.light[0], ray.slow[0], z, y, 1, stride_z, stride_y
+        side, light, slow = x, shot.light[0], ray.slow[0]
+        across, down, out, beside, below = z, y, 1, stride_z, stride_y
     elif abs(y) >= abs(z):
-        side, light, slow, across, down, out, beside, below = (
-            y,
-            shot.light[1],
-            ray.slow[1],
-            x,
-            -z,
-            stride_y,
-            1,
-            -stride_z,
-        )
+        side, light, slow = y, shot.light[1], ray.slow[1]
+        across, down, out, beside, below = x, -z, stride_y, 1, -stride_z
     else:
-        side, light, slow, across, down, out, beside, below = z, shot.light[2], ray.slow[2], x, y, stride_z, 1, stride_y
+        side, light, slow = z, shot.light[2], ray.slow[2]
+        across, down, out, beside, below = x, y, stride_z, 1, stride_y
     colour = block_colour(stage, shot, look, centre, across, down, depth * shot.pixel / half * math.sqrt(slow))
     before = cell + (out if side > 0 else -out)
     shade = shadow(stage.looks, before, beside, across) + shadow(stage.looks, before, below, down)

@@ -16,7 +16,7 @@ Spot = tuple[int, int]
 
 
 def colours(ink: int, paper: int, is_bright: bool = True) -> int:
-    return ink | paper << 3 | BRIGHT * is_bright
+    return ink | paper << 3 | (BRIGHT if is_bright else 0)
 
 
 class Area(NamedTuple):
@@ -96,10 +96,8 @@ class Canvas:
 
     def row_contents(self) -> list[bytes]:
         """Equal where two canvases look alike."""
-        return [
-            b"".join(map(np.ndarray.tobytes, row))
-            for row in zip(self._bitmap, self.attributes, self.is_drawn, strict=True)
-        ]
+        rows = zip(self._bitmap, self.attributes, self.is_drawn, strict=True)
+        return [b"".join(map(np.ndarray.tobytes, row)) for row in rows]
 
     def _cells(self, area: Area) -> tuple[slice, slice]:
         x, y, width, height = self.placed(area)

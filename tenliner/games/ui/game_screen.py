@@ -148,11 +148,11 @@ class GameScreen(Screen):
             return
         self.cursor = hint.safe
         is_flagged = self.board.state(hint.safe) == FLAGGED
-        grounds = ["the marked numbers"] * bool(hint.numbers) + ["the count"] * hint.counts_mines
-        self.message = (
-            "That flag is wrong, by" if is_flagged else "The marked cell is safe, by",
-            " and ".join(grounds) or "Safe Corners",
-        )
+        if hint.numbers:
+            grounds = "the marked numbers and the count" if hint.counts_mines else "the marked numbers"
+        else:
+            grounds = "the count" if hint.counts_mines else "Safe Corners"
+        self.message = ("That flag is wrong, by" if is_flagged else "The marked cell is safe, by", grounds)
 
     def toggle_replay(self) -> None:
         if self.game.is_over:
@@ -219,9 +219,8 @@ class GameScreen(Screen):
         is_won = game.board.status is Status.WON
         self.hint, self.message, self.ended_at = None, (summary := game.summary()), time.monotonic()
         # The score is stored before its name is asked for, so that nothing can lose it.
-        score = Score(
-            game.identity, game.setup, game.clock.seconds, arcade.preferences.settings.name, datetime.date.today()
-        )
+        last_name = arcade.preferences.settings.name
+        score = Score(game.identity, game.setup, game.clock.seconds, last_name, datetime.date.today())
 
         def named(name: str) -> None:
             arcade.leaderboard.enter(replace(score, name=name))

@@ -8,12 +8,13 @@ from tenliner.games.ui.dialog import Dialog
 from tenliner.games.ui.menu import Menu
 from tenliner.games.ui.page import Control, Key, Page
 
-LEFT, MIDDLE, RIGHT = pygame.BUTTON_LEFT, pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT
+_BUTTONS = LEFT, MIDDLE, RIGHT = pygame.BUTTON_LEFT, pygame.BUTTON_MIDDLE, pygame.BUTTON_RIGHT
 APPLE = pygame.KMOD_CTRL | pygame.KMOD_ALT | pygame.KMOD_GUI
 # Waking up is most of what an idle game costs, so it wakes less often when nobody has touched it for a moment.
 _BUSY_FRAME, _IDLE_FRAME, _IDLE_AFTER = 1 / 120, 1 / 50, 1
 _REPEAT_DELAY, _REPEAT_INTERVAL = 0.3, 0.05
 _MODIFIERS = ("shift", "ctrl", "alt", "meta", "gui", "super", "lock")
+_BUTTON_EVENTS = (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP)
 _FOCUS_KEYS = ("tab", "left", "right", "up", "down")
 
 Event = pygame.event.Event
@@ -40,9 +41,8 @@ class Screen:
             while self.is_open:
                 start = time.monotonic()
                 self.step()
-                time.sleep(
-                    max(0, start + (_BUSY_FRAME if start < self._busy_until else _IDLE_FRAME) - time.monotonic())
-                )
+                frame = _BUSY_FRAME if start < self._busy_until else _IDLE_FRAME
+                time.sleep(max(0, start + frame - time.monotonic()))
         finally:
             self.leave()
 
@@ -53,7 +53,7 @@ class Screen:
             self._handle(event)
             self._settle()
             # The next event must find the controls that this one has brought up.
-            if event is not events[-1] and event.type in (pygame.KEYDOWN, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
+            if event is not events[-1] and event.type in (pygame.KEYDOWN, *_BUTTON_EVENTS):
                 self._draw()
         if events:
             self._busy_until = time.monotonic() + _IDLE_AFTER
@@ -156,9 +156,7 @@ class Screen:
             self._key_down(event)
         elif event.type == pygame.MOUSEWHEEL:
             self._wheel(event)
-        elif event.type == pygame.MOUSEMOTION or (
-            event.type in (pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP) and event.button in (LEFT, MIDDLE, RIGHT)
-        ):
+        elif event.type == pygame.MOUSEMOTION or (event.type in _BUTTON_EVENTS and event.button in _BUTTONS):
             self.mouse = event.pos
             self._point(event, self.spot_at(event.pos))
 
@@ -188,9 +186,8 @@ class Screen:
         if key.name in ("return", "space"):
             control.act()
         elif key.name in ("up", "down"):
-            dialog.focus = _in_the_next_row(
-                [each.area for each in controls], index, 1 if key.name == "down" else -1, self.page.rows
-            )
+            areas, direction = [each.area for each in controls], 1 if key.name == "down" else -1
+            dialog.focus = _in_the_next_row(areas, index, direction, self.page.rows)
         elif key.name in _FOCUS_KEYS:
             dialog.focus = (index + (-1 if key.name == "left" or key.with_shift else 1)) % len(controls)
 
@@ -233,7 +230,5 @@ class Screen:
 def _in_the_next_row(areas: list[Area], index: int, direction: int, rows: int) -> int:
     """Past the last row comes the first."""
     here = areas[index]
-    return min(
-        range(len(areas)),
-        key=lambda each: (((areas[each].y - here.y) * direction - 1) % rows, abs(areas[each].x - here.x)),
-    )
+    distances = [(((area.y - here.y) * direction - 1) % rows, abs(area.x - here.x)) for area in areas]
+    return distances.index(min(distances))
