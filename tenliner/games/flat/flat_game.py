@@ -12,10 +12,10 @@ from tenliner.games.flat.cells import Marks, draw_board
 from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.game import Game
 from tenliner.games.grid import Position
-from tenliner.games.hints import Hint
 from tenliner.games.options import Setup
 from tenliner.games.presets import levels
 from tenliner.games.rules import Rules
+from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.folder import Record
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.canvas import Area, Spot
@@ -128,12 +128,8 @@ class FlatGame(SpectrumScreen, GameScreen):
         page.edge(self.board_area)
         has_cursor = self.replay or not (self.game.is_over or self.dialog)
         marks = replace(self.cheats, cursor=self.cursor if has_cursor else None, hint=self.hint)
-        draw_board(
-            page,
-            *self.board_area[:2],
-            self.board,
-            replace(marks, pressed=self._pressed_cells(), is_hidden=self.is_paused),
-        )
+        marks = replace(marks, pressed=self._pressed_cells(), is_hidden=self.is_paused)
+        draw_board(page, *self.board_area[:2], self.board, marks)
         for y, line in enumerate(("Replay: any key stops it",) if self.replay else self.message, ROWS - 3):
             page.write_centred(y, COLUMNS, line, self.desktop)
         third = (" Replay ", self.toggle_replay) if self.game.is_over else (" Pause  ", self.pause)
