@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from tenliner.basic.errors import Fault, Place, closest
+from tenliner.basic.errors import MAX_FAULTS, Fault, Place, closest
 from tenliner.basic.parser import MAX_NESTING
 from tenliner.language.syntax import CLOSERS, Arm, Block, Clause, Word
 
@@ -17,8 +17,9 @@ _FIRST_WORDS = {word.value: opener.value for word, opener in _OPENERS.items()} |
 _SPELLINGS |= {"WEND": "END WHILE", "ELSEIF": "ELSE IF", "ELIF": "ELSE IF", "ENDPROC": "END SUB", "ENDDO": "LOOP"}
 
 
-def block_word_like(word: str) -> str | None:
-    return _SPELLINGS.get(closest(word.upper().replace(" ", "")[:12], _SPELLINGS, 0.65) or "")
+def block_word_like(word: str, is_alone: bool = False) -> str | None:
+    """A word alone is more likely to be a SUB's name, so it must be more alike."""
+    return _SPELLINGS.get(closest(word.upper()[:12], _SPELLINGS, 0.75 if is_alone else 0.65) or "")
 
 
 @dataclass
@@ -49,6 +50,7 @@ class Nester:
         self._subroutines = subroutines
         self._open: list[_Open] = []
         self._last = Place("")
+        self._suspects = 0
 
     def take_row(self, clauses: Sequence[Clause], ends_in_then: bool) -> None:
         for clause in clauses:
@@ -76,11 +78,13 @@ class Nester:
 
     def _doubt_what_it_resembles(self, clause: Clause) -> None:
         is_unknown_call = clause.word == Word.CALL and clause.name.lower() not in self._subroutines
-        if not (clause.is_broken or is_unknown_call) or len(self.doubted) > len(CLOSERS):
+        self._suspects += clause.is_broken or is_unknown_call
+        # Looking is slow, and no more faults are shown.
+        if not (clause.is_broken or is_unknown_call) or self._suspects > MAX_FAULTS:
             return
-        if clause.name.upper() == "END" and self._open:
+        if clause.name.startswith("END ") and self._open:
             self._open[-1].is_excused = True
-        elif meant := block_word_like(clause.name):
+        elif meant := block_word_like(clause.name, is_alone=is_unknown_call):
             self.doubted.add(_FIRST_WORDS.get(meant, meant))
 
     def _begin(self, head: Clause, is_one_line: bool) -> None:

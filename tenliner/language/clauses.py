@@ -24,6 +24,7 @@ from tenliner.packer.ir.nodes import TOO_DEEP, is_too_deep, make
 _Children = list[Any]
 # What a broken clause still is, going by its first word.
 _BY_FIRST_WORD = {word.value: word for word in (*CLOSERS, *CLOSERS.values(), Word.ELSE, Word.CONST)}
+_SUB_NAME = "SUB needs a name that is no keyword and has no $"
 _TAKE_NOTHING = frozenset(("END", "ELSE", "REPEAT", "HOT", "DO", "LOOP"))
 
 
@@ -75,7 +76,7 @@ def _parse(words: Sequence[Lexeme], end: Lexeme, text: str) -> Clause:
     try:
         clause: Clause = _parser().parse([first, *rest, end], text)
     except LineError as error:
-        raise _in_our_words(error, [first, *rest]) from None
+        raise _in_our_words(error, first, rest, text) from None
     return clause
 
 
@@ -88,53 +89,49 @@ def _is_assignment(words: Sequence[Lexeme]) -> bool:
     return False
 
 
-def _in_our_words(error: LineError, words: Sequence[Lexeme]) -> LineError:
+def _in_our_words(error: LineError, first: Lexeme, rest: Sequence[Lexeme], text: str) -> LineError:
     """For the mistakes of which more can be said than what the grammar expected."""
-    first, second = (*words, None)[:2]
-    assert first
-    culprit = next((word for word in words if word.start == error.offset), None)
-    is_assigned = second is not None and second.text == "="
+    second = rest[0] if rest else Lexeme("end", "", first.end, first.end)
+    culprit = next((word for word in rest if word.start == error.offset), first)
+
+    def at(word: Lexeme, message: str, hint: str = "") -> LineError:
+        return LineError(word.start, message.format(text[word.start : word.end][:30]), hint)
+
     if first.kind == "number":
-        return LineError(first.start, "the source language has no line numbers", "mark a place with @name:")
-    if first.kind == "label" and not second:
-        return LineError(first.end, f"a colon must follow @{first.text} to mark a place", "GO TO jumps to one")
-    if first.kind == "symbol" and is_assigned and first.text.isalpha():
-        return LineError(first.start, f"{first.text} is a keyword, so it cannot be a name")
-    if first.kind == "EXIT" and not is_assigned:
-        return LineError(first.start, "EXIT is followed by DO, WHILE, REPEAT, FOR or SUB")
-    if first.kind == "SUB" and not is_assigned and (not second or culprit is second):
-        return LineError(first.start, "SUB needs a name that is no keyword and has no $")
-    if second and culprit is second and not is_assigned and first.kind in _TAKE_NOTHING:
-        return LineError(second.start, f"this cannot follow {first.text}")
-    if second and culprit is second and first.kind == "called":
+        return at(first, "the source language has no line numbers", "mark a place with @name:")
+    if first.kind == "label" and not rest:
+        return at(first, "{} needs a colon to mark a place", "GO TO jumps to one")
+    if second.text == "=" and first.kind != "name" and first.text.isalpha():
+        return at(first, "{} is a keyword, so it cannot be a name")
+    if first.kind == "EXIT":
+        return at(first, "{} is followed by DO, WHILE, REPEAT, FOR or SUB")
+    if first.kind == "SUB" and error.offset <= second.start:
+        return at(first, _SUB_NAME)
+    if first.kind in _TAKE_NOTHING and culprit is second:
+        return at(second, f"'{{}}' cannot follow {first.text}")
+    if first.kind == "called" and culprit is second:
         meant = block_word_like(first.text) or command_like(first.text)
-        message = f"{first.text} needs = and a value, or brackets for a call"
-        return LineError(second.start, message, f"did you mean {meant}?" if meant else "")
-    if reserved := next(
-        (word for word in (first if is_assigned else None, culprit) if word and word.kind in RESERVED), None
-    ):
-        return LineError(
-            reserved.start, f"{reserved.text} is reserved, and cannot stand here", "a name needs another spelling"
-        )
+        return at(first, "{} needs = and a value, or brackets for a call", f"did you mean {meant}?" if meant else "")
+    if culprit.kind in RESERVED and culprit.start == error.offset:
+        return at(culprit, "{} is reserved, and cannot stand here", "a name needs another spelling")
+    if first.kind == "name" and error.message.startswith(f"{first.text.lower()} needs"):
+        return LineError(error.offset, first.text + error.message[len(first.text) :], error.hint)
     return error
 
 
 def _broken(words: Sequence[Lexeme]) -> Clause:
-    """What can be told of a clause without its expressions, so that nothing else is blamed for it."""
-    first, second = (*words, words[-1])[:2]
+    """What can be told of a clause from its first words, so that nothing else is blamed for it."""
+    first, second = words[0], words[1].text if words[1:] else ""
     if first.kind == "label":
         return Clause(Word.MARK, (_label(first),), is_broken=True)
-    word = _BY_FIRST_WORD.get(f"{first.text} {second.text}") or _BY_FIRST_WORD.get(first.text)
-    if word and first.kind != "name" and second.text != "=":
-        # An ELSE IF has a condition, though it is not known.
-        args = (Node(Kind.UNKNOWN),) if second.text == "IF" and word == Word.ELSE else ()
-        return Clause(word, args, second.text if word in (Word.SUB, Word.CONST) else "", is_broken=True)
-    is_assigned = second.text == "=" and first.text != "FOR"
-    return Clause(
-        Word.BASIC,
-        name="" if is_assigned else f"{first.text} {second.text}" if first.kind == "END" else first.text,
-        is_broken=True,
-    )
+    if second == "=":
+        return Clause(Word.BASIC, is_broken=True)
+    word = _BY_FIRST_WORD.get(f"{first.text} {second}") or _BY_FIRST_WORD.get(first.text)
+    if word is None:
+        return Clause(Word.BASIC, name=f"END {second}" if first.kind == "END" else first.text, is_broken=True)
+    # An ELSE IF has a condition, though it is not known.
+    args = (Node(Kind.UNKNOWN),) if (word, second) == (Word.ELSE, "IF") else ()
+    return Clause(word, args, second, is_broken=True)
 
 
 def _label(lexeme: Lexeme) -> Node:
@@ -175,7 +172,7 @@ class _ClauseBuilder(TreeBuilder):
     def sub(self, children: _Children) -> Clause:
         name, *names = (child for child in children if child.type == "NAME")
         if name.value.text.endswith("$"):
-            raise LineError(name.value.start, "SUB needs a name that is no keyword and has no $")
+            raise LineError(name.value.start, _SUB_NAME)
         parameters = tuple(self.name([each]) for each in names)
         for each in (each for index, each in enumerate(parameters) if each in parameters[:index]):
             raise LineError(each.at, "each parameter is a name of its own")

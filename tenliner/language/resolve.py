@@ -80,7 +80,7 @@ class Names:
 
     def _tell_unknown(self, place: Place, what: str, name: str, known: Iterable[str], prefix: str = "") -> None:
         if not self._tree.text.has_gaps and len(self.faults) <= MAX_FAULTS:
-            meant = closest(name.lower(), known)
+            meant = closest(name.lower(), known) or (what == "SUB" and block_word_like(name, is_alone=True))
             self._tell(place, f"there is no {what} {prefix}{name}", f"did you mean {prefix}{meant}?" if meant else "")
 
     def _defined(self, word: Word, name_of: Callable[[Clause], str], if_twice: str) -> dict[str, Clause]:
@@ -140,19 +140,10 @@ class Names:
 
     def _check_call(self, call: Clause) -> None:
         called = self.subroutines.get(call.name.lower())
-        if (
-            called is None
-            and (meant := block_word_like(call.name))
-            and not closest(call.name.lower(), self.subroutines)
-        ):
-            self._tell(call.place, f"there is no SUB {call.name}", f"did you mean {meant}?")
-        elif called is None and "SUB" not in self._tree.doubted:
-            self._tell_unknown(call.place, "SUB", call.name, self.subroutines)
-        elif (
-            called
-            and not called.is_broken
-            and [arg.is_string for arg in call.args] != [arg.is_string for arg in called.args]
-        ):
+        if called is None:
+            if "SUB" not in self._tree.doubted:
+                self._tell_unknown(call.place, "SUB", call.name, self.subroutines)
+        elif not called.is_broken and [arg.is_string for arg in call.args] != [arg.is_string for arg in called.args]:
             parameters = ", ".join(map(called.written, called.args))
             self._tell(call.place, f"this call does not match SUB {called.name}({parameters})")
 

@@ -37,7 +37,7 @@ class Clause:
 
     word: Word
     args: tuple[Node, ...] = ()
-    # The SUB's as it is written, or what EXIT leaves.
+    # A SUB's or a CONST's, what EXIT leaves, or how a broken statement starts.
     name: str = ""
     place: Place = _NOWHERE
     is_broken: bool = False
