@@ -42,7 +42,7 @@ def pack(
     unlistable: bool = False,
 ) -> Program:
     """A program, or the file at a path, in ten lines. Raises ProgramError if it does not fit."""
-    from tenliner.packer.options import Budget, Options
+    from tenliner.packer.options import Options
     from tenliner.workbench import pack as packing
     from tenliner.workbench.document import Document
     from tenliner.workbench.load import open_file
@@ -51,8 +51,9 @@ def pack(
         document = Document("<program>", source)
     else:
         document = open_file(os.fspath(source), defines=defines)
-    budget = Budget(find_category(category).limit, find_rule(count))
-    return packing.pack(document, Options(budget, unlistable=unlistable)).program
+    return packing.pack(
+        document, Options(find_category(category).limit, find_rule(count), unlistable=unlistable)
+    ).program
 
 
 def save(program: Program, path: str | os.PathLike[str]) -> None:

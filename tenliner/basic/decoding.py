@@ -17,6 +17,8 @@ _SPECTRUM_CONTROL = re.compile("[\x10-\x15][\x00-\x09]|[\x16\x17][\x00-\x1f]{2}|
 # Almost any bytes are valid UTF-16, but they come out with no run of ASCII.
 _ASCII_RUN = re.compile("[\t\n\r -~]{2}")
 _WORD_PROCESSED = re.compile("[\x85\x91-\x94]| \x96 ")
+# A £, ©, quote or block graphic. Taken as it stands, a graphic would silently become three other codes.
+_UTF8_AS_LATIN = re.compile("Â[£©]|â[\x80\x86\x96€†–]")
 _AS_TYPED = {
     **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u202f", " "),
     **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\ufeff", ""),
@@ -38,6 +40,9 @@ def decode_text(data: bytes, file: str) -> str:
         raise FileError(file, "it is not text, a tape or a snapshot")
     if len(data) > MAX_TEXT_SIZE:
         raise FileError(file, f"it is over {MAX_TEXT_SIZE >> 20} MB, the limit for text")
+    if garbled := _UTF8_AS_LATIN.search(text):
+        row = text.count("\n", 0, garbled.start()) + 1
+        raise FileError(file, f"it mixes UTF-8, as in line {row}, with another encoding; save it as UTF-8")
     return _as_typed(text.rstrip("\0\x1a\r\n") + "\n")
 
 

@@ -1,18 +1,25 @@
 """Options and arguments that several commands share."""
 
+import inspect
 import math
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce, wraps
+from typing import Any, cast
 
 import click
 
 from tenliner.basic.dialects import DIALECTS
 from tenliner.basic.errors import TenlinerError
+from tenliner.cli.terminal import warn
 from tenliner.contest.categories import CATEGORIES, Category, find_category
-from tenliner.contest.counting import RULES
 from tenliner.contest.problems import CODES
+from tenliner.workbench.document import Document
+from tenliner.workbench.load import open_file
 
 # Whether a file can be read is found out by reading it, which words the failure better.
 FILE = click.Path(readable=False, allow_dash=True)
+_Command = Callable[..., None]
 
 
 class _CategoryType(click.Choice[str]):
@@ -53,20 +60,53 @@ def _codes(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) 
 
 CATEGORY = _CategoryType([category.name for category in CATEGORIES])
 
-count_option = click.option(
-    "--count", type=click.Choice(RULES), default="stored", show_default=True, help="How a line's length is counted."
+
+def group(
+    name: str, make: Callable[..., object], *options: Callable[[_Command], _Command]
+) -> Callable[[_Command], _Command]:
+    """Options that reach a command as one argument, which `make` makes of them."""
+
+    def decorate(command: _Command) -> _Command:
+        @wraps(command)
+        def gather(**arguments: Any) -> None:
+            own = {each: arguments.pop(each) for each in inspect.signature(make).parameters}
+            command(**arguments, **{name: make(**own)})
+
+        return reduce(lambda inner, option: option(inner), reversed(options), cast(_Command, gather))
+
+    return decorate
+
+
+@dataclass(frozen=True)
+class Reader:
+    """How a command's file is to be read."""
+
+    program: int | None
+    dialect: str | None
+    defines: dict[str, str]
+
+    def open(self, file: str, allow_damage: bool = False) -> Document:
+        document = open_file(file, self.program, allow_damage, self.dialect, self.defines)
+        warn(document.warnings)
+        return document
+
+
+reading_options = group(
+    "reader",
+    Reader,
+    click.option(
+        "--program", type=click.IntRange(1), metavar="N", help="Which program of a tape to take; the first by default."
+    ),
+    click.option(
+        "--dialect",
+        type=click.Choice((*DIALECTS, "source"), case_sensitive=False),
+        help="Which tool the text was written for; told by its content by default.",
+    ),
+    click.option(
+        "-D", "--define", "defines", multiple=True, callback=_defines, metavar="NAME=VALUE", help="Override a CONST."
+    ),
 )
-program_option = click.option(
-    "--program", type=click.IntRange(1), metavar="N", help="Which program of a tape to take; the first by default."
-)
-dialect_option = click.option(
-    "--dialect",
-    type=click.Choice((*DIALECTS, "source"), case_sensitive=False),
-    help="Which tool the text was written for; told by its content by default.",
-)
-define_option = click.option(
-    "-D", "--define", "defines", multiple=True, callback=_defines, metavar="NAME=VALUE", help="Override a CONST."
-)
+
 ignore_option = click.option(
     "--ignore", multiple=True, callback=_codes, metavar="CODE", help="Switch off a finding, or several with commas."
 )

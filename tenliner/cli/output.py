@@ -1,14 +1,14 @@
 """Names and writes the program that a command has made."""
 
 import os
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import click
 
 from tenliner.basic.errors import FileError, LineError, printable
 from tenliner.basic.escapes import read_literal
 from tenliner.basic.program import MAX_LINE_NUMBER, Program
-from tenliner.cli.options import FILE
+from tenliner.cli.options import FILE, group
 from tenliner.cli.terminal import tell
 from tenliner.workbench.files import STANDARD_STREAM
 from tenliner.workbench.save import name_from_path, save_program
@@ -27,17 +27,37 @@ def _tape_name(ctx: click.Context, param: click.Parameter, value: str | None) ->
 output_option = click.option(
     "-o", "--output", type=FILE, metavar="OUT", help="The file to write; its extension picks the format."
 )
-name_option = click.option("--name", callback=_tape_name, help="The name on tape; the source's by default.")
-autostart_option = click.option(
-    "--autostart", type=click.IntRange(0, MAX_LINE_NUMBER), metavar="LINE", help="Start here, not at the first line."
+
+
+@dataclass(frozen=True)
+class Header:
+    """What is asked of a tape's header."""
+
+    name: bytes | None
+    autostart: int | None
+    no_autostart: bool
+
+    def given_to(self, program: Program) -> Program:
+        if self.autostart is not None and self.no_autostart:
+            raise click.UsageError("--autostart and --no-autostart cannot both be given")
+        is_asked = self.no_autostart or self.autostart is not None
+        return replace(
+            program, name=self.name or program.name, autostart=self.autostart if is_asked else program.autostart
+        )
+
+
+header_options = group(
+    "header",
+    Header,
+    click.option("--name", callback=_tape_name, help="The name on tape; the source's by default."),
+    click.option(
+        "--autostart",
+        type=click.IntRange(0, MAX_LINE_NUMBER),
+        metavar="LINE",
+        help="Start here, not at the first line.",
+    ),
+    click.option("--no-autostart", is_flag=True, help="Do not start after loading."),
 )
-no_autostart_option = click.option("--no-autostart", is_flag=True, help="Do not start after loading.")
-
-
-def with_autostart(program: Program, autostart: int | None, no_autostart: bool) -> Program:
-    if autostart is not None and no_autostart:
-        raise click.UsageError("--autostart and --no-autostart cannot both be given")
-    return replace(program, autostart=autostart) if no_autostart or autostart is not None else program
 
 
 def refuse_to_replace(source: str, output: str, advice: str = "name another with -o") -> None:
@@ -46,12 +66,12 @@ def refuse_to_replace(source: str, output: str, advice: str = "name another with
         raise FileError(output, f"the output would replace the source; {advice}")
 
 
-def write_program(program: Program, source: str, output: str | None, name: bytes | None = None) -> None:
+def write_program(program: Program, source: str, output: str | None) -> None:
     """Without `output`, the tape goes beside the source, though never over it."""
     if output is None:
         output = source if source == STANDARD_STREAM else os.path.splitext(source)[0] + ".tap"
     refuse_to_replace(source, output)
-    save_program(replace(program, name=name or program.name or name_from_path(source)), output)
+    save_program(replace(program, name=program.name or name_from_path(source)), output)
     if output != STANDARD_STREAM:
         lines = f"{len(program.lines)} line{'s' * (len(program.lines) != 1)}"
         tell(f"wrote {printable(output)}: {lines}, {len(program.to_bytes())} bytes")

@@ -4,18 +4,22 @@ import click
 
 from tenliner.basic.errors import printable
 from tenliner.basic.program import Program
-from tenliner.cli.options import CATEGORY
+from tenliner.cli.options import CATEGORY, group
 from tenliner.cli.terminal import length_table, tell
 from tenliner.contest.categories import MAX_LINES, smallest_category
-from tenliner.contest.counting import Rule, line_length
+from tenliner.contest.counting import RULES, Rule, line_length
 from tenliner.contest.lint import LineLength
+from tenliner.packer.options import Options
 from tenliner.workbench.document import Document
 
-keep_option = click.option(
-    "--keep", multiple=True, metavar="NAME", help="Keep this variable's name, as the player may type it."
-)
-unlistable_option = click.option(
-    "--unlistable", is_flag=True, help="Put any control code in a string, though the contest asks for a readable LIST."
+_COUNT = "How a line's length is counted."
+_UNLISTABLE = "Put any control code in a string, though the contest asks for a readable LIST."
+packing_options = group(
+    "options",
+    lambda count, keep, unlistable: Options(count=count, keep=keep, unlistable=unlistable),
+    click.option("--count", type=click.Choice(RULES), default="stored", show_default=True, help=_COUNT),
+    click.option("--keep", multiple=True, metavar="NAME", help="Keep this variable's name, as the player may type it."),
+    click.option("--unlistable", is_flag=True, help=_UNLISTABLE),
 )
 pack_first_option = click.option("--category", type=CATEGORY, help="Pack the program for this category first.")
 

@@ -11,7 +11,7 @@ from tenliner.games import presets
 from tenliner.games.art import SOURCES
 from tenliner.games.options import GameOptions, Setup, resolve
 from tenliner.games.presets import size_text
-from tenliner.packer.options import Budget, Options
+from tenliner.packer.options import Options
 from tenliner.workbench.document import Document
 from tenliner.workbench.load import open_file
 from tenliner.workbench.pack import pack
@@ -32,11 +32,9 @@ def generate(name: str, options: GameOptions) -> Document:
     defines = _defines(resolve(name, options)) if options.are_given else {}
     document = open_file(os.path.join(SOURCES, f"{name}.ten"), defines={key: str(n) for key, n in defines.items()})
     assert document.source
-    budget = Budget(find_category(document.source.facts["category"]).limit)
+    packing = Options(find_category(document.source.facts["category"]).limit)
     if name == COUNTER:
-        packing = Options(replace(budget, first_line=COUNTER_FIRST_LINE), without=_NOT_IN_THE_COUNTER)
-    else:
-        packing = Options(budget)
+        packing = replace(packing, first_line=COUNTER_FIRST_LINE, without=_NOT_IN_THE_COUNTER)
     packed = pack(document, packing)
     return replace(packed, program=replace(packed.program, name=name.encode()[:10]))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from tenliner.basic.program import Program
-from tenliner.contest.categories import MAX_LINES
+from tenliner.contest.categories import CATEGORIES, MAX_LINES
 from tenliner.contest.counting import Rule, line_length, number_length
 
 
@@ -33,7 +33,10 @@ class Leave(Enum):
 
 @dataclass(frozen=True)
 class Options:
-    budget: Budget
+    # Characters a line, by this rule.
+    limit: int = CATEGORIES[-1].limit
+    count: Rule = "stored"
+    first_line: int = 1
     # Names that the player may type, and passes that are switched off.
     keep: Collection[str] = ()
     without: Collection[str] = ()
@@ -44,3 +47,7 @@ class Options:
     # Put any control code in a string, whatever it does to LIST.
     unlistable: bool = False
     leave: Leave = Leave.NEVER
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.limit, self.count, self.first_line)

@@ -126,8 +126,11 @@ def test_bytes_that_happen_to_be_valid_utf16_are_not_text():
     assert not looks_like_text(bytes(range(1, 201)))
 
 
-def test_broken_utf8_is_read_as_latin1():
-    assert decode_text(b'1 PRINT "\xc2\xa3\xa3"', "a.bas") == '1 PRINT "Â££"\n'
+@pytest.mark.parametrize("character", "£▚’")
+@pytest.mark.parametrize("stray", [b"\xa3", b"\x93"])
+def test_broken_utf8_is_not_taken_for_latin1(character, stray):
+    with pytest.raises(FileError, match="mixes UTF-8, as in line 2"):
+        read(b"1 REM " + stray + f'\n2 PRINT "{character}"'.encode())
 
 
 def test_utf16_that_is_cut_short_is_refused():

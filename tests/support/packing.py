@@ -2,7 +2,7 @@ import random
 
 from tenliner import ProgramError
 from tenliner.contest.lint import judge
-from tenliner.packer.options import Budget, Options
+from tenliner.packer.options import Options
 from tenliner.packer.pack import DoesNotFit
 from tenliner.workbench.load import open_data
 from tenliner.workbench.pack import pack
@@ -19,7 +19,7 @@ def opened(text):
 def packed(text, limit=80, rule="stored", **options):
     """The packed program, which has been seen to fit, to list and to act as the unpacked one does."""
     before = opened(text)
-    after = pack(before, Options(Budget(limit, rule), **options))
+    after = pack(before, Options(limit, rule, **options))
     verdict = judge(after.program, None, rule)
     assert len(verdict.lines) <= 10 and max(line.length for line in verdict.lines) <= limit
     verify(before, after, seconds=4)

@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 import click
 
@@ -6,23 +7,19 @@ from tenliner.basic.errors import printable
 from tenliner.cli.options import (
     CATEGORY,
     FILE,
-    count_option,
-    define_option,
-    dialect_option,
+    Reader,
     ignore_option,
     keys_option,
-    program_option,
+    reading_options,
     seconds_option,
     seed_option,
 )
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import check_on_the_rom, keep_option, show_lengths, unlistable_option
+from tenliner.cli.packing import check_on_the_rom, packing_options, show_lengths
 from tenliner.cli.terminal import tell, warn
 from tenliner.contest.categories import Category
-from tenliner.contest.counting import Rule
-from tenliner.packer.options import Budget, Leave, Options
+from tenliner.packer.options import Leave, Options
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.load import open_file
 from tenliner.workbench.pack import category_for, pack
 
 
@@ -38,13 +35,9 @@ from tenliner.workbench.pack import category_for, pack
 @keys_option
 @seconds_option
 @seed_option
-@define_option
-@count_option
-@keep_option
-@unlistable_option
+@packing_options
 @ignore_option
-@program_option
-@dialect_option
+@reading_options
 def command(
     source: str,
     category: Category | None,
@@ -52,13 +45,9 @@ def command(
     keys: str,
     seconds: float | None,
     seed: int | None,
-    defines: dict[str, str],
-    count: Rule,
-    keep: tuple[str, ...],
-    unlistable: bool,
+    options: Options,
     ignore: set[str],
-    program: int | None,
-    dialect: str | None,
+    reader: Reader,
     **facts: str | None,
 ) -> None:
     """Make a ZIP of all that the contest asks for.
@@ -75,15 +64,12 @@ def command(
 
     output = output or (source if source == STANDARD_STREAM else os.path.splitext(source)[0] + ".zip")
     refuse_to_replace(source, output)
-    document = open_file(source, program, dialect=dialect, defines=defines)
-    warn(document.warnings)
+    document = reader.open(source)
     category = category_for(document, category)
-    result = pack(
-        document, Options(Budget(category.limit, count), keep, unlistable=unlistable, leave=Leave.IF_IT_FITS_AND_LISTS)
-    )
+    result = pack(document, replace(options, limit=category.limit, leave=Leave.IF_IT_FITS_AND_LISTS))
     warn(result.warnings)
-    entry = make_entry(result, category, facts, count, keys, seconds, seed or 0, ignore, defines)
-    show_lengths(result.program, category.limit, count)
+    entry = make_entry(result, category, facts, options.count, keys, seconds, seed or 0, ignore, reader.defines)
+    show_lengths(result.program, category.limit, options.count)
     if result.is_packed and not document.source:
         tell(f"as it was, the program did not fit {category.name} with a readable listing, so it has been packed")
     if result.is_packed:

@@ -5,49 +5,27 @@ from dataclasses import asdict
 import click
 
 from tenliner.basic.errors import Fault, FileError, ProgramError, printable
-from tenliner.cli.options import (
-    CATEGORY,
-    FILE,
-    count_option,
-    define_option,
-    dialect_option,
-    ignore_option,
-    program_option,
-)
-from tenliner.cli.packing import keep_option, unlistable_option
+from tenliner.cli.options import CATEGORY, FILE, Reader, ignore_option, reading_options
+from tenliner.cli.packing import packing_options
 from tenliner.cli.terminal import length_table, say, tell, warn
 from tenliner.contest.categories import MAX_LINES, Category, smallest_category
-from tenliner.contest.counting import Rule
 from tenliner.contest.lint import Verdict
+from tenliner.packer.options import Options
 from tenliner.workbench.diagnostics import problem_fault
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import display_name
 from tenliner.workbench.lint import judge_document
-from tenliner.workbench.load import open_file
 
 
 @click.command("lint")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE)
 @click.option("--category", type=CATEGORY, help="Fail unless the program fits this category.")
-@count_option
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @ignore_option
-@keep_option
-@unlistable_option
-@program_option
-@dialect_option
-@define_option
+@packing_options
+@reading_options
 def command(
-    files: tuple[str, ...],
-    category: Category | None,
-    count: Rule,
-    as_json: bool,
-    ignore: set[str],
-    keep: tuple[str, ...],
-    unlistable: bool,
-    program: int | None,
-    dialect: str | None,
-    defines: dict[str, str],
+    files: tuple[str, ...], category: Category | None, as_json: bool, ignore: set[str], options: Options, reader: Reader
 ) -> None:
     """Count each line and check the contest's rules.
 
@@ -61,9 +39,8 @@ def command(
     objects = []
     for file in files:
         try:
-            document = open_file(file, program, dialect=dialect, defines=defines)
-            warn(document.warnings)
-            document, judged_for, verdict = judge_document(document, category, ignore, count, keep, unlistable)
+            document = reader.open(file)
+            document, judged_for, verdict = judge_document(document, category, ignore, options)
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)

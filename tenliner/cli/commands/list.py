@@ -1,25 +1,22 @@
+from dataclasses import replace
+
 import click
 
 from tenliner.basic.errors import Fault, Place
 from tenliner.basic.listing import write_listing
-from tenliner.cli.options import FILE, define_option, dialect_option, program_option
+from tenliner.cli.options import FILE, Reader, reading_options
 from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.terminal import tell, warn
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.load import open_file
 
 
 @click.command("list")
 @click.argument("file", type=FILE)
 @click.option("--exact", is_flag=True, help="Keep every byte, so that `build` gives the same program back.")
 @click.option("-o", "--output", type=FILE, metavar="OUT", default=STANDARD_STREAM, help="Write to a file.")
-@program_option
-@dialect_option
-@define_option
-def command(
-    file: str, exact: bool, output: str, program: int | None, dialect: str | None, defines: dict[str, str]
-) -> None:
+@reading_options
+def command(file: str, exact: bool, output: str, reader: Reader) -> None:
     """Show a program as text.
 
     --dialect zmakebas writes text for zmakebas. Any other dialect says how to read FILE.
@@ -29,10 +26,9 @@ def command(
       tenliner list game.tap
     """
     refuse_to_replace(file, output)
-    read_as = None if dialect == "zmakebas" else dialect
-    document = open_file(file, program, allow_damage=True, dialect=read_as, defines=defines)
-    warn(document.warnings)
-    text = _for_zmakebas(document, exact) if dialect == "zmakebas" else _ours(document, exact)
+    is_for_zmakebas = reader.dialect == "zmakebas"
+    document = (replace(reader, dialect=None) if is_for_zmakebas else reader).open(file, allow_damage=True)
+    text = _for_zmakebas(document, exact) if is_for_zmakebas else _ours(document, exact)
     write_file(output, text.encode())
 
 

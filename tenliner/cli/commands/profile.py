@@ -1,26 +1,16 @@
 import json
+from dataclasses import replace
 
 import click
 
 from tenliner.basic.errors import printable
-from tenliner.cli.options import (
-    FILE,
-    count_option,
-    define_option,
-    dialect_option,
-    keys_option,
-    program_option,
-    seconds_option,
-    seed_option,
-)
+from tenliner.cli.options import FILE, Reader, keys_option, reading_options, seconds_option, seed_option
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import keep_option, pack_first_option, unlistable_option
+from tenliner.cli.packing import pack_first_option, packing_options
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
-from tenliner.contest.counting import Rule
-from tenliner.packer.options import Budget, Leave, Options
+from tenliner.packer.options import Leave, Options
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.load import open_file
 from tenliner.workbench.pack import pack
 
 
@@ -33,12 +23,8 @@ from tenliner.workbench.pack import pack
 @click.option("--top", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="Rows in each table.")
 @click.option("--json", "as_json", is_flag=True, help="Print every statement's figures as JSON.")
 @click.option("--html", type=FILE, metavar="PAGE", help="Write the listing, coloured by time, as a web page.")
-@define_option
-@count_option
-@keep_option
-@unlistable_option
-@program_option
-@dialect_option
+@packing_options
+@reading_options
 def command(
     file: str,
     category: Category | None,
@@ -48,12 +34,8 @@ def command(
     top: int,
     as_json: bool,
     html: str | None,
-    defines: dict[str, str],
-    count: Rule,
-    keep: tuple[str, ...],
-    unlistable: bool,
-    program: int | None,
-    dialect: str | None,
+    options: Options,
+    reader: Reader,
 ) -> None:
     """Show where a program's Spectrum time goes.
 
@@ -68,12 +50,9 @@ def command(
 
     if html:
         refuse_to_replace(file, html, "name another with --html")
-    document = open_file(file, program, dialect=dialect, defines=defines)
-    warn(document.warnings)
+    document = reader.open(file)
     if category:
-        document = pack(
-            document, Options(Budget(category.limit, count), keep, unlistable=unlistable, leave=Leave.IF_IT_FITS)
-        )
+        document = pack(document, replace(options, limit=category.limit, leave=Leave.IF_IT_FITS))
         warn(document.warnings)
     found = profile(document, keys, seconds, seed or 0)
     if html != STANDARD_STREAM:

@@ -1,27 +1,16 @@
 from collections.abc import Callable
+from dataclasses import replace
 
 import click
 
-from tenliner.cli.options import (
-    FILE,
-    PositiveNumber,
-    count_option,
-    define_option,
-    dialect_option,
-    keys_option,
-    program_option,
-    seconds_option,
-    seed_option,
-)
+from tenliner.cli.options import FILE, PositiveNumber, Reader, keys_option, reading_options, seconds_option, seed_option
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import keep_option, pack_first_option, show_lengths, unlistable_option
+from tenliner.cli.packing import pack_first_option, packing_options, show_lengths
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
-from tenliner.contest.counting import Rule
-from tenliner.packer.options import Budget, Leave, Options
+from tenliner.packer.options import Leave, Options
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import STANDARD_STREAM
-from tenliner.workbench.load import open_file
 from tenliner.workbench.pack import named_category, pack
 
 
@@ -39,12 +28,8 @@ from tenliner.workbench.pack import named_category, pack
 @click.option("--gif", type=FILE, metavar="GIF", help="Save the whole run as an animation.")
 @click.option("--wav", type=FILE, metavar="WAV", help="Save the whole run's sound.")
 @click.option("--save-to", type=FILE, metavar="TAP", help="Keep what the program SAVEs.")
-@define_option
-@count_option
-@keep_option
-@unlistable_option
-@program_option
-@dialect_option
+@packing_options
+@reading_options
 def command(
     file: str,
     watch: bool,
@@ -59,12 +44,8 @@ def command(
     gif: str | None,
     wav: str | None,
     save_to: str | None,
-    defines: dict[str, str],
-    count: Rule,
-    keep: tuple[str, ...],
-    unlistable: bool,
-    program: int | None,
-    dialect: str | None,
+    options: Options,
+    reader: Reader,
 ) -> None:
     """Run a program on the Spectrum's own ROM. In the window, F1 lists the keys.
 
@@ -82,16 +63,13 @@ def command(
         refuse_to_replace(file, path, "name another")
 
     def load(checkpoint: Callable[[], None] = lambda: None) -> Document:
-        document = open_file(file, program, dialect=dialect, defines=defines)
-        warn(document.warnings)
+        document = reader.open(file)
         if wanted := category or (named_category(document) if watch else None):
-            options = Options(
-                Budget(wanted.limit, count), keep, checkpoint=checkpoint, unlistable=unlistable, leave=Leave.IF_IT_FITS
-            )
-            document = pack(document, options)
+            packing = replace(options, limit=wanted.limit, checkpoint=checkpoint, leave=Leave.IF_IT_FITS)
+            document = pack(document, packing)
             warn(document.warnings)
         if watch:
-            show_lengths(document.program, wanted.limit if wanted else None, count)
+            show_lengths(document.program, wanted.limit if wanted else None, options.count)
         return document
 
     capture = Capture(screenshot, gif, wav, save_to)
