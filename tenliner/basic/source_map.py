@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple, Protocol
 
 from tenliner.basic.errors import Place
-from tenliner.basic.symbols import Symbol
+from tenliner.basic.tree import Symbol
 
 
 class Span(NamedTuple):

@@ -5,12 +5,9 @@ from typing import Any
 from lark import Token, Transformer
 
 from tenliner.basic.errors import LineError
-from tenliner.basic.kinds import COMPARISONS, Kind
 from tenliner.basic.numbers import numeral_form
 from tenliner.basic.scanner import Lexeme
-from tenliner.basic.symbols import Space, Symbol, subscripted
-from tenliner.basic.tree import EMPTY, Node
-from tenliner.basic.variables import is_assignable, target_symbol
+from tenliner.basic.tree import COMPARISONS, EMPTY, Kind, Node, Space, Symbol, is_assignable, subscripted, target_symbol
 
 _TAKES_A_STRING = (Kind.VAL_STRING, Kind.CODE, Kind.VAL, Kind.LEN)
 _Children = list[Any]

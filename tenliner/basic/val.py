@@ -2,9 +2,8 @@
 
 from tenliner.basic.errors import LineError
 from tenliner.basic.keywords import TOKENS
-from tenliner.basic.kinds import VALS, Kind
 from tenliner.basic.parser import parse_line
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import VALS, Kind, Node
 
 # DATA takes an expression of either type.
 _DATA = bytes([TOKENS["DATA"]])

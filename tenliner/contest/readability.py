@@ -9,9 +9,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from tenliner.basic.charset import CONTROLS, parameter_count
-from tenliner.basic.kinds import COLOUR_KINDS, Kind
 from tenliner.basic.sysvars import ATTR_P
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import COLOUR_KINDS, Kind, Node
 
 # A colour of 8 leaves what the screen has, so it also stands for one that is not known.
 ANY, CONTRAST = 8, 9

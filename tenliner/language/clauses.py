@@ -9,17 +9,15 @@ from typing import Any
 from lark import Token
 
 from tenliner.basic.errors import Fault, LineError
-from tenliner.basic.kinds import Kind
 from tenliner.basic.parser import GRAMMAR, Parser, command_like
 from tenliner.basic.scanner import Lexeme
-from tenliner.basic.symbols import Label
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Label, Node
 from tenliner.basic.tree_builder import TreeBuilder, nodes_among
 from tenliner.language.blocks import block_word_like
 from tenliner.language.includes import CodeRow
 from tenliner.language.lexer import RESERVED, lex, with_strings_read
 from tenliner.language.syntax import CLOSERS, Clause, Word
-from tenliner.packer.ir.nodes import TOO_DEEP, is_too_deep, make
+from tenliner.packer.ir import TOO_DEEP, is_too_deep, make
 
 _Children = list[Any]
 # What a broken clause still is, going by its first word.

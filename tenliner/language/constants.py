@@ -3,13 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from tenliner.basic.errors import Fault
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node, kinds_in
-from tenliner.basic.variables import symbols_in
+from tenliner.basic.tree import Kind, Node, Symbol, kinds_in, symbols_in
 from tenliner.language.syntax import Clause
-from tenliner.packer.ir.constant_folding import folded
-from tenliner.packer.ir.nodes import TOO_DEEP, is_too_deep, make, string
+from tenliner.packer.ir import TOO_DEEP, folded, is_too_deep, make, string
 
 _LARGEST = 40000
 _NOT_CONSTANT = frozenset(

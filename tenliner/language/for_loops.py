@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import EMPTY
+from tenliner.basic.tree import EMPTY, Kind, Symbol
 from tenliner.language.syntax import Arm, Clause, Word
 
 

@@ -6,17 +6,14 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tenliner.basic.errors import Fault, Place
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label, Purpose
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Label, Node, Purpose
 from tenliner.language.constants import Constants
 from tenliner.language.resolve import Names, owner_of, scoped, sub_label
 from tenliner.language.syntax import Block, Clause, Tree, Word, walk
 from tenliner.language.udgs import loader
 from tenliner.language.val_parameters import show_parameters
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.ir.code import Code, Statement, gather
-from tenliner.packer.ir.nodes import START, Namer, jump, make, mark, unless
+from tenliner.packer.analysis import Flow
+from tenliner.packer.ir import START, Code, Namer, Statement, gather, jump, make, mark, unless
 
 
 class _Frame(NamedTuple):

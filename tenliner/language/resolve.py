@@ -6,20 +6,16 @@ from dataclasses import replace
 
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, TenlinerError, closest
-from tenliner.basic.kinds import LINE_TAKERS, Kind
 from tenliner.basic.program import MAX_PROGRAM_SIZE
 from tenliner.basic.reader import TOO_LARGE
-from tenliner.basic.symbols import Label, Purpose
-from tenliner.basic.tree import Node, kinds_in
-from tenliner.basic.variables import target_symbol, targets
+from tenliner.basic.tree import LINE_TAKERS, Kind, Label, Node, Purpose, kinds_in, target_symbol, targets
 from tenliner.language.blocks import block_word_like
 from tenliner.language.clauses import parse_value
 from tenliner.language.constants import Constants
 from tenliner.language.for_loops import ends_of_exits
 from tenliner.language.syntax import Arm, Clause, Tree, Word, walk
 from tenliner.language.udgs import first_free_udg
-from tenliner.packer.ir.code import labels_in
-from tenliner.packer.ir.nodes import TOO_DEEP, is_too_deep, localised
+from tenliner.packer.ir import TOO_DEEP, is_too_deep, labels_in, localised
 
 # Sizes are only rough until the program is written, which is too late for constants that have doubled.
 _LARGEST_PROGRAM = 2 * MAX_PROGRAM_SIZE

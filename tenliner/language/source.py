@@ -10,7 +10,7 @@ from tenliner.language.lower import data_out_of_order, lower
 from tenliner.language.parser import parse
 from tenliner.language.resolve import Names
 from tenliner.language.syntax import Tree
-from tenliner.packer.ir.code import Code
+from tenliner.packer.ir import Code
 
 
 @dataclass(frozen=True)

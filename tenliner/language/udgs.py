@@ -7,12 +7,9 @@ from collections.abc import Iterable
 from tenliner.basic.charset import FIRST_UDG, QUOTE, UDG_LETTERS
 from tenliner.basic.errors import Fault, Place
 from tenliner.basic.keywords import KEYWORDS_128K
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Purpose
-from tenliner.basic.tree import Node
-from tenliner.packer.ir.constant_folding import folded
+from tenliner.basic.tree import Kind, Node, Purpose
+from tenliner.packer.ir import folded, made_variable, make, string
 from tenliner.packer.ir.constants import ONE, number
-from tenliner.packer.ir.nodes import made_variable, make, string
 
 PICTURE_START = re.compile(r"\s*UDG\b\s*(?:([A-Za-z]\w*)\s*$)?", re.IGNORECASE | re.ASCII)
 _PICTURE_END = re.compile(r"\s*END\s*UDG\s*(?:#\s.*)?$", re.IGNORECASE)

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from tenliner.basic.errors import Fault
 from tenliner.basic.program import Program
 from tenliner.basic.source_map import SourceMap
-from tenliner.basic.variables import symbols_in
-from tenliner.packer.ir.code import Code, size_of
-from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.basic.tree import symbols_in
+from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.layout.runs import hot_first
 from tenliner.packer.layout.search import HOPELESS, Search
 from tenliner.packer.layout.widths import Widths

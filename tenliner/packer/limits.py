@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from tenliner.basic.errors import refusal
-from tenliner.basic.kinds import Kind
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.basic.tree import Kind
+from tenliner.packer.ir import Code, Statement
 
 MOST_STATEMENTS = 2000
 MOST_SUBROUTINES = 500

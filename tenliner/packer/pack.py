@@ -9,13 +9,11 @@ from itertools import chain
 from tenliner.basic.errors import Fault, Place, ProgramError, refusal
 from tenliner.basic.program import Program
 from tenliner.contest.checks.listing import spoilt_by_codes
-from tenliner.packer.analysis.bulky_strings import with_bulky_strings
-from tenliner.packer.analysis.self_reference import self_references
-from tenliner.packer.analysis.val_names import keep_names
+from tenliner.packer.analysis import keep_names, self_references, with_bulky_strings
 from tenliner.packer.attempts import Packed, first_to_fit
 from tenliner.packer.from_basic.computed_jumps import pin_lines, spell_out_jumps, with_lines_pinned
 from tenliner.packer.from_basic.lift import Locate, lift
-from tenliner.packer.ir.code import Code, size_of
+from tenliner.packer.ir import Code, size_of
 from tenliner.packer.limits import refuse_if_huge
 from tenliner.packer.options import Options
 from tenliner.packer.prepare.label_values import LabelValues

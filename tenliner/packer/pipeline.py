@@ -5,9 +5,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tenliner.packer.analysis.live_ranges import split_variables
-from tenliner.packer.ir.code import Code, size_of
-from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.analysis import split_variables
+from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.passes.algebra import shorten_expressions
 from tenliner.packer.passes.controls import embed_controls

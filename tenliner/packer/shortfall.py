@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from tenliner.basic.errors import Fault, Place, ProgramError
-from tenliner.basic.kinds import COLOUR_KINDS, Kind
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.basic.tree import COLOUR_KINDS, Kind
+from tenliner.packer.ir import Code, Statement
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.options import Budget
 

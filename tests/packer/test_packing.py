@@ -8,9 +8,9 @@ import pytest
 
 import tenliner
 from tenliner.basic.errors import LineError
-from tenliner.basic.kinds import Kind
 from tenliner.basic.numbers import value_of
 from tenliner.basic.parser import parse_line
+from tenliner.basic.tree.kinds import Kind
 from tenliner.packer.from_basic.computed_jumps import pin_lines
 from tenliner.packer.ir.constants import exact_value
 from tenliner.packer.ir.printer import Printer

@@ -5,10 +5,7 @@ from itertools import pairwise
 
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS, parameter_count
 from tenliner.basic.keywords import KEYWORDS_128K
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Space, Symbol, subscripted
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import saved_symbols
+from tenliner.basic.tree import Kind, Node, Space, Symbol, saved_symbols, subscripted
 from tenliner.contest.checks.flow import LineFlow
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.values import constant

@@ -4,9 +4,8 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from itertools import accumulate
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol
 from tenliner.basic.sysvars import NEWPPC, NSPPC
+from tenliner.basic.tree import Kind, Symbol
 from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.checks.values import constant
 

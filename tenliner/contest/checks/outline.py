@@ -6,14 +6,11 @@ from functools import cached_property
 
 from tenliner.basic.errors import LineError
 from tenliner.basic.extensions import find_extensions
-from tenliner.basic.kinds import Kind
 from tenliner.basic.parser import parse_lexemes
 from tenliner.basic.program import Line, Program
 from tenliner.basic.scanner import Lexeme, scan, statement_spans
-from tenliner.basic.symbols import Space, Symbol
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Node, Space, Symbol, created, target_symbol
 from tenliner.basic.val import evaluated_literal
-from tenliner.basic.variables import created, target_symbol
 from tenliner.contest.problems import Problem
 
 _DEEPEST_VAL = 4

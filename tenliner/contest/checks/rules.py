@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tenliner.basic.kinds import Kind
+from tenliner.basic.tree import Kind
 from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.problems import Problem
 

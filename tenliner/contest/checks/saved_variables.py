@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 from operator import or_
 
-from tenliner.basic.kinds import Kind
 from tenliner.basic.program import Program
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.variables import created, saved_symbols
+from tenliner.basic.tree import Kind, Symbol, created, saved_symbols
 from tenliner.contest.checks.flow import LineFlow, Point
 from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.problems import Problem

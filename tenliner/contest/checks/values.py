@@ -4,12 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tenliner.basic.kinds import COMPARISONS, Kind
 from tenliner.basic.numbers import value_of
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import COMPARISONS, Kind, Node, Symbol, created
 from tenliner.basic.val import evaluated_literal
-from tenliner.basic.variables import created
 from tenliner.contest.checks.outline import Outline
 
 _DEEPEST = 50

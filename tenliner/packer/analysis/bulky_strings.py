@@ -2,13 +2,10 @@
 
 from dataclasses import replace
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import target_symbol
+from tenliner.basic.tree import Kind, Node, Symbol, target_symbol
 from tenliner.packer.analysis.live_ranges import split_variables
 from tenliner.packer.analysis.origins import Origins
-from tenliner.packer.ir.code import Code
+from tenliner.packer.ir import Code
 from tenliner.packer.ir.constants import exact_value
 
 _BULKY = 512

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Node
 from tenliner.packer.analysis.ranges import Ranges
+from tenliner.packer.ir import make, spoils_stack
 from tenliner.packer.ir.constants import ZERO
-from tenliner.packer.ir.nodes import make
 from tenliner.packer.ir.printer import expression_size
-from tenliner.packer.ir.purity import spoils_stack
 
 _OPPOSITES = {
     Kind.EQUAL: Kind.UNEQUAL,

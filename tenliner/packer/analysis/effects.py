@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable
 
-from tenliner.basic.kinds import TRANSFERS, VALS, Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node, kinds_in
-from tenliner.basic.variables import arrays_on_tape, symbols_in, target_symbol, targets
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.purity import CHANGING
+from tenliner.basic.tree import TRANSFERS, VALS, Kind, Node, Symbol, kinds_in
+from tenliner.basic.tree.variables import arrays_on_tape, symbols_in, target_symbol, targets
+from tenliner.packer.ir import CHANGING, Code
 
 _ASSIGNMENTS = (Kind.LET, Kind.FOR, Kind.DIM)
 _TAKING_ITEMS = (Kind.READ, Kind.INPUT)

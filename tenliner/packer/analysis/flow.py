@@ -6,12 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from tenliner.basic.kinds import JUMPS, Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import symbols_in
+from tenliner.basic.tree import JUMPS, Kind, Node, Symbol, symbols_in
 from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.ir.code import Code
+from tenliner.packer.ir import Code
 from tenliner.packer.ir.constants import ONE, value
 
 _Key = TypeVar("_Key")

@@ -1,6 +1,6 @@
 """A guess at how often each statement runs, for spending room where it buys most speed."""
 
-from tenliner.basic.kinds import Kind
+from tenliner.basic.tree import Kind
 from tenliner.packer.analysis.flow import Flow
 
 HOT = 50

@@ -9,13 +9,11 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache, reduce
 
 from tenliner.basic.charset import CONTROL_CODES, CONTROLS, ENTER, NUMBER_MARK, QUOTE, parameter_count
-from tenliner.basic.kinds import COLOUR_KINDS, Kind
-from tenliner.basic.tree import Node, kinds_in
+from tenliner.basic.tree import COLOUR_KINDS, Kind, Node, kinds_in
 from tenliner.contest.readability import BACKSPACE, CONTRAST, Colours, colour_in, own_colours, units
 from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.ir.code import Code
+from tenliner.packer.ir import Code, concatenation, make, string
 from tenliner.packer.ir.constants import exact_value, number
-from tenliner.packer.ir.nodes import concatenation, make, string
 
 _Palette = frozenset[Colours]
 _INK_9, _PAPER_9 = (bytes([CONTROL_CODES[name], CONTRAST]) for name in ("INK", "PAPER"))

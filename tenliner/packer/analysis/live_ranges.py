@@ -4,12 +4,10 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tenliner.basic.kinds import VALS, Kind
-from tenliner.basic.symbols import Space, Symbol
-from tenliner.basic.tree import Node, kinds_in
+from tenliner.basic.tree import VALS, Kind, Node, Space, Symbol, kinds_in
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.flow import Bits, Flow
-from tenliner.packer.ir.code import Code
+from tenliner.packer.ir import Code
 
 # A variable, a statement's index, and whether this is its value after the statement rather than before.
 _Occurrence = tuple[Symbol, int, bool]

@@ -3,12 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tenliner.basic.kinds import COMPARISONS, Kind
-from tenliner.basic.symbols import Purpose, Symbol
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import target_symbol, targets
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.nodes import variable
+from tenliner.basic.tree import COMPARISONS, Kind, Node, Purpose, Symbol, target_symbol, targets
+from tenliner.packer.ir import Code, variable
 
 # What READ takes, as a variable that is given every item of its type.
 DATA_NUMBER, DATA_STRING = (variable(Symbol(name, purpose=Purpose.DATA)) for name in ("data", "data$"))

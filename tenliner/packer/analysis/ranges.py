@@ -5,15 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tenliner.basic.kinds import COMPARISONS, SUMS, Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import target_symbol, targets
+from tenliner.basic.tree import COMPARISONS, SUMS, Kind, Node, Symbol, target_symbol, targets
 from tenliner.packer.analysis.flow import Flow
 from tenliner.packer.analysis.origins import DATA_NUMBER
-from tenliner.packer.ir.code import Code
+from tenliner.packer.ir import Code, make
 from tenliner.packer.ir.constants import ONE, ZERO, number, value
-from tenliner.packer.ir.nodes import make
 
 _ROUNDS_BEFORE_WIDENING = 3
 

@@ -1,6 +1,6 @@
 """Finds the subroutines that can be moved as a whole."""
 
-from tenliner.basic.kinds import Kind
+from tenliner.basic.tree import Kind
 from tenliner.packer.analysis.flow import Flow
 
 

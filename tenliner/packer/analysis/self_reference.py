@@ -7,9 +7,7 @@ from typing import NamedTuple
 
 from tenliner.basic.errors import Place
 from tenliner.basic.keywords import TOKENS
-from tenliner.basic.kinds import TRANSFERS, VALS, Kind
 from tenliner.basic.program import PROGRAM_START
-from tenliner.basic.symbols import Symbol
 from tenliner.basic.sysvars import (
     CHARS,
     DEFADD,
@@ -28,10 +26,10 @@ from tenliner.basic.sysvars import (
     UDG,
     VARS,
 )
-from tenliner.basic.tree import Node, kinds_in
+from tenliner.basic.tree import TRANSFERS, VALS, Kind, Node, Symbol, kinds_in
 from tenliner.packer.analysis.live_ranges import split_variables
 from tenliner.packer.analysis.origins import DATA_NUMBER, Origins
-from tenliner.packer.ir.code import Code
+from tenliner.packer.ir import Code
 from tenliner.packer.ir.constants import ARITHMETIC, exact_value
 
 _Span = tuple[float, float]

@@ -2,13 +2,10 @@
 
 from collections import defaultdict
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import target_symbol, targets
+from tenliner.basic.tree import Kind, Node, Symbol, target_symbol, targets
 from tenliner.packer.analysis.origins import Origins
 from tenliner.packer.analysis.ranges import Ranges
-from tenliner.packer.ir.code import Code
+from tenliner.packer.ir import Code
 
 _EVERY_CHARACTER = frozenset(range(256))
 

@@ -6,13 +6,10 @@ from dataclasses import replace
 
 from tenliner.basic.errors import refusal
 from tenliner.basic.keywords import TOKENS
-from tenliner.basic.kinds import VALS
-from tenliner.basic.symbols import Label, Space, Symbol
-from tenliner.basic.tree import kinds_in
+from tenliner.basic.tree import VALS, Label, Space, Symbol, kinds_in
 from tenliner.packer.analysis.live_ranges import split_variables
 from tenliner.packer.analysis.string_contents import StringContents
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.purity import SPOILS_STACK, mark_spoiling_calls, spoils_stack
+from tenliner.packer.ir import SPOILS_STACK, Code, mark_spoiling_calls, spoils_stack
 
 _EVALUATING = frozenset(TOKENS[word] for word in ("VAL", "VAL$", "FN"))
 _SPOILING_TOKENS = frozenset(TOKENS[word] for word in ("STR$", "SCREEN$"))

@@ -6,14 +6,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from string import ascii_lowercase
 
 from tenliner.basic.errors import Place, ProgramError, refusal
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Purpose, Space, Symbol
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import symbols_in
-from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.analysis.flow import Bits, Flow, skips
-from tenliner.packer.analysis.heat import heats
-from tenliner.packer.ir.code import Code
+from tenliner.basic.tree import Kind, Node, Purpose, Space, Symbol, symbols_in
+from tenliner.packer.analysis import Bits, Effects, Flow, heats, skips
+from tenliner.packer.ir import Code
 
 _Clashes = Mapping[Symbol, set[Symbol]]
 _Names = dict[Symbol, str]

@@ -7,13 +7,10 @@ from itertools import pairwise
 
 from tenliner.basic.editor import store
 from tenliner.basic.errors import Place
-from tenliner.basic.kinds import Kind
 from tenliner.basic.program import Line, Program
 from tenliner.basic.source_map import SourceMap, Span
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.variables import symbols_in
-from tenliner.packer.ir.code import Statement
-from tenliner.packer.ir.nodes import make
+from tenliner.basic.tree import Kind, Symbol, symbols_in
+from tenliner.packer.ir import Statement, make
 from tenliner.packer.ir.printer import Printer
 
 _JOINED = (Kind.PRINT, Kind.READ, Kind.DATA)

@@ -4,16 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from tenliner.basic.errors import refusal
-from tenliner.basic.kinds import LINE_TAKERS, Kind
-from tenliner.basic.symbols import Label, Purpose
-from tenliner.basic.tree import Node
-from tenliner.packer.analysis.live_ranges import split_variables
-from tenliner.packer.analysis.ranges import Ranges
+from tenliner.basic.tree import LINE_TAKERS, Kind, Label, Node, Purpose
+from tenliner.packer.analysis import Ranges, split_variables
 from tenliner.packer.from_basic.lift import line_mark
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.packer.ir import BEYOND, Code, Namer, Statement, jump, make, mark, replaced, spoils_stack, unless
 from tenliner.packer.ir.constants import ZERO, exact_value, number
-from tenliner.packer.ir.nodes import BEYOND, Namer, jump, make, mark, replaced, unless
-from tenliner.packer.ir.purity import spoils_stack
 from tenliner.packer.limits import refuse_if_too_many_tests
 
 _MOST_VALUES = 64

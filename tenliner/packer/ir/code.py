@@ -11,11 +11,9 @@ from functools import cached_property, lru_cache
 from typing import Any, Final, TypeVar
 
 from tenliner.basic.errors import Place
-from tenliner.basic.kinds import JUMPS, LINE_TAKERS, Kind
-from tenliner.basic.symbols import Aspect, Label, Purpose, Symbol
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import is_assignable, symbols_in
-from tenliner.packer.ir.nodes import START, Namer, jump, label, localised, make
+from tenliner.basic.tree import JUMPS, LINE_TAKERS, Kind, Node, is_assignable, symbols_in
+from tenliner.basic.tree.symbols import Aspect, Label, Purpose, Symbol
+from tenliner.packer.ir.building import START, Namer, jump, label, localised, make
 from tenliner.packer.ir.printer import NOT_PRINTED, statement_size
 
 _Found = TypeVar("_Found")

@@ -5,9 +5,8 @@ import operator
 from collections.abc import Callable
 from functools import lru_cache
 
-from tenliner.basic.kinds import Kind
 from tenliner.basic.numbers import hidden_form, value_of
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Node
 
 COMPARE: dict[Kind, Callable[..., bool]] = {
     Kind.EQUAL: operator.eq,

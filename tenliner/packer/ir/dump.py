@@ -4,9 +4,7 @@ from collections import Counter
 
 from tenliner.basic.detokenise import plain_text
 from tenliner.basic.errors import printable
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Node, Symbol
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.printer import Printer
 

@@ -1,7 +1,6 @@
 """Keeps the marks tidy, so that no pass or layout has to look past idle ones."""
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label
+from tenliner.basic.tree import Kind, Label
 from tenliner.packer.ir.code import Code, Statement
 
 

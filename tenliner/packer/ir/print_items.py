@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 
-from tenliner.basic.kinds import SEPARATORS, Kind
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import SEPARATORS, Kind, Node
 
 SEMICOLON = Node(Kind.SEMICOLON)
 

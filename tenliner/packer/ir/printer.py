@@ -5,8 +5,7 @@ from functools import lru_cache
 
 from tenliner.basic.charset import NUMBER_MARK
 from tenliner.basic.keywords import TOKENS
-from tenliner.basic.kinds import COLOUR_KINDS, COMPARISONS, SEPARATORS, TRANSFERS, Kind
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import COLOUR_KINDS, COMPARISONS, SEPARATORS, TRANSFERS, Kind, Node
 from tenliner.packer.cost import END_SIZE, GUARD_SIZE
 
 # The items of PRINT and INPUT that are no values.

@@ -3,9 +3,7 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from tenliner.basic.kinds import COMPARISONS, VALS, Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import COMPARISONS, VALS, Kind, Node, Symbol
 from tenliner.packer.ir.code import Code
 
 # These give another value each time, or change something.

@@ -4,15 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Aspect, Label, Purpose, Symbol
-from tenliner.basic.tree import EMPTY, Node
+from tenliner.basic.tree import EMPTY, Aspect, Kind, Label, Node, Purpose, Symbol
 from tenliner.packer.emit.letters import assign_letters
 from tenliner.packer.emit.program import Written, write_lines
-from tenliner.packer.ir.code import Code, Statement, labels_in
-from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir import END, Code, Statement, folded, jump, labels_in, made_variable, make, mark
 from tenliner.packer.ir.constants import ONE, ZERO, number, value
-from tenliner.packer.ir.nodes import END, jump, made_variable, make, mark
 from tenliner.packer.layout.filler import Filler
 from tenliner.packer.layout.jump_forms import PLACES_A_LINE
 from tenliner.packer.layout.line_breaks import HOPPED_GUEST, Breaks, State

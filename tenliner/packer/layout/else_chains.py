@@ -2,16 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label, Purpose
-from tenliner.basic.tree import Node
-from tenliner.packer.analysis.conditions import boolean
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.ranges import Ranges
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.basic.tree import Kind, Label, Node, Purpose
+from tenliner.packer.analysis import Flow, Ranges, boolean
+from tenliner.packer.ir import Code, Statement, is_harmless, make, mark, spoils_stack, unless
 from tenliner.packer.ir.constants import ONE
-from tenliner.packer.ir.nodes import make, mark, unless
-from tenliner.packer.ir.purity import is_harmless, spoils_stack
 
 
 class ElseChains:

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label
+from tenliner.basic.tree import Kind, Label
 from tenliner.packer.emit.program import joined_data
-from tenliner.packer.ir.code import Code, Statement
-from tenliner.packer.ir.nodes import make
+from tenliner.packer.ir import Code, Statement, make
 from tenliner.packer.layout.widths import Widths
 
 _USUAL_GAP = 12

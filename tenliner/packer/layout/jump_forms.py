@@ -12,20 +12,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import NO_LABEL, Aspect, Label, Purpose
 from tenliner.basic.sysvars import NEWPPC, NSPPC
-from tenliner.basic.tree import EMPTY, Node
-from tenliner.packer.analysis.conditions import boolean, never_negative, opposite
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.heat import heats
-from tenliner.packer.analysis.string_contents import StringContents
+from tenliner.basic.tree import EMPTY, NO_LABEL, Aspect, Kind, Label, Node, Purpose
+from tenliner.packer.analysis import Flow, StringContents, boolean, heats, never_negative, opposite
 from tenliner.packer.cost import POKED_CALL_SIZE, POKED_JUMP_SIZE
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.packer.ir import Code, Statement, jump, label, made_variable, make, mark, spoils_stack, unless
 from tenliner.packer.ir.constants import ONE, ZERO, number
-from tenliner.packer.ir.nodes import jump, label, made_variable, make, mark, unless
 from tenliner.packer.ir.printer import statement_size
-from tenliner.packer.ir.purity import spoils_stack
 from tenliner.packer.layout.else_chains import ElseChains
 from tenliner.packer.layout.pieces import Join, Piece, Role
 from tenliner.packer.layout.print_splits import print_parts

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Purpose
+from tenliner.basic.tree import Kind, Purpose
 from tenliner.packer.cost import GUARD_TIME, SCANNING_TIME
-from tenliner.packer.ir.nodes import made_variable, make
+from tenliner.packer.ir import made_variable, make
 from tenliner.packer.layout.filler import Filled, Filler
 from tenliner.packer.layout.line_ends import Endings
 from tenliner.packer.layout.pieces import Piece, Role

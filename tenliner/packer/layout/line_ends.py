@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import pairwise
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Purpose
+from tenliner.basic.tree import Kind, Purpose
 from tenliner.packer.cost import CHARACTERS_A_MILLISECOND, GUARD_TIME, SCANNING_TIME
+from tenliner.packer.ir import made_variable, make
 from tenliner.packer.ir.constants import ONE, ZERO
-from tenliner.packer.ir.nodes import made_variable, make
 from tenliner.packer.layout.pieces import Piece, Role
 from tenliner.packer.layout.print_splits import rejoined
 from tenliner.packer.layout.widths import Widths

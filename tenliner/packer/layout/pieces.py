@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from tenliner.basic.tree import EMPTY, Node
-from tenliner.packer.ir.code import Statement
+from tenliner.packer.ir import Statement
 
 
 class Role(Enum):

@@ -6,15 +6,12 @@ from typing import NamedTuple
 
 from tenliner.basic.charset import CONTROL_CODES, parameter_count
 from tenliner.basic.keywords import FIRST_TOKEN
-from tenliner.basic.kinds import COLOUR_KINDS, SEPARATORS, Kind
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import COLOUR_KINDS, SEPARATORS, Kind, Node
 from tenliner.contest.readability import units
-from tenliner.packer.analysis.string_contents import StringContents
+from tenliner.packer.analysis import StringContents
+from tenliner.packer.ir import CHANGING, SEMICOLON, make, spoils_stack, string
 from tenliner.packer.ir.constants import whole_within
-from tenliner.packer.ir.nodes import make, string
-from tenliner.packer.ir.print_items import SEMICOLON
 from tenliner.packer.ir.printer import statement_size
-from tenliner.packer.ir.purity import CHANGING, spoils_stack
 
 _SHORTEST_PIECE = 7
 _CHARACTERS_A_PIECE = 6

@@ -3,11 +3,9 @@
 import itertools
 from collections.abc import Sequence
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Purpose
-from tenliner.packer.analysis.flow import skips
-from tenliner.packer.ir.code import Code, Statement
-from tenliner.packer.ir.nodes import jump, mark
+from tenliner.basic.tree import Kind, Purpose
+from tenliner.packer.analysis import skips
+from tenliner.packer.ir import Code, Statement, jump, mark
 
 Run = tuple[Statement, ...]
 

@@ -4,16 +4,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label
+from tenliner.basic.tree import Kind, Label
 from tenliner.contest.counting import line_length
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.routines import closed_routine
-from tenliner.packer.analysis.string_contents import StringContents
+from tenliner.packer.analysis import Flow, StringContents, closed_routine
 from tenliner.packer.emit.program import Written
-from tenliner.packer.ir.code import Code, Statement
-from tenliner.packer.ir.marks import without_idle_marks
-from tenliner.packer.ir.nodes import jump, make
+from tenliner.packer.ir import Code, Statement, jump, make, without_idle_marks
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.assembly import assemble
 from tenliner.packer.layout.filler import Filler

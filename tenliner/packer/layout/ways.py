@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.ir.code import Code
+from tenliner.basic.tree import Kind, Label
+from tenliner.packer.analysis import Flow
+from tenliner.packer.ir import Code
 
 # Each statement has three bits, which are unset if some path to where they are used passes nothing that sets them.
 # For a jump: its mark has been passed. For a mark: some test for it has been passed, and the first one has.

@@ -2,17 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from tenliner.basic.kinds import COMPARISONS, SUMS, Kind
-from tenliner.basic.tree import EMPTY, Node
-from tenliner.packer.analysis.conditions import boolean, opposite, truth
-from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.analysis.ranges import Ranges
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.constant_folding import folded
+from tenliner.basic.tree import COMPARISONS, EMPTY, SUMS, Kind, Node
+from tenliner.packer.analysis import Effects, Ranges, boolean, opposite, truth
+from tenliner.packer.ir import Code, folded, make, spoils_stack, variable
 from tenliner.packer.ir.constants import ONE, ZERO, number, value, whole_within
-from tenliner.packer.ir.nodes import make, variable
 from tenliner.packer.ir.printer import statement_size
-from tenliner.packer.ir.purity import spoils_stack
 
 # For whole numbers: the same test with the next limit.
 _NEXT_LIMIT = {

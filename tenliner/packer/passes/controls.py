@@ -4,16 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tenliner.basic.charset import CONTROL_CODES, QUOTE, parameter_count
-from tenliner.basic.kinds import COLOUR_KINDS, SEPARATORS, Kind
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import COLOUR_KINDS, SEPARATORS, Kind, Node
 from tenliner.contest.readability import colour_in, units
+from tenliner.packer.analysis import StringContents
 from tenliner.packer.analysis.list_colours import colours_listed, guard_for, has_colours, widened
-from tenliner.packer.analysis.string_contents import StringContents
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.constant_folding import can_be_literal
+from tenliner.packer.ir import Code, can_be_literal, string, with_items
 from tenliner.packer.ir.constants import whole_within
-from tenliner.packer.ir.nodes import string
-from tenliner.packer.ir.print_items import with_items
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.print_splits import item_size, print_parts
 

@@ -1,16 +1,9 @@
 """Drops what cannot run or is never used, and jumps that lead nowhere new."""
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Space
-from tenliner.basic.tree import Node
-from tenliner.packer.analysis.conditions import opposite
-from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.basic.tree import Kind, Node, Space
+from tenliner.packer.analysis import Effects, Flow, opposite
+from tenliner.packer.ir import Code, Statement, is_harmless, jump, mark, unless, without_idle_marks
 from tenliner.packer.ir.constants import value
-from tenliner.packer.ir.marks import without_idle_marks
-from tenliner.packer.ir.nodes import jump, mark, unless
-from tenliner.packer.ir.purity import is_harmless
 
 
 def remove_dead_code(code: Code) -> Code:

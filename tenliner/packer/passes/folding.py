@@ -1,7 +1,6 @@
 """Works out what is constant, and gives each number its shortest numeral."""
 
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir import Code, folded
 
 
 def fold_constants(code: Code) -> Code:

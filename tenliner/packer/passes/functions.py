@@ -3,16 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tenliner.basic.kinds import TRANSFERS, Kind
-from tenliner.basic.symbols import Purpose, Space, Symbol
-from tenliner.basic.tree import Node, kinds_in
-from tenliner.basic.variables import targets
-from tenliner.packer.analysis.effects import Effects
+from tenliner.basic.tree import TRANSFERS, Kind, Node, Purpose, Space, Symbol, kinds_in, targets
+from tenliner.packer.analysis import Effects
 from tenliner.packer.cost import DEF_FN_SIZE, FN_SIZE
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.nodes import Namer, made_variable, replaced, variable
+from tenliner.packer.ir import Code, Namer, made_variable, replaced, spoils_stack, variable
 from tenliner.packer.ir.printer import NOT_VALUES, expression_size, statement_size
-from tenliner.packer.ir.purity import spoils_stack
 
 _HOLE = made_variable(Purpose.FUNCTION)
 _LEFT_ALONE = (Kind.INPUT, Kind.READ, *TRANSFERS, Kind.LIST, Kind.LLIST, Kind.RESTORE)

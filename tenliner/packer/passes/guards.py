@@ -1,16 +1,9 @@
 """Turns a FOR that only stands in for IF, or for a label, back into one, whose form the layout can choose anew."""
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Purpose, Symbol
-from tenliner.basic.tree import Node
-from tenliner.packer.analysis.conditions import opposite
-from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.ranges import Ranges
-from tenliner.packer.ir.code import Code
+from tenliner.basic.tree import Kind, Node, Purpose, Symbol
+from tenliner.packer.analysis import Effects, Flow, Ranges, opposite
+from tenliner.packer.ir import Code, jump, make, mark, spoils_stack, unless
 from tenliner.packer.ir.constants import ONE, ZERO, value
-from tenliner.packer.ir.nodes import jump, make, mark, unless
-from tenliner.packer.ir.purity import spoils_stack
 
 _MONTHS_OF_TURNS = 9e8
 

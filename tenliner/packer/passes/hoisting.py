@@ -2,14 +2,11 @@
 
 from collections import Counter
 
-from tenliner.basic.kinds import Kind
 from tenliner.basic.numbers import is_disguised
-from tenliner.basic.symbols import Purpose
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Node, Purpose
 from tenliner.packer.cost import LET_SIZE
 from tenliner.packer.emit.letters import assign_letters
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.nodes import make
+from tenliner.packer.ir import Code, make
 from tenliner.packer.ir.printer import expression_size
 
 _LETTERS_LEFT_FOR_LAYOUT = 22

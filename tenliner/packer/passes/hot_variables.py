@@ -1,10 +1,8 @@
 """Spends room on speed: makes the busiest variables first, as the ROM looks for each among all made before it."""
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Purpose
-from tenliner.packer.ir.code import Code
+from tenliner.basic.tree import Kind, Purpose
+from tenliner.packer.ir import Code, Namer, make
 from tenliner.packer.ir.constants import ZERO
-from tenliner.packer.ir.nodes import Namer, make
 
 
 def declare_variables(code: Code, count: int) -> Code:

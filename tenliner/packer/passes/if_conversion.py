@@ -2,20 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from tenliner.basic.kinds import SUMS, Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
-from tenliner.packer.analysis.conditions import boolean, opposite
-from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.ranges import Ranges
+from tenliner.basic.tree import SUMS, Kind, Node, Symbol
+from tenliner.packer.analysis import Effects, Flow, Ranges, boolean, opposite
 from tenliner.packer.cost import CHANCE_OF_AN_IF
-from tenliner.packer.ir.code import Code, Statement
-from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir import Code, Statement, folded, is_harmless, make, mark, spoils_stack, string
 from tenliner.packer.ir.constants import ONE, ZERO, number, whole_within
-from tenliner.packer.ir.nodes import make, mark, string
 from tenliner.packer.ir.printer import statement_size
-from tenliner.packer.ir.purity import is_harmless, spoils_stack
 
 _SMALL = range(-30000, 30000)
 

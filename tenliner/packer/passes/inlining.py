@@ -3,13 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label, Purpose
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.routines import closed_routine
+from tenliner.basic.tree import Kind, Label, Purpose
+from tenliner.packer.analysis import Flow, closed_routine
 from tenliner.packer.cost import EARLY_RETURN_SIZE, GO_SUB_SIZE, OWN_LINE_SIZE, RETURN_SIZE
-from tenliner.packer.ir.code import Code, Statement
-from tenliner.packer.ir.nodes import Namer, jump, mark
+from tenliner.packer.ir import Code, Namer, Statement, jump, mark
 from tenliner.packer.ir.printer import statement_size
 
 

@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from tenliner.basic.charset import CONTROLS
-from tenliner.basic.kinds import Kind
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Node
 from tenliner.contest.readability import colour_in, units
 from tenliner.packer.analysis.list_colours import (
     colours_listed,
@@ -15,11 +14,8 @@ from tenliner.packer.analysis.list_colours import (
     spelt,
     strings_with_controls,
 )
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.constant_folding import can_be_literal
+from tenliner.packer.ir import Code, can_be_literal, make, string, with_items
 from tenliner.packer.ir.constants import number
-from tenliner.packer.ir.nodes import make, string
-from tenliner.packer.ir.print_items import with_items
 
 
 def with_first_codes(code: Code) -> Code:

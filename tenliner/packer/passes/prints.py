@@ -3,14 +3,10 @@
 from collections.abc import Sequence
 
 from tenliner.basic.charset import CONTROL_CODES
-from tenliner.basic.kinds import COLOUR_KINDS, SEPARATORS, Kind
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import symbols_in
-from tenliner.packer.analysis.string_contents import StringContents
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.basic.tree import COLOUR_KINDS, SEPARATORS, Kind, Node, symbols_in
+from tenliner.packer.analysis import StringContents
+from tenliner.packer.ir import Code, Statement, make, string, with_items
 from tenliner.packer.ir.constants import whole_within
-from tenliner.packer.ir.nodes import make, string
-from tenliner.packer.ir.print_items import with_items
 from tenliner.packer.layout.print_splits import colours_set_by, widest_part
 
 # So many fill a line or more, so that joining others to them would save next to nothing.

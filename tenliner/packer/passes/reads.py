@@ -1,14 +1,10 @@
 """Joins READ statements, and turns the LETs that open a program into one more."""
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Purpose
-from tenliner.basic.variables import symbols_in
-from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.analysis.flow import Flow
+from tenliner.basic.tree import Kind, Purpose, symbols_in
+from tenliner.packer.analysis import Effects, Flow
 from tenliner.packer.cost import LETS_FOR_A_READ
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.packer.ir import START, Code, Statement, make
 from tenliner.packer.ir.constants import is_literal
-from tenliner.packer.ir.nodes import START, make
 
 
 def use_reads(code: Code) -> Code:

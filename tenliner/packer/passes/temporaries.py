@@ -2,18 +2,11 @@
 
 from collections import Counter
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.tree import Node
-from tenliner.basic.variables import symbols_in
-from tenliner.packer.analysis.effects import Effects
-from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.constant_folding import folded
+from tenliner.basic.tree import Kind, Node, Symbol, symbols_in
+from tenliner.packer.analysis import Effects, Flow
+from tenliner.packer.ir import Code, folded, is_harmless, make, spoils_stack
 from tenliner.packer.ir.constants import is_literal
-from tenliner.packer.ir.nodes import make
 from tenliner.packer.ir.printer import statement_size
-from tenliner.packer.ir.purity import is_harmless, spoils_stack
 
 # These evaluate all that they are given before they do anything.
 _EVALUATE_FIRST = (

@@ -2,19 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-from tenliner.basic.kinds import TRANSFERS, VALS, Kind
-from tenliner.basic.symbols import Purpose, Space, Symbol
-from tenliner.basic.tree import Node, kinds_in
-from tenliner.basic.variables import symbols_in, targets
+from tenliner.basic.tree import TRANSFERS, VALS, Kind, Node, Purpose, Space, Symbol, kinds_in, symbols_in, targets
 from tenliner.contest.readability import units
-from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.analysis import Effects, StringContents
 from tenliner.packer.analysis.list_colours import spelt
-from tenliner.packer.analysis.string_contents import StringContents
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.packer.ir import Code, Statement, concatenation, make, mark_spoiling_calls
 from tenliner.packer.ir.constants import whole_within
-from tenliner.packer.ir.nodes import concatenation, make
 from tenliner.packer.ir.printer import NOT_VALUES, expression_size
-from tenliner.packer.ir.purity import mark_spoiling_calls
 from tenliner.packer.layout.print_splits import print_parts
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.shortfall import too_wide

@@ -10,14 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from tenliner.basic.errors import Fault, Place
-from tenliner.basic.kinds import JUMPS, LINE_TAKERS, SUMS, Kind
-from tenliner.basic.symbols import Aspect, Label, Purpose
-from tenliner.basic.tree import Node, kinds_in
-from tenliner.packer.analysis.origins import Origins
-from tenliner.packer.analysis.ranges import Ranges
-from tenliner.packer.ir.code import Code, Statement
+from tenliner.basic.tree import JUMPS, LINE_TAKERS, SUMS, Aspect, Kind, Label, Node, Purpose, kinds_in
+from tenliner.packer.analysis import Origins, Ranges
+from tenliner.packer.ir import START, Code, Namer, Statement, jump, label, made_variable, make, mark, unless
 from tenliner.packer.ir.constants import ONE, number
-from tenliner.packer.ir.nodes import START, Namer, jump, label, made_variable, make, mark, unless
 from tenliner.packer.limits import refuse_if_too_many_tests
 from tenliner.packer.prepare.restores import Data
 

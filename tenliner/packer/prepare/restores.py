@@ -3,14 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label, Purpose
-from tenliner.basic.tree import Node
-from tenliner.packer.ir.code import Code, Statement
-from tenliner.packer.ir.constant_folding import folded
+from tenliner.basic.tree import Kind, Label, Node, Purpose
+from tenliner.packer.ir import Code, Statement, folded, is_harmless, jump, make, mark, string, unless, variable
 from tenliner.packer.ir.constants import ONE, number
-from tenliner.packer.ir.nodes import jump, make, mark, string, unless, variable
-from tenliner.packer.ir.purity import is_harmless
 
 # The most items that one READ passes over, beyond which a loop is shorter.
 _LONGEST_READ = 6

@@ -5,9 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tenliner.basic.errors import printable
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol
-from tenliner.basic.variables import targets
+from tenliner.basic.tree import Kind, Symbol, targets
 from tenliner.language.includes import Comment
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, paragraphs

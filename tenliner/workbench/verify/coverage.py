@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from emulator_shim.observer import Position
 from tenliner.basic.errors import Place
-from tenliner.basic.kinds import Kind
+from tenliner.basic.tree import Kind
 from tenliner.contest.checks.flow import LineFlow, Point
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.values import constant

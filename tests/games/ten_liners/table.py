@@ -7,7 +7,7 @@ from emulator_shim.addresses import FRAMES, VARS
 from emulator_shim.rom import glyph
 from emulator_shim.screen import COLUMNS, ROWS
 from tenliner.basic.numbers import value_of
-from tenliner.basic.symbols import subscripted
+from tenliner.basic.tree.symbols import subscripted
 from tenliner.games.art import picture
 from tenliner.games.board import Action, Board, Move, Status
 from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN, QUESTIONED

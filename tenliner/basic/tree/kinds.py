@@ -1,4 +1,4 @@
-"""The kinds of node in a tree. tree.py tells what each holds."""
+"""The kinds of node in a tree. nodes.py tells what each holds."""
 
 from enum import Enum
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Symbol, subscripted
-from tenliner.basic.tree import Node
+from tenliner.basic.tree.kinds import Kind
+from tenliner.basic.tree.nodes import Node
+from tenliner.basic.tree.symbols import Symbol, subscripted
 
 _STRING, _NUMBER, _NUMBER_ARRAY, _LONG_NAME, _STRING_ARRAY, _COUNTER = range(2, 8)
 _SIZES = {_NUMBER: 5, _LONG_NAME: 5, _COUNTER: 18}

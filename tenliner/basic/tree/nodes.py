@@ -23,8 +23,8 @@ from functools import lru_cache
 from typing import Final
 
 from tenliner.basic.errors import Place
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import NO_LABEL, NO_SYMBOL, Label, Symbol
+from tenliner.basic.tree.kinds import Kind
+from tenliner.basic.tree.symbols import NO_LABEL, NO_SYMBOL, Label, Symbol
 
 _STRING_KINDS = frozenset(
     (Kind.STRING, Kind.SLICE, Kind.PICTURED, Kind.INKEY, Kind.SCREEN, Kind.VAL_STRING, Kind.STR, Kind.CHR)

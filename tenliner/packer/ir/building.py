@@ -5,9 +5,7 @@ import sys
 from collections.abc import Collection, Sequence
 from functools import partial, reduce
 
-from tenliner.basic.kinds import Kind
-from tenliner.basic.symbols import Label, Purpose, Space, Symbol
-from tenliner.basic.tree import Node
+from tenliner.basic.tree import Kind, Label, Node, Purpose, Space, Symbol
 
 START, ENTRY, BEYOND, END = (Label(name, Purpose.ENDS) for name in ("start", "entry", "beyond", "end"))
 _DEEPEST_TREE = 250
