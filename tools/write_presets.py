@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from tenliner.games.art import SOURCES
+from basic_src import FOLDER
 from tenliner.games.ten_liners import presets_source
 
 if __name__ == "__main__":
-    Path(SOURCES, "presets.ten").write_text(presets_source(), encoding="utf-8")
+    Path(FOLDER, "presets.ten").write_text(presets_source(), encoding="utf-8")

@@ -30,7 +30,8 @@ def spell(body: bytes, exact: bool = False, guard_names: bool = False) -> list[U
         elif body[lexeme.start] in KEYWORDS:
             previous = units[-1][1][-1] if units else " "
             # LIST runs "name"CODE together, which reads badly.
-            gap = " " * ((previous.isalnum() or previous in '"$') and TOKENS["FN"] <= body[lexeme.start] < TOKENS["OR"])
+            is_function = TOKENS["FN"] <= body[lexeme.start] < TOKENS["OR"]
+            gap = " " if is_function and (previous.isalnum() or previous in '"$') else ""
             units.append((lexeme.start, gap + spaced(body[lexeme.start], previous)))
             if lexeme.kind == "remark":
                 units += spell_literally(lexeme.data, lexeme.start + 1)
@@ -90,9 +91,7 @@ def _string(body: bytes, lexeme: Lexeme, guard_keywords: bool) -> Iterator[Unit]
     for at, text in spell_literally(body[lexeme.start : lexeme.end - closed], lexeme.start):
         if closed and body[at] == ord(" "):
             text = " "
-        yield (
-            at,
-            byte_escape(body[at]) if guard_keywords and len(text) == 1 and (text.isupper() or text in "<>") else text,
-        )
+        is_guarded = guard_keywords and len(text) == 1 and (text.isupper() or text in "<>")
+        yield at, byte_escape(body[at]) if is_guarded else text
     if closed:
         yield lexeme.end - 1, '"'

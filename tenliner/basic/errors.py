@@ -40,7 +40,7 @@ class Place:
         caret = max(self.column - 1, 0)
         start = max(0, min(caret - _EXCERPT_WIDTH // 2, len(self.text) - _EXCERPT_WIDTH))
         end = start + _EXCERPT_WIDTH
-        before, after = "..." * (start > 0), "..." * (end < len(self.text))
+        before, after = "..." if start else "", "..." if end < len(self.text) else ""
         return [before + printable(self.text[start:end]) + after, " " * (len(before) + caret - start) + "^"]
 
 

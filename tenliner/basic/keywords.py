@@ -31,4 +31,4 @@ def spaced(token: int, previous: str) -> str:
         return keyword
     leads = token >= TOKENS["OR"] and previous != " "
     trails = token >= TOKENS["FN"] and not keyword.endswith("#")
-    return " " * leads + keyword + " " * trails
+    return (" " if leads else "") + keyword + (" " if trails else "")

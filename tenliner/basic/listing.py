@@ -40,7 +40,8 @@ def _joined(units: list[Unit]) -> str:
 def _row(line: Line, style: int, exact: bool) -> str:
     marker, guard_names = _STYLES[style]
     units = spell_literally(line.body) if marker == "{RAW}" else spell(line.body, exact, guard_names)
-    return f"{line.number} {'{NO ENTER}' * (not line.has_enter)}{marker}{_joined(units)}"
+    ending = "" if line.has_enter else "{NO ENTER}"
+    return f"{line.number} {ending}{marker}{_joined(units)}"
 
 
 def _meaning(body: bytes) -> list[tuple[str, str, bytes]]:

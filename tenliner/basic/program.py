@@ -24,7 +24,7 @@ class Line:
     has_enter: bool = True
 
     def to_bytes(self) -> bytes:
-        stored = self.body + bytes([ENTER] * self.has_enter)
+        stored = self.body + bytes([ENTER]) if self.has_enter else self.body
         return self.number.to_bytes(2, "big") + len(stored).to_bytes(2, "little") + stored
 
 

@@ -43,7 +43,7 @@ class Row(NamedTuple):
         if not self.pieces:
             return Place(self.file, self.line, offset + 1, self.text)
         piece = self.pieces[bisect_right(self.pieces, offset, key=lambda piece: piece.start) - 1]
-        return piece.source.place_at(piece.source_start + (offset - piece.start) * piece.is_copy)
+        return piece.source.place_at(piece.source_start + (offset - piece.start if piece.is_copy else 0))
 
     def warning(self, offset: int, message: str, hint: str = "") -> Fault:
         return Fault(self.place_at(offset), message, hint, "warning")

@@ -20,6 +20,7 @@ from tenliner.workbench.load import open_file
 # Whether a file can be read is found out by reading it, which words the failure better.
 FILE = click.Path(readable=False, allow_dash=True)
 _Command = Callable[..., None]
+_Decorator = Callable[[_Command], _Command]
 
 
 class _CategoryType(click.Choice[str]):
@@ -61,9 +62,7 @@ def _codes(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) 
 CATEGORY = _CategoryType([category.name for category in CATEGORIES])
 
 
-def group(
-    name: str, make: Callable[..., object], *options: Callable[[_Command], _Command]
-) -> Callable[[_Command], _Command]:
+def group(name: str, make: Callable[..., object], *options: _Decorator) -> _Decorator:
     """Options that reach a command as one argument, which `make` makes of them."""
 
     def decorate(command: _Command) -> _Command:

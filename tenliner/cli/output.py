@@ -40,10 +40,8 @@ class Header:
     def given_to(self, program: Program) -> Program:
         if self.autostart is not None and self.no_autostart:
             raise click.UsageError("--autostart and --no-autostart cannot both be given")
-        is_asked = self.no_autostart or self.autostart is not None
-        return replace(
-            program, name=self.name or program.name, autostart=self.autostart if is_asked else program.autostart
-        )
+        autostart = self.autostart if self.no_autostart or self.autostart is not None else program.autostart
+        return replace(program, name=self.name or program.name, autostart=autostart)
 
 
 header_options = group(

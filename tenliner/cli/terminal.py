@@ -44,7 +44,6 @@ def length_table(lines: Sequence[LineLength], limit: int) -> str:
     for line in lines:
         room = limit - line.length
         note = f"{room:4}" if room >= 0 else coloured(f"{-room:4} over", "red")
-        rows.append(
-            f"{line.number:4} {line.length:6} {bar(line.length / limit, 'green' if room >= 0 else 'red')} {note}"
-        )
+        colour = "green" if room >= 0 else "red"
+        rows.append(f"{line.number:4} {line.length:6} {bar(line.length / limit, colour)} {note}")
     return "\n".join(rows)

@@ -8,13 +8,12 @@ from tenliner.language.source import Source, read_source
 from tenliner.packer.ir.constants import value
 from tenliner.workbench.load import read_text_file
 
-SOURCES = os.path.dirname(basic_src.__file__)
 _MIDDLE_C = ord("A")
 
 
 @cache
 def _source(name: str) -> Source:
-    path = os.path.join(SOURCES, name)
+    path = os.path.join(basic_src.FOLDER, name)
     return read_source(read_text_file(path), path, read_text_file)
 
 

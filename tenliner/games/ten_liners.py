@@ -5,10 +5,10 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 
+import basic_src
 from tenliner.basic.errors import TenlinerError
 from tenliner.contest.categories import find_category
 from tenliner.games import presets
-from tenliner.games.art import SOURCES
 from tenliner.games.options import GameOptions, Setup, resolve
 from tenliner.games.presets import size_text
 from tenliner.packer.options import Options
@@ -30,7 +30,9 @@ def generate(name: str, options: GameOptions) -> Document:
     if name == COUNTER and options.are_given:
         raise TenlinerError("the counter takes no game options")
     defines = _defines(resolve(name, options)) if options.are_given else {}
-    document = open_file(os.path.join(SOURCES, f"{name}.ten"), defines={key: str(n) for key, n in defines.items()})
+    document = open_file(
+        os.path.join(basic_src.FOLDER, f"{name}.ten"), defines={key: str(n) for key, n in defines.items()}
+    )
     assert document.source
     packing = Options(find_category(document.source.facts["category"]).limit)
     if name == COUNTER:

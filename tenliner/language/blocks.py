@@ -2,19 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, Place, closest
 from tenliner.basic.parser import MAX_NESTING
 from tenliner.language.syntax import CLOSERS, Arm, Block, Clause, Word
 
 _OPENERS = {closer: opener for opener, closer in CLOSERS.items()} | {Word.ELSE: Word.IF}
-_SPELLINGS = {word.value.replace(" ", ""): word.value for word in (*CLOSERS, *_OPENERS)} | {
-    "FOR": "FOR",
-    "NEXT": "NEXT",
-}
 _FIRST_WORDS = {word.value: opener.value for word, opener in _OPENERS.items()} | {"ELSE IF": "IF", "NEXT": "FOR"}
+_SPELLINGS = {words.replace(" ", ""): words for words in (*_FIRST_WORDS, *_FIRST_WORDS.values())}
 # As other BASICs have them.
-_SPELLINGS |= {"WEND": "END WHILE", "ELSEIF": "ELSE IF", "ELIF": "ELSE IF", "ENDPROC": "END SUB", "ENDDO": "LOOP"}
+_SPELLINGS |= {"WEND": "END WHILE", "ELIF": "ELSE IF", "ENDPROC": "END SUB", "ENDDO": "LOOP"}
 
 
 def block_word_like(word: str, is_alone: bool = False) -> str | None:
@@ -53,8 +51,11 @@ class Nester:
         self._suspects = 0
 
     def take_row(self, clauses: Sequence[Clause], ends_in_then: bool) -> None:
-        for clause in clauses:
+        for clause, following in zip_longest(clauses, clauses[1:]):
             self._last = clause.place
+            if clause.word == Word.IF and following is clauses[-1] and following.is_broken:
+                # What follows the THEN may be a slip, such as another language's comment, after the start of a block.
+                self.doubted.add("IF")
             if clause.word in CLOSERS:
                 self._begin(clause, is_one_line=clause.word == Word.IF and not (ends_in_then and clause is clauses[-1]))
             elif clause.word in _OPENERS:
@@ -63,10 +64,8 @@ class Nester:
                 self._add(clause)
                 self._doubt_what_it_resembles(clause)
         while any(each.is_one_line for each in self._open):
-            if not (innermost := self._close()).is_one_line:
-                self._tell(
-                    innermost.block.head, f"a {innermost.word} block cannot start after a one-line IF", innermost.word
-                )
+            if not (last := self._close()).is_one_line:
+                self._tell(last.block.head, f"a {last.word} block cannot start after a one-line IF", last.word)
 
     def finish(self) -> None:
         while self._open:
@@ -88,9 +87,8 @@ class Nester:
             self.doubted.add(_FIRST_WORDS.get(meant, meant))
 
     def _begin(self, head: Clause, is_one_line: bool) -> None:
-        if head.word == Word.SUB:
-            while self._open and self._open[-1].word != Word.HOT:
-                self._close_early(head)
+        while head.word == Word.SUB and any(each.word != Word.HOT for each in self._open):
+            self._close_early(head)
         if is_one_line and head.is_broken and not head.place.text[: head.place.end - 1].upper().endswith("THEN"):
             # Without its THEN there is no telling whether it opens a block.
             self.doubted.add("IF")
@@ -106,9 +104,8 @@ class Nester:
         opener, is_else = _OPENERS[clause.word], clause.word == Word.ELSE
         while is_else and self._open and self._open[-1].is_one_line and self._open[-1].has_had_its_else:
             self._close()
-        own = next(
-            (each for each in reversed(self._open) if each.word == opener and (is_else or not each.is_one_line)), None
-        )
+        candidates = (each for each in reversed(self._open) if is_else or not each.is_one_line)
+        own = next((each for each in candidates if each.word == opener), None)
         if own is None:
             self._tell(clause, f"{clause.word} has no {opener} before it", opener, doubts=False)
             if self._open and Word.IF not in (opener, self._open[-1].word):
@@ -133,12 +130,10 @@ class Nester:
 
     def _close_early(self, before: Clause) -> None:
         closed = self._close()
-        start = f"the {closed.word} at line {closed.block.head.place.line}"
+        message = f"the {closed.word} at line {closed.block.head.place.line} has no {CLOSERS[closed.word]}"
         hint = "a SUB cannot be inside another block" if before.word == Word.SUB else ""
         if not closed.is_excused:
-            self._tell(
-                before, f"{start} has no {CLOSERS[closed.word]} before this {before.word}", closed.word, hint=hint
-            )
+            self._tell(before, f"{message} before this {before.word}", closed.word, hint=hint)
 
     def _tell(self, clause: Clause, message: str, about: Word, doubts: bool = True, hint: str = "") -> None:
         if about.value not in self.doubted:

@@ -121,7 +121,7 @@ def _broken(words: Sequence[Lexeme]) -> Clause:
     """What can be told of a clause from its first words, so that nothing else is blamed for it."""
     first, second = words[0], words[1].text if words[1:] else ""
     if first.kind == "label":
-        return Clause(Word.MARK, (_label(first),), is_broken=True)
+        return Clause(Word.MARK, name=f"@{first.text}", is_broken=True)
     if second == "=":
         return Clause(Word.BASIC, is_broken=True)
     word = _BY_FIRST_WORD.get(f"{first.text} {second}") or _BY_FIRST_WORD.get(first.text)
@@ -130,10 +130,6 @@ def _broken(words: Sequence[Lexeme]) -> Clause:
     # An ELSE IF has a condition, though it is not known.
     args = (Node(Kind.UNKNOWN),) if (word, second) == (Word.ELSE, "IF") else ()
     return Clause(word, args, second, is_broken=True)
-
-
-def _label(lexeme: Lexeme) -> Node:
-    return Node(Kind.LABEL, label=Label(lexeme.text.lower()), at=lexeme.start)
 
 
 @cache
@@ -159,13 +155,13 @@ class _ClauseBuilder(TreeBuilder):
         return Clause(Word.CALL, nodes_among(children), children[0].value.text)
 
     def mark(self, children: _Children) -> Clause:
-        return Clause(Word.MARK, (self.label(children),))
+        return Clause(Word.MARK, (self.label(children),), f"@{children[0].value.text}")
 
     def const(self, children: _Children) -> Clause:
         name, value = self.let(children).args
         if name.kind != Kind.VARIABLE:
             raise LineError(name.at, "a CONST is a single number or string")
-        return Clause(Word.CONST, (name, value), children[1].symbol.name)
+        return Clause(Word.CONST, (name, value), name.symbol.name)
 
     def sub(self, children: _Children) -> Clause:
         name, *names = (child for child in children if child.type == "NAME")
@@ -191,14 +187,10 @@ class _ClauseBuilder(TreeBuilder):
         return Clause(Word.EXIT, name=_words(children)[1])
 
     def label(self, children: _Children) -> Node:
-        return _label(children[0].value)
+        return Node(Kind.LABEL, label=Label(children[0].value.text.lower()), at=children[0].value.start)
+
+    def picture(self, children: _Children) -> Node:
+        return Node(Kind.PICTURE, text=children[0].value.text, at=children[0].value.start)
 
     def pictured(self, children: _Children) -> Node:
-        def part(token: Token) -> Node:
-            return (
-                self.text([token])
-                if token.type == "STRING"
-                else Node(Kind.PICTURE, text=token.value.text, at=token.value.start)
-            )
-
-        return Node(Kind.PICTURED, tuple(map(part, children)), at=children[0].value.start)
+        return Node(Kind.PICTURED, tuple(children), at=children[0].at)

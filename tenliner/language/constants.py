@@ -53,9 +53,8 @@ class Constants:
         if self.filled_size(written) > _LARGEST:
             return Fault(clause.place, "this constant is too long for a Spectrum")
         value = self.filled(written)
-        self._coded[symbol] = (
-            self.characters_used(written) if Kind.CODE in kinds_in(value) else self._characters_coded(written)
-        )
+        is_coded = Kind.CODE in kinds_in(value)
+        self._coded[symbol] = self.characters_used(written) if is_coded else self._characters_coded(written)
         value = value.rewrite(folded)
         if is_too_deep(value):
             return Fault(clause.place, TOO_DEEP)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tenliner.basic.tree import EMPTY, Kind, Symbol
-from tenliner.language.syntax import Arm, Clause, Word
+from tenliner.language.syntax import Arm, Clause, Nested, Word
 
 
 @dataclass
@@ -15,7 +15,7 @@ class _Loop:
     last: int = -1
 
 
-def ends_of_exits(clauses: Iterable[tuple[Clause, tuple[Arm, ...]]]) -> Iterator[tuple[Clause, Clause | None, bool]]:
+def ends_of_exits(clauses: Iterable[Nested]) -> Iterator[tuple[Clause, Clause | None, bool]]:
     """For the main program or one SUB: each EXIT FOR, the NEXT after which it goes on, and whether a FOR is open."""
     loops: list[_Loop] = []
     unfinished: dict[Symbol, _Loop] = {}

@@ -85,11 +85,8 @@ class _Reader:
             self.text.faults += read_picture(picture[1], row.place, following, self.text.pictures)
         elif version := _VERSION.match(row.code):
             if version[1] != str(FORMAT_VERSION):
-                self._gap(
-                    row.place.at(version.start(1) + 1),
-                    f"this source is in format {version[1]}",
-                    "a newer tenliner reads it",
-                )
+                place = row.place.at(version.start(1) + 1)
+                self._gap(place, f"this source is in format {version[1]}", "a newer tenliner reads it")
         elif row.code.split(None, 1)[0].upper() == "ABOUT":
             self._about(row)
         else:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from tenliner.basic.errors import Fault, Place
@@ -54,21 +54,14 @@ def _characters_used(code: Code, unfilled: Iterable[Statement], constants: Const
 
 def data_out_of_order(tree: Tree) -> Iterator[Fault]:
     """Warnings for each SUB whose DATA stands above some of the main program's."""
-    data = [
-        (clause, owner_of(around))
-        for clause, around in walk(tree.body)
-        if clause.args[:1] and clause.args[0].kind == Kind.DATA
-    ]
+    basic = ((clause, around) for clause, around in walk(tree.body) if clause.word == Word.BASIC)
+    data = [(clause, owner_of(around)) for clause, around in basic if clause.args[0].kind == Kind.DATA]
     last = max((index for index, (_, owner) in enumerate(data) if not owner), default=0)
     for _, of_one_sub in groupby((each for each in data[:last] if each[1]), key=lambda each: each[1]):
         clause, _ = next(of_one_sub)
         message = f"this DATA is read after the main program's, though that at {data[last][0].place} is below it"
-        yield Fault(
-            clause.place,
-            message,
-            "READ takes the main program's DATA first, then that of each SUB; move one of them",
-            "warning",
-        )
+        hint = "READ takes the main program's DATA first, then that of each SUB; move one of them"
+        yield Fault(clause.place, message, hint, "warning")
 
 
 class _Lowerer:
@@ -83,18 +76,14 @@ class _Lowerer:
         self._exits: dict[Label | None, Clause] = {}
 
     def statements(self) -> tuple[list[Statement], dict[Place, Clause]]:
-        """The main program and then each SUB; and the SUB of each statement's place, if it has parameters."""
+        """The main program and then each SUB; and the SUB of each statement's place."""
         self._body(self._tree.body)
         main = self._bodies[None]
         main.append(Statement(make(Kind.END), main[-1].place if main else Place(self._tree.text.files[0])))
-        statements = [
-            each.aimed_at(self._after[self._exits[each.target]]) if each.target in self._exits else each
-            for body in self._bodies.values()
-            for each in body
-        ]
-        return statements, {
-            each.place: owner for owner, body in self._bodies.items() if owner and owner.args for each in body
-        }
+        ends = {for_now: self._after[end] for for_now, end in self._exits.items()}
+        written = chain.from_iterable(self._bodies.values())
+        statements = [each.aimed_at(ends[each.target]) if each.target in ends else each for each in written]
+        return statements, {each.place: owner for owner, body in self._bodies.items() if owner for each in body}
 
     def _add(self, clause: Clause, *nodes: Node) -> None:
         is_hot = any(frame.head.word == Word.HOT for frame in self._frames)
@@ -136,9 +125,8 @@ class _Lowerer:
             self._exits[for_now := self._namer.label()] = self._names.loop_ends[clause]
             self._add(clause, jump(for_now))
         else:
-            self._add(
-                clause, jump(next(each.end for each in reversed(self._frames) if each.head.word.value == clause.name))
-            )
+            frame = next(each for each in reversed(self._frames) if each.head.word.value == clause.name)
+            self._add(clause, jump(frame.end))
 
     def _block(self, block: Block) -> None:
         self._frames.append(frame := _Frame(block.head, self._namer.label(), self._namer.label()))
@@ -165,9 +153,8 @@ class _Lowerer:
 
     def _loop(self, block: Block, frame: _Frame) -> None:
         """`DO WHILE c: A: LOOP UNTIL d` → `top: unless c GO TO end: A: unless d GO TO top: end:`"""
-        self._add(
-            block.head, mark(frame.other), *(unless(condition, frame.end) for condition in self._args(block.head))
-        )
+        tests = [unless(condition, frame.end) for condition in self._args(block.head)]
+        self._add(block.head, mark(frame.other), *tests)
         self._body(block.arms[0].body)
         until = self._args(block.end)
         self._add(block.end, unless(until[0], frame.other) if until else jump(frame.other), mark(frame.end))

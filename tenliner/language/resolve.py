@@ -1,7 +1,7 @@
 """Finds what each name in a tree means, and tells of those that mean nothing. The tree may have faults of its own."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
@@ -13,7 +13,7 @@ from tenliner.language.blocks import block_word_like
 from tenliner.language.clauses import parse_value
 from tenliner.language.constants import Constants
 from tenliner.language.for_loops import ends_of_exits
-from tenliner.language.syntax import Arm, Clause, Tree, Word, walk
+from tenliner.language.syntax import Arm, Clause, Nested, Tree, Word, walk
 from tenliner.language.udgs import first_free_udg
 from tenliner.packer.ir import TOO_DEEP, is_too_deep, labels_in, localised
 
@@ -44,14 +44,8 @@ class Names:
     def __init__(self, tree: Tree, defines: Mapping[str, str]) -> None:
         self._tree, self._clauses = tree, list(walk(tree.body))
         self.faults: list[Fault] = []
-        self.subroutines = self._defined(
-            Word.SUB, lambda head: head.name.lower(), "SUB {} is already defined at line {}"
-        )
-        self._marks = self._defined(Word.MARK, lambda mark: mark.args[0].label.name, "{} is already at line {}")
-        self._constants = self._defined(
-            Word.CONST, lambda each: each.name.lower(), "CONST {} is already defined at line {}"
-        )
-        self.definitions = self._overridden({name.lower(): text for name, text in defines.items()})
+        self.subroutines, self._marks = self._defined(Word.SUB, "SUB "), self._defined(Word.MARK, "")
+        self.definitions = self._overridden(self._defined(Word.CONST, "CONST "), defines)
         self.first_character = first_free_udg(row.code for row in tree.text.rows)
         # Every picture that is named has one for now, in the order of the text.
         self.characters: dict[str, int] = {}
@@ -62,45 +56,37 @@ class Names:
         # For each EXIT FOR, the NEXT that ends its loop.
         self.loop_ends: dict[Clause, Clause] = {}
         self._check_clauses()
-        by_owner = defaultdict(list)
+        by_owner: dict[Clause | None, list[Nested]] = defaultdict(list)
         for clause, around in self._clauses:
             by_owner[owner_of(around)].append((clause, around))
         for clauses in by_owner.values():
             self._find_loop_ends(clauses)
-        self._check_recursion(
-            {owner: [each for each, _ in clauses if each.word == Word.CALL] for owner, clauses in by_owner.items()}
-        )
+        self._check_recursion(by_owner)
 
     def _tell(self, place: Place, message: str, hint: str = "") -> None:
         self.faults.append(Fault(place, message, hint))
 
-    def _tell_unknown(self, place: Place, what: str, name: str, known: Iterable[str], prefix: str = "") -> None:
+    def _tell_unknown(self, place: Place, what: str, name: str, known: Iterable[str], else_meant: str = "") -> None:
         if not self._tree.text.has_gaps and len(self.faults) <= MAX_FAULTS:
-            meant = closest(name.lower(), known) or (what == "SUB" and block_word_like(name, is_alone=True))
-            self._tell(place, f"there is no {what} {prefix}{name}", f"did you mean {prefix}{meant}?" if meant else "")
+            meant = closest(name.lower(), known) or else_meant
+            self._tell(place, f"there is no {what} {name}", f"did you mean {meant}?" if meant else "")
 
-    def _defined(self, word: Word, name_of: Callable[[Clause], str], if_twice: str) -> dict[str, Clause]:
+    def _defined(self, word: Word, title: str) -> dict[str, Clause]:
         found: dict[str, Clause] = {}
         for clause in (clause for clause, _ in self._clauses if clause.word == word):
-            first = found.setdefault(name_of(clause), clause)
+            first = found.setdefault(clause.name.lower(), clause)
             if first is not clause and not (first.is_broken or clause.is_broken):
-                name = clause.name if word == Word.SUB else clause.written(clause.args[0])
-                where = (
-                    first.place.line
-                    if first.place.file == clause.place.file
-                    else f"{first.place.line} of {first.place.file}"
-                )
-                self._tell(clause.place, if_twice.format(name, where))
+                elsewhere = f" of {first.place.file}" if first.place.file != clause.place.file else ""
+                self._tell(clause.place, f"{title}{clause.name} is already at line {first.place.line}{elsewhere}")
         return found
 
-    def _overridden(self, defines: Mapping[str, str]) -> list[Clause]:
-        definitions = dict(self._constants)
-        for name, text in defines.items() if not self._tree.faults else ():
-            if not (clause := self._constants.get(name) or self._constants.get(name + "$")):
-                raise TenlinerError(
-                    f"-D {name}: the source has no such CONST; it has {', '.join(definitions) or 'none'}"
-                )
-            definitions[clause.name] = replace(clause, args=(clause.args[0], _value_given(clause.name, text)))
+    def _overridden(self, definitions: dict[str, Clause], defines: Mapping[str, str]) -> list[Clause]:
+        for given, text in defines.items() if not self._tree.faults else ():
+            name = given.lower() if given.lower() in definitions else given.lower() + "$"
+            if name not in definitions:
+                known = ", ".join(definitions) or "none"
+                raise TenlinerError(f"-D {given}: the source has no such CONST; it has {known}")
+            definitions[name] = replace(definitions[name], args=(definitions[name].args[0], _value_given(name, text)))
         return list(definitions.values())
 
     def _give_characters(self, clause: Clause) -> None:
@@ -121,11 +107,8 @@ class Names:
                 continue
             if clause.word == Word.CALL:
                 self._check_call(clause)
-            elif clause.word == Word.EXIT and clause.name not in (
-                "FOR",
-                *self._tree.doubted,
-                *(str(arm.head.word) for arm in around),
-            ):
+            inside = ("FOR", *self._tree.doubted, *(arm.head.word.value for arm in around))
+            if clause.word == Word.EXIT and clause.name not in inside:
                 self._tell(clause.place, f"EXIT {clause.name} is not inside a {clause.name}")
             for node in (scoped(arg, owner_of(around)) for arg in clause.args):
                 size += self.constants.filled_size(node)
@@ -135,13 +118,15 @@ class Names:
                 self._check_tree(node, clause)
 
     def _check_call(self, call: Clause) -> None:
-        called = self.subroutines.get(call.name.lower())
-        if called is None:
-            if "SUB" not in self._tree.doubted:
-                self._tell_unknown(call.place, "SUB", call.name, self.subroutines)
-        elif not called.is_broken and [arg.is_string for arg in call.args] != [arg.is_string for arg in called.args]:
-            parameters = ", ".join(map(called.written, called.args))
-            self._tell(call.place, f"this call does not match SUB {called.name}({parameters})")
+        if called := self.subroutines.get(call.name.lower()):
+            if not called.is_broken and [arg.is_string for arg in call.args] != [arg.is_string for arg in called.args]:
+                parameters = ", ".join(map(called.written, called.args))
+                self._tell(call.place, f"this call does not match SUB {called.name}({parameters})")
+        elif len(self.faults) <= MAX_FAULTS:
+            # A misspelt SUB may be what defines it; but a misspelt END SUB is itself such a call.
+            block_word = block_word_like(call.name, is_alone=True)
+            if block_word or "SUB" not in self._tree.doubted:
+                self._tell_unknown(call.place, "SUB", call.name, self.subroutines, block_word or "")
 
     def _check_tree(self, node: Node, clause: Clause) -> None:
         assigned = node.args[:-1] if node.kind == Kind.DEF_FN else () if node.kind == Kind.INPUT else targets(node)
@@ -152,26 +137,25 @@ class Names:
             self._tell(clause.place, TOO_DEEP)
             return
         written = {part.label: part for part in node.walk() if part.kind == Kind.LABEL} if labels_in(node) else {}
-        for name in (name for name in dict.fromkeys(labels_in(filled)) if name.name not in self._marks):
+        for name in (name for name in dict.fromkeys(labels_in(filled)) if str(name) not in self._marks):
             # It may have come with a constant.
             part = written.get(name)
-            place, text = (clause.place.at(part.at + 1), clause.written(part)) if part else (clause.place, name.name)
-            self._tell_unknown(place, "label", text.removeprefix("@"), self._marks, prefix="@")
+            place, text = (clause.place.at(part.at + 1), clause.written(part)) if part else (clause.place, str(name))
+            self._tell_unknown(place, "label", text, self._marks)
         if filled.kind in LINE_TAKERS and filled.args and filled.args[0].kind == Kind.NUMBER:
             self._tell(clause.place, "the source language has no line numbers", "use a @label")
 
-    def _find_loop_ends(self, clauses: Sequence[tuple[Clause, tuple[Arm, ...]]]) -> None:
+    def _find_loop_ends(self, clauses: Sequence[Nested]) -> None:
         is_doubted = not self._tree.doubted.isdisjoint(("FOR", "SUB"))
         for leaving, end, is_in_a_loop in ends_of_exits(clauses):
             if end:
                 self.loop_ends[leaving] = end
             elif not is_doubted:
-                self._tell(
-                    leaving.place,
-                    "this EXIT FOR has no NEXT after it" if is_in_a_loop else "EXIT FOR is not inside a FOR",
-                )
+                message = "this EXIT FOR has no NEXT after it" if is_in_a_loop else "EXIT FOR is not inside a FOR"
+                self._tell(leaving.place, message)
 
-    def _check_recursion(self, calls: Mapping[Clause | None, Sequence[Clause]]) -> None:
+    def _check_recursion(self, bodies: Mapping[Clause | None, Sequence[Nested]]) -> None:
+        calls = {owner: [each for each, _ in body if each.word == Word.CALL] for owner, body in bodies.items()}
         cleared: set[Clause] = set()
         # Where a SUB may lack its end, the calls after it may seem to be its own.
         for first in self.subroutines.values() if "SUB" not in self._tree.doubted else ():

@@ -29,10 +29,9 @@ def read_source(text: str, file: str, read_file: ReadFile, defines: Mapping[str,
     """`defines` override constants. Raises ProgramError with the faults of syntax and of names, in the text's order."""
     tree = parse(text, file, read_file)
     names = Names(tree, defines or {})
-    if faults := dict.fromkeys((*tree.faults, *names.faults)):
+    if faults := list(dict.fromkeys((*tree.faults, *names.faults))):
         order = {file: index for index, file in enumerate(tree.text.files)}
-        raise ProgramError(
-            sorted(faults, key=lambda each: (order[each.place.file], each.place.line, each.place.column))
-        )
+        faults.sort(key=lambda each: (order[each.place.file], each.place.line, each.place.column))
+        raise ProgramError(faults)
     constants = {symbol.name: value for symbol, value in names.constants.values.items()}
     return Source(tree, lower(tree, names), constants, tuple(data_out_of_order(tree)))

@@ -75,8 +75,12 @@ class Tree:
     doubted: frozenset[str] = frozenset()
 
 
-def walk(body: Iterable[Clause | Block], around: tuple[Arm, ...] = ()) -> Iterator[tuple[Clause, tuple[Arm, ...]]]:
-    """Every clause in the order of the text, with the arms that it is in or that it opens, the outermost first."""
+# A clause, and the arms that it is in or that it opens, the outermost first.
+Nested = tuple[Clause, tuple[Arm, ...]]
+
+
+def walk(body: Iterable[Clause | Block], around: tuple[Arm, ...] = ()) -> Iterator[Nested]:
+    """Every clause in the order of the text."""
     for each in body:
         if isinstance(each, Clause):
             yield each, around

@@ -13,7 +13,7 @@ from tenliner.packer.ir import Code, Statement, make, variable, with_own_paramet
 
 
 def show_parameters(code: Code, owners: Mapping[Place, Clause]) -> Code:
-    """`owners` has the SUB of each statement that is in one with parameters."""
+    """`owners` has the SUB of each statement that is in one."""
     if not any(each.place in owners and kinds_in(each.node) & VALS for each in code.statements):
         return code
     origins, namer, taken = code.ask(Origins), code.namer(Purpose.SCOPE), set(code.symbols)
@@ -38,9 +38,8 @@ def show_parameters(code: Code, owners: Mapping[Place, Clause]) -> Code:
         # A function's parameters hide the variables of the same names, from its VAL too.
         wanted = node.kind, tuple(each.symbol for each in hidden)
         if wanted not in functions:
-            functions[wanted] = statement.with_node(
-                _evaluator(namer.symbol(node.is_string, Space.FUNCTION), node.kind, hidden)
-            )
+            name = namer.symbol(node.is_string, Space.FUNCTION)
+            functions[wanted] = statement.with_node(_evaluator(name, node.kind, hidden))
         return Node(Kind.FN, (node.args[0], *(scoped(each, owner) for each in hidden)), functions[wanted].node.symbol)
 
     statements = [

@@ -11,6 +11,7 @@ from tenliner.basic.program import Program
 from tenliner.basic.source_map import SourceMap
 from tenliner.basic.tree import symbols_in
 from tenliner.packer.ir import Code, size_of, without_idle_marks
+from tenliner.packer.ir.code import Stages
 from tenliner.packer.layout.runs import hot_first
 from tenliner.packer.layout.search import HOPELESS, Search
 from tenliner.packer.layout.widths import Widths
@@ -34,7 +35,7 @@ class Packed:
     # Characters, by the name of the pass.
     saved: Mapping[str, int] = field(default_factory=dict)
     # The code after each pass.
-    stages: Mapping[str, Code] = field(default_factory=dict)
+    stages: Stages = field(default_factory=dict)
     warnings: tuple[Fault, ...] = ()
 
 
@@ -42,7 +43,7 @@ class _Failure(NamedTuple):
     # Only a layout tells the shortfall well.
     is_a_guess: bool
     left_over: int
-    stages: Mapping[str, Code]
+    stages: Stages
 
 
 def first_to_fit(tiers: Iterable[Sequence[Code]], options: Options) -> Packed:
@@ -85,9 +86,8 @@ def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
         failures.append(_Failure(False, search.left_over, stages))
     _, left_over, stages = min(failures, key=lambda failure: failure[:2])
     # Joined statements would hide what each row costs.
-    pipeline = Pipeline(
-        Settings(Widths(options.budget), options.unlistable), (*options.without, "prints", "arithmetic")
-    )
+    off = (*options.without, "prints", "arithmetic")
+    pipeline = Pipeline(Settings(Widths(options.budget), options.unlistable), off)
     raise no_room(pipeline.shorten_without_slowing(stages[INPUT]).code, left_over, options.budget, stages)
 
 

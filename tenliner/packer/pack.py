@@ -14,13 +14,10 @@ from tenliner.packer.attempts import Packed, first_to_fit
 from tenliner.packer.from_basic.computed_jumps import pin_lines, spell_out_jumps, with_lines_pinned
 from tenliner.packer.from_basic.lift import Locate, lift
 from tenliner.packer.ir import Code, size_of
-from tenliner.packer.limits import refuse_if_huge
 from tenliner.packer.options import Options
 from tenliner.packer.prepare.label_values import LabelValues
 from tenliner.packer.prepare.restores import Data, share_restores
-from tenliner.packer.shortfall import DoesNotFit
-
-__all__ = ["DoesNotFit", "Packed", "pack_program", "pack_source"]
+from tenliner.packer.shortfall import DoesNotFit, refuse_if_huge
 
 _RULE = "the contest asks for a listing that can be read"
 # With its hidden numbers, and with the lines of an unpacked build.
@@ -42,9 +39,8 @@ def pack_program(program: Program, locate: Locate, options: Options) -> Packed:
             raise ProgramError([error.faults[0], Fault(locate(flaw.line, flaw.offset), message)]) from None
         reason = "no shorter layout was found" if isinstance(error, DoesNotFit) else error.faults[0].message
         warning = Fault(error.faults[0].place, f"it fits already, and is left as it is; {reason}", severity="warning")
-        packed = Packed(
-            program, None, stages=error.stages if isinstance(error, DoesNotFit) else {}, warnings=(warning,)
-        )
+        stages = error.stages if isinstance(error, DoesNotFit) else {}
+        packed = Packed(program, None, stages=stages, warnings=(warning,))
     return _warned(packed, options, file)
 
 
@@ -61,7 +57,7 @@ def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, fi
             raise
         first, *notes = error.faults
         message = f"{first.message}; it would fit with --unlistable, but {_RULE}"
-        raise DoesNotFit([replace(first, message=message), *notes], error.left_over, stages=error.stages) from None
+        raise DoesNotFit([replace(first, message=message), *notes], error.left_over, 0, error.stages) from None
 
 
 def _fits(pack: Callable[[Options], Packed], options: Options) -> bool:

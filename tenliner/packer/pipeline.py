@@ -1,12 +1,13 @@
 """The table of passes, and the order in which they run."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tenliner.packer.analysis import split_variables
 from tenliner.packer.ir import Code, size_of, without_idle_marks
+from tenliner.packer.ir.code import Stages
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.passes.algebra import shorten_expressions
 from tenliner.packer.passes.controls import embed_controls
@@ -112,7 +113,7 @@ class Shortened(NamedTuple):
     """The code after each pass that has run, for the last time, and the characters that each has saved."""
 
     code: Code
-    stages: Mapping[str, Code]
+    stages: Stages
     saved: Counter[str]
 
 

@@ -1,15 +1,21 @@
 """Words the ROM's reports and lint's findings in the author's terms: the file, its line and the long name."""
 
-from emulator_shim.machine import Report
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from tenliner.basic.detokenise import plain_text
-from tenliner.basic.errors import Fault
+from tenliner.basic.errors import Fault, Place
 from tenliner.basic.program import PROGRAM_START, Line, Program
-from tenliner.basic.scanner import scan
+from tenliner.basic.scanner import scan, statement_spans
+from tenliner.basic.tree import Space, Symbol, subscripted
 from tenliner.contest.problems import Problem
 from tenliner.workbench.document import Document
-from tenliner.workbench.mentions import Mention, mentions
-from tenliner.workbench.run import statement_place, statement_span
 
+if TYPE_CHECKING:
+    from emulator_shim.machine import Report
 _LINE_HEADER = 4
 _LONGEST_STATEMENT = 200
 _SUBSCRIPT_WRONG = "3"
@@ -22,7 +28,56 @@ _COMPLAINTS = {
 }
 
 
-def report_fault(document: Document, report: Report) -> Fault:
+@dataclass(frozen=True)
+class Mention:
+    """One use of a name."""
+
+    offset: int
+    stored: Symbol
+    # None for one that the packer has added.
+    meant: Symbol | None
+    # Where its statement was written, and any that were merged with that.
+    places: tuple[Place, ...]
+
+    @property
+    def written(self) -> str:
+        """The author's name, in the author's capitals."""
+        place = self.own_place
+        name = place.text[place.column - 1 : place.end - 1] if self._found else (self.meant or self.stored).name
+        return f"FN {name}" if self.stored.space == Space.FUNCTION else name
+
+    @property
+    def own_place(self) -> Place:
+        return self._found or self.places[0]
+
+    @cached_property
+    def _found(self) -> Place | None:
+        words = re.compile(rf'"[^"]*"|(?<!\w)({re.escape((self.meant or self.stored).name)})(?![\w$])', re.IGNORECASE)
+        for place in self.places:
+            for found in (each for each in words.finditer(place.text, place.column - 1) if each[1]):
+                return replace(place, column=found.start() + 1, end=found.end() + 1)
+        return None
+
+
+def mentions(document: Document, line: Line) -> Iterator[Mention]:
+    lexemes = list(scan(line.body))
+    signs = ["", *(each.text if each.kind == "symbol" else "" for each in lexemes), ""]
+    meanings = iter(document.source_map.symbols.get(line.number, ()))
+    for before, lexeme, after in zip(signs, lexemes, signs[2:], strict=False):
+        if lexeme.kind != "name":
+            continue
+        name = lexeme.text.lower()
+        stored = subscripted(name) if after == "(" else Symbol(name)
+        if before.endswith("FN"):
+            stored = Symbol(name, Space.FUNCTION)
+        meant = next(meanings, stored).with_part(None)
+        is_added = not meant.is_written or (isinstance(meant.owner, Symbol) and not meant.owner.is_written)
+        spans = document.source_map.spans_within(line.number, lexeme.start, lexeme.end)
+        places = spans[0].places if spans else (Place(document.file),)
+        yield Mention(lexeme.start, stored, None if is_added else meant, places)
+
+
+def report_fault(document: Document, report: "Report") -> Fault:
     """The report, pointing at the statement that it is about."""
     span = statement_span(document.program, report.line, report.statement)
     place = statement_place(document, report.line, report.statement)
@@ -40,7 +95,7 @@ def report_fault(document: Document, report: Report) -> Fault:
     return Fault(place, str(report))
 
 
-def _reading_position(program: Program, report: Report) -> tuple[Line | None, int]:
+def _reading_position(program: Program, report: "Report") -> tuple[Line | None, int]:
     """The line in which the ROM stopped reading, and how much of it had been read."""
     offset = report.address - PROGRAM_START - _LINE_HEADER
     for line in program.lines:
@@ -79,3 +134,18 @@ def problem_fault(document: Document, problem: Problem) -> Fault:
     place = renamed.own_place if renamed else document.place_of(problem.line, problem.offset)
     hint = f"{str(renamed.stored).removesuffix('()')} is the stored name of {renamed.written}" if renamed else ""
     return Fault(place, f"{problem.message} [{problem.code}]", hint, problem.severity)
+
+
+def statement_span(program: Program, line: int, statement: int) -> tuple[bytes, int] | None:
+    """A statement's bytes, and where in its line they start."""
+    body = next((each.body for each in program.lines if each.number == line), b"")
+    spans = statement_spans(body)
+    if not body or not 1 <= statement <= len(spans):
+        return None
+    start, end = spans[statement - 1]
+    return body[start:end], start
+
+
+def statement_place(document: Document, line: int, statement: int) -> Place:
+    span = statement_span(document.program, line, statement)
+    return document.place_of(line, span[1]) if span else document.place_of(None)

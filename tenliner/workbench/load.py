@@ -131,9 +131,8 @@ def _open_source(text: str, file: str, defines: Mapping[str, str]) -> Document:
 
     source = read_source(text, file, read_included, defines)
     written, warnings = write_unpacked(source.code)
-    return Document(
-        file, written.program, written.source_map, (*source.warnings, *warnings), source=source, texts=included
-    )
+    all_warnings = (*source.warnings, *warnings)
+    return Document(file, written.program, written.source_map, all_warnings, source=source, texts=included)
 
 
 def read_text_file(path: str) -> str:

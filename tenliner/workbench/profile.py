@@ -144,9 +144,8 @@ def _statements(document: Document, line: Line, watch: Stopwatch) -> Iterator[St
 def _shares(spans: Sequence[Span], start: int, end: int) -> dict[Place, float]:
     shares: dict[Place, float] = defaultdict(float)
     for span in spans:
+        share = (min(span.end, end) - max(span.start, start)) / (end - start) if start < end else 1
         # A packed tape has places too, but they are in no text.
         for place in (rows := [place.at(1) for place in span.places if place.line]):
-            shares[place] += (
-                (min(span.end, end) - max(span.start, start)) / (end - start) / len(rows) if start < end else 1
-            )
+            shares[place] += share / len(rows)
     return shares

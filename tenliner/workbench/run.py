@@ -6,11 +6,10 @@ from dataclasses import replace
 from emulator_shim.addresses import KSTATE_4, LAST_K
 from emulator_shim.key_script import KeyScript
 from emulator_shim.machine import Machine, Report
-from tenliner.basic.errors import Place, TenlinerError
+from tenliner.basic.errors import TenlinerError
 from tenliner.basic.program import Program
-from tenliner.basic.scanner import scan, statement_spans
+from tenliner.basic.scanner import scan
 from tenliner.tape.blocks import program_blocks
-from tenliner.workbench.document import Document
 
 # Without --seconds, a run that has no window ends this long after its last key.
 DEFAULT_SECONDS = 60
@@ -79,18 +78,3 @@ class Run:
                 break
             if self._seconds is None and (self.report or self.machine.seconds > last_key + after_last_key):
                 break
-
-
-def statement_span(program: Program, line: int, statement: int) -> tuple[bytes, int] | None:
-    """A statement's bytes, and where in its line they start."""
-    body = next((each.body for each in program.lines if each.number == line), b"")
-    spans = statement_spans(body)
-    if not body or not 1 <= statement <= len(spans):
-        return None
-    start, end = spans[statement - 1]
-    return body[start:end], start
-
-
-def statement_place(document: Document, line: int, statement: int) -> Place:
-    span = statement_span(document.program, line, statement)
-    return document.place_of(line, span[1]) if span else document.place_of(None)

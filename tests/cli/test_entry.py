@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 import tenliner
+from tenliner.basic.tree import Kind
 from tenliner.packer.ir import constants
 from tests.support.rom_listing import listing_flaws
 
@@ -156,7 +157,7 @@ def test_the_source_and_its_includes_build_the_same_tape_again(cli):
 def test_a_difference_leaves_no_zip(cli, monkeypatch):
     Path("a.ten").write_text("PRINT 2 + 2")
     assert "verified: reached 1 of 1" in cli("entry", "a.ten", "--category", "PUR-80", "-o", "good.zip").stderr
-    monkeypatch.setitem(constants.ARITHMETIC, "+", lambda left, right: 5.0)
+    monkeypatch.setitem(constants.ARITHMETIC, Kind.ADD, lambda left, right: 5.0)
     result = cli("entry", "a.ten", "--category", "PUR-80")
     assert (result.exit_code, "packing changed the program" in result.stderr, Path("a.zip").exists()) == (
         1,

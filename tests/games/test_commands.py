@@ -1,12 +1,10 @@
 """`tenliner play` and `tenliner scores` as processes, and in a real window."""
 
-import graphlib
 import os
 import subprocess
 import sys
 import time
 
-import grimp
 import pytest
 
 from tenliner.games.board import Action, Move
@@ -43,12 +41,6 @@ def test_without_a_display_it_says_so():
     environment = {**os.environ, "SDL_VIDEODRIVER": "x11", "DISPLAY": ""}
     result = subprocess.run(PLAY, env=environment, capture_output=True, text=True)
     assert (result.returncode, "cannot open a window" in result.stderr) == (2, True)
-
-
-def test_no_modules_of_the_games_import_each_other_in_a_circle():
-    graph = grimp.build_graph("tenliner", cache_dir=None)
-    imports = {name: graph.find_modules_directly_imported_by(name) for name in graph.find_descendants("tenliner.games")}
-    graphlib.TopologicalSorter(imports).prepare()
 
 
 def test_the_flat_games_do_without_numba_and_the_rules_without_pygame():

@@ -3,7 +3,7 @@ import random
 from tenliner import ProgramError
 from tenliner.contest.lint import judge
 from tenliner.packer.options import Options
-from tenliner.packer.pack import DoesNotFit
+from tenliner.packer.shortfall import DoesNotFit
 from tenliner.workbench.load import open_data
 from tenliner.workbench.pack import pack
 from tenliner.workbench.run import Run

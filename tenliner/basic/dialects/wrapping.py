@@ -98,7 +98,8 @@ def _mended(rows: Sequence[Row], width: int, warnings: list[Fault]) -> Row:
         lost = max(width * min(following.line - row.line, 256) - len(row.text), 0)
         parts.append(row.edited([(len(row.text), len(row.text), " " * lost)]))
         size += len(row.text) + lost
-        gaps += [(size - 1, row, lost)] * (lost > 0)
+        if lost > 0:
+            gaps.append((size - 1, row, lost))
     whole = joined([*parts, rows[-1]])
     literals = Literals(whole.text)
     for offset, row, lost in gaps:

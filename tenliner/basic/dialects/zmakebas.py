@@ -82,13 +82,16 @@ def _lexeme(lexeme: Lexeme, stored: bytes, exact: bool, previous: str, after_val
     if lexeme.kind == "number" and _zmakebas_computes(
         lexeme, stored[:-6] if exact else stored[:-6].rstrip(b" "), exact
     ):
-        return " " * previous.isalnum() + lexeme.text.replace("BIN", "BIN ")
+        return (" " if previous.isalnum() else "") + lexeme.text.replace("BIN", "BIN ")
     if lexeme.kind == "name":
         letters, slot = (stored[:-6], stored[-6:]) if lexeme.data else (stored, b"")
-        return " " * previous.isalnum() + _name(letters if exact else letters.replace(b" ", b"")) + _codes(slot)
+        return (
+            (" " if previous.isalnum() else "") + _name(letters if exact else letters.replace(b" ", b"")) + _codes(slot)
+        )
     if lexeme.kind == "symbol" and stored[0] in KEYWORDS and stored[0] not in _MISREAD_TOKENS:
         keyword = spaced(stored[0], previous).replace("#", "# ")
-        return " " * ((previous.isalnum() or previous in "$<>") and keyword[0] != " ") + keyword
+        would_touch = (previous.isalnum() or previous in "$<>") and keyword[0] != " "
+        return " " + keyword if would_touch else keyword
     is_plain = lexeme.kind == "symbol" and stored in b"!#$%&'()*+,-/:;<=>?^"
     # < and > would join what follows into one token.
     return stored.decode() if is_plain and not (previous in "<>" and stored in b"=>") else _codes(stored)

@@ -22,16 +22,8 @@ class Purpose(_Tag):
 
     WRITTEN, SUB = "written", "sub"
     # Made in reading a program.
-    ENDS, LINE, BLOCK, UDG, SCOPE, CASE, PASSED, DATA = (
-        "ends",
-        "line",
-        "block",
-        "udg",
-        "scope",
-        "case",
-        "passed",
-        "data",
-    )
+    ENDS, LINE, BLOCK, UDG, SCOPE = "ends", "line", "block", "udg", "scope"
+    CASE, PASSED, DATA = "case", "passed", "data"
     # Made by passes.
     INLINE, SKIP, CONSTANT, FUNCTION, DECLARED, CUT = "inline", "skip", "constant", "f", "declared", "cut"
     # Made by the layout.

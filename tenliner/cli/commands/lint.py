@@ -14,7 +14,7 @@ from tenliner.packer.options import Options
 from tenliner.workbench.diagnostics import problem_fault
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import display_name
-from tenliner.workbench.lint import judge_document
+from tenliner.workbench.pack import judge_document
 
 
 @click.command("lint")

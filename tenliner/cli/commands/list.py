@@ -3,7 +3,6 @@ from dataclasses import replace
 import click
 
 from tenliner.basic.errors import Fault, Place
-from tenliner.basic.listing import write_listing
 from tenliner.cli.options import FILE, Reader, reading_options
 from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.terminal import tell, warn
@@ -33,6 +32,8 @@ def command(file: str, exact: bool, output: str, reader: Reader) -> None:
 
 
 def _ours(document: Document, exact: bool) -> str:
+    from tenliner.basic.listing import write_listing
+
     if document.program.variables and not exact:
         message = f"{len(document.program.variables)} bytes of saved variables are left out; --exact keeps them"
         tell(Fault(Place(document.file), message, severity="note"))

@@ -9,7 +9,7 @@ from tenliner.cli.output import Header, header_options, output_option, write_pro
 from tenliner.cli.packing import check_on_the_rom, packing_options, show_lengths
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
-from tenliner.packer.ir import Code
+from tenliner.packer.ir.code import Stages
 from tenliner.packer.ir.dump import dump
 from tenliner.packer.options import Options
 from tenliner.packer.pipeline import INPUT, OUTPUT, PASSES, SWITCHES
@@ -83,7 +83,7 @@ def command(
         write_program(replace(header, autostart=None).given_to(result.program), source, output)
 
 
-def _show_stage(stage: str | None, stages: Mapping[str, Code]) -> None:
+def _show_stage(stage: str | None, stages: Stages) -> None:
     if stage is None:
         return
     order = [INPUT, *PASSES, OUTPUT]

@@ -54,8 +54,7 @@ def command(
       tenliner run game.ten --watch
       tenliner run game.bas --headless --keys "1s p p" --seconds 5 --text
     """
-    from tenliner.workbench.capture import Capture
-    from tenliner.workbench.launch import Launcher
+    from tenliner.workbench.play import Capture, Launcher
 
     if watch and file == STANDARD_STREAM:
         raise click.UsageError("--watch needs a file, not standard input")

@@ -18,7 +18,7 @@ def command(game: str | None) -> None:
 
     tables = Leaderboard(DataFolder(tell)).tables(game or "")
     for index, (setup, scores) in enumerate(tables.items()):
-        say("\n" * (index > 0) + f"{RULES[setup.game].title}, {table_title(setup)}")
+        say(("\n" if index else "") + f"{RULES[setup.game].title}, {table_title(setup)}")
         for place, score in enumerate(scores, 1):
             say(f"{place:3}  {score.name:{NAME_LENGTH}} {score.seconds:8.1f} s  {score.date}")
     if not tables:

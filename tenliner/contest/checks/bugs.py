@@ -40,11 +40,8 @@ def undefined_names(outline: Outline) -> Iterator[Problem]:
         for node in statement.readings if statement.node.kind != Kind.NEXT else ():
             if (symbol := node.symbol) not in known:
                 known.add(symbol)
-                is_array = symbol.space == Space.ARRAY
-                cause = (
-                    f"no DIM makes the array {symbol}" if is_array else f"nothing sets the variable {symbol.name[:30]}"
-                )
-                yield statement.problem("undefined-variable", "warning", cause, node)
+                cause = "no DIM makes the array" if symbol.space == Space.ARRAY else "nothing sets the variable"
+                yield statement.problem("undefined-variable", "warning", f"{cause} {str(symbol)[:30]}", node)
     functions = {statement.node.symbol for statement in outline.of_kind(Kind.DEF_FN)}
     for statement, node in outline.nodes_of_kind(Kind.FN):
         if node.symbol not in functions:

@@ -72,12 +72,9 @@ def _statement(line: Line, start: int, end: int) -> StoredStatement:
     try:
         node = next(iter(parse_lexemes(list(scan(body)), len(body))), Node(Kind.EMPTY))
     except LineError as error:
-        extension = next(find_extensions(body), None)
-        node = (
-            Node(Kind.EXTENSION, text=extension.machine)
-            if extension
-            else Node(Kind.REFUSED, text=error.message, at=error.offset)
-        )
+        node = Node(Kind.REFUSED, text=error.message, at=error.offset)
+        if extension := next(find_extensions(body), None):
+            node = Node(Kind.EXTENSION, text=extension.machine)
     return StoredStatement(line, node, start, end)
 
 

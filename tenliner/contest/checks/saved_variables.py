@@ -26,9 +26,8 @@ def hidden_initialisation(outline: Outline) -> Iterator[Problem]:
 def may_need_variables(program: Program) -> bool:
     """A variable that the program never sets was put there on purpose, perhaps for VAL or PEEK."""
     outline = Outline(program)
-    return not outline.created_symbols.issuperset(saved_symbols(program.variables)) or any(
-        _Tracer(outline).early_readings()
-    )
+    sets_them_all = outline.created_symbols.issuperset(saved_symbols(program.variables))
+    return not sets_them_all or any(_Tracer(outline).early_readings())
 
 
 class _Tracer:

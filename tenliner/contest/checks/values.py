@@ -83,9 +83,8 @@ def variable_bounds(outline: Outline) -> dict[Symbol, Bounds]:
     for statement in outline.statements:
         node = statement.node
         for target in created(node):
-            given.setdefault(target.symbol, []).extend(
-                node.args[1:3] if node.kind in (Kind.LET, Kind.FOR) else [Node(Kind.UNKNOWN)]
-            )
+            sources = node.args[1:3] if node.kind in (Kind.LET, Kind.FOR) else [Node(Kind.UNKNOWN)]
+            given.setdefault(target.symbol, []).extend(sources)
     known: dict[Symbol, Bounds] = {}
     for _ in range(_ROUNDS):
         for name, values in given.items():

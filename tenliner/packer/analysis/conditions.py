@@ -44,9 +44,8 @@ def opposite(node: Node) -> Node:
     if node.kind in _OPPOSITES:
         # x<y → x>=y, and x<>0 → NOT x
         flipped = Node(_OPPOSITES[node.kind], node.args)
-        candidates.append(
-            make(Kind.NOT, node.args[0]) if flipped.kind == Kind.EQUAL and node.args[1] == ZERO else truth(flipped)
-        )
+        is_zero_test = flipped.kind == Kind.EQUAL and node.args[1] == ZERO
+        candidates.append(make(Kind.NOT, node.args[0]) if is_zero_test else truth(flipped))
     elif node.kind in (Kind.AND, Kind.OR) and not spoils_stack(node):
         # x<1 AND y<1 → x>=1 OR y>=1
         candidates.append(make(Kind.OR if node.kind == Kind.AND else Kind.AND, *map(opposite, node.args)))

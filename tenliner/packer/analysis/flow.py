@@ -4,6 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TypeVar
 
 from tenliner.basic.tree import JUMPS, Kind, Node, Symbol, symbols_in
@@ -179,9 +180,8 @@ class Flow:
 
     def entered_from_outside(self, first: int, last: int) -> bool:
         """Whether control can come to a statement after `first` and up to `last` from beyond those two."""
-        return any(
-            not first <= source <= last for index in range(first + 1, last + 1) for source in self._predecessors[index]
-        )
+        sources = chain.from_iterable(self._predecessors[first + 1 : last + 1])
+        return any(not first <= source <= last for source in sources)
 
     def onward(self, index: int) -> list[int]:
         """The statements that may run next, into a call and out of it."""

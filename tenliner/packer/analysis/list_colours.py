@@ -51,9 +51,8 @@ def first_codes_needed(code: Code) -> bytes:
 
 def colours_listed(code: Code) -> _Palette:
     """All that LIST may be printing in as it comes to a string."""
-    texts = {
-        node.data for each in code.everything() for node in strings_with_controls(each.node) if has_colours(node.data)
-    }
+    strings = (node for each in code.everything() for node in strings_with_controls(each.node))
+    texts = {node.data for node in strings if has_colours(node.data)}
     return widened(_after(_starts(code), code.first_codes), texts)
 
 

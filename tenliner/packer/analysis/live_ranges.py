@@ -29,9 +29,8 @@ def split_variables(code: Code) -> Code:
         if live_range == ranges.root((node.symbol, _UNSEEN, False)):
             return node
         if (whole, live_range) not in parts:
-            parts[whole, live_range] = next(
-                part for part in map(whole.with_part, counters[whole]) if part not in shared
-            )
+            unused = (part for part in map(whole.with_part, counters[whole]) if part not in shared)
+            parts[whole, live_range] = next(unused)
         return node.named(parts[whole, live_range])
 
     def split(node: Node, index: int) -> Node:

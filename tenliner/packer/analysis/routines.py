@@ -11,9 +11,7 @@ def closed_routine(flow: Flow, first: int) -> int | None:
     inside = range(first, last + 1)
     if last == flow.end or first == 0 or statements[first - 1].falls_through or flow.entered_from_outside(first, last):
         return None
-    is_left = any(
-        to not in inside for index in inside if statements[index].kind != Kind.RUN for to in flow.successors[index]
-    )
+    is_left = any(to not in inside for at in inside if statements[at].kind != Kind.RUN for to in flow.successors[at])
     is_recursive = any(callee in inside for index in inside for callee in flow.callees.get(index, ()))
     is_jumped_to = any(source not in inside and source not in flow.callees for source in flow.sources(first))
     clears = any(statements[index].kind == Kind.CLEAR for index in inside)

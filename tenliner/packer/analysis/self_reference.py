@@ -140,9 +140,8 @@ class _Finder:
         statements = self._code.statements
         if any(each.kind == Kind.LOAD for each in statements):
             return False
-        parts = [
-            part for each in statements if each.kind == Kind.POKE for part in self._origins.parts(each.node.args[1])
-        ]
+        poked = (each.node.args[1] for each in statements if each.kind == Kind.POKE)
+        parts = [part for value in poked for part in self._origins.parts(value)]
         found = _points(exact_value(part) for part in parts if part.kind == Kind.NUMBER)
         is_telling = found.meets((PROGRAM_START // _PAGE, self._program[1] // _PAGE)) or found.meets((_IY_PREFIX,) * 2)
         return not is_telling and not any(part.is_string or part.kind == Kind.PEEK for part in parts)
@@ -226,11 +225,9 @@ def _combined(kind: Kind, left: _Values, right: _Values) -> _Values:
         return _UNKNOWN
     spans = set()
     for first, second in product(left.spans, right.spans):
-        corners = (
-            [max(-1e9, min(ARITHMETIC[kind](a, b), 1e9)) for a in first for b in second]
-            if kind != Kind.RANGE
-            else [*first, *second]
-        )
+        corners = [*first, *second]
+        if kind != Kind.RANGE:
+            corners = [max(-1e9, min(ARITHMETIC[kind](a, b), 1e9)) for a in first for b in second]
         spans.add((min(corners), max(corners)))
     return _Values(_fewest(spans), is_sure)
 

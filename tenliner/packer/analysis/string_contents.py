@@ -16,21 +16,15 @@ class StringContents:
     def __init__(self, code: Code) -> None:
         self.ranges = code.ask(Ranges)
         self._known: dict[Symbol, frozenset[int]] = defaultdict(frozenset)
-        flows = [
-            (symbol, value)
-            for symbol, values in code.ask(Origins).given.items()
-            if symbol.is_string
-            for value in values
-        ]
+        given = code.ask(Origins).given
+        flows = [(symbol, value) for symbol in given if symbol.is_string for value in given[symbol]]
         loaded = (target for each in code.statements if each.kind == Kind.LOAD for target in targets(each.node))
         self._known.update(dict.fromkeys(map(target_symbol, loaded), _EVERY_CHARACTER))
         if code.saved_variables:
             self._known = defaultdict(lambda: _EVERY_CHARACTER)
-        while grown := [
-            (symbol, found) for symbol, source in flows if not (found := self.of(source)) <= self._known[symbol]
-        ]:
-            for symbol, found in grown:
-                self._known[symbol] |= found
+        while grown := [(symbol, value) for symbol, value in flows if not self.of(value) <= self._known[symbol]]:
+            for symbol, value in grown:
+                self._known[symbol] |= self.of(value)
 
     def of_symbol(self, symbol: Symbol) -> frozenset[int]:
         return self._known[symbol]

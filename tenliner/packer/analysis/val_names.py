@@ -28,9 +28,8 @@ def keep_names(code: Code, asked: Iterable[str]) -> Code:
     code = mark_spoiling_calls(code)
     has_spoiling_function = any(spoils_stack(each.node) for each in code.functions)
     if any(text & _SPOILING_TOKENS or (has_spoiling_function and TOKENS["FN"] in text) for text in texts):
-        code = mark_spoiling_calls(
-            code.rewrite(lambda node: replace(node, data=SPOILS_STACK) if node.kind in VALS else node)
-        )
+        marked = code.rewrite(lambda node: replace(node, data=SPOILS_STACK) if node.kind in VALS else node)
+        code = mark_spoiling_calls(marked)
     return code
 
 
@@ -38,9 +37,8 @@ def can_be_typed(symbol: Symbol) -> bool:
     """A VAL in a function's body sees its parameters under the names that they were written with. A SUB's have none."""
     if not symbol.is_written or isinstance(symbol.owner, Label) or symbol.part is not None:
         return False
-    return bool(
-        _SHORT_NAME.fullmatch(symbol.name) or (symbol.space == Space.VARIABLE and _LONG_NAME.fullmatch(symbol.name))
-    )
+    may_be_long = symbol.space == Space.VARIABLE and not symbol.is_string
+    return bool((_LONG_NAME if may_be_long else _SHORT_NAME).fullmatch(symbol.name))
 
 
 def _evaluated_texts(code: Code) -> set[frozenset[int]]:

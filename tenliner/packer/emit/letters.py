@@ -131,9 +131,8 @@ def _clashes(flow: Flow, texts: Sequence[Node]) -> tuple[_Clashes, set[Symbol]]:
             alive = {symbol for symbol, mask in masks.items() if mask & after}
             clash(written, alive - guards if written <= guards else alive)
     for first, last in skips(texts).items():
-        clash(
-            {texts[first].args[0].symbol}, {node.args[0].symbol for node in texts[first:last] if node.kind == Kind.NEXT}
-        )
+        passed = {node.args[0].symbol for node in texts[first:last] if node.kind == Kind.NEXT}
+        clash({texts[first].args[0].symbol}, passed)
     # LET pads a string that has been dimensioned, however dead it is.
     strings = {symbol for symbol in symbols if _family(symbol) == _STRINGS}
     clash(strings & effects.dimensioned, strings - effects.dimensioned)

@@ -8,8 +8,9 @@ from tenliner.basic.tree import LINE_TAKERS, Kind, Label, Node, Purpose
 from tenliner.packer.analysis import Ranges, split_variables
 from tenliner.packer.from_basic.lift import line_mark
 from tenliner.packer.ir import BEYOND, Code, Namer, Statement, jump, make, mark, replaced, spoils_stack, unless
+from tenliner.packer.ir.code import labels_in
 from tenliner.packer.ir.constants import ZERO, exact_value, number
-from tenliner.packer.limits import refuse_if_too_many_tests
+from tenliner.packer.shortfall import refuse_if_too_many_tests
 
 _MOST_VALUES = 64
 
@@ -21,9 +22,7 @@ def with_lines_pinned(code: Code, numbers: Sequence[int]) -> Code:
 def pin_lines(code: Code, numbers: Sequence[int]) -> Code:
     """Plain BASIC that keeps every line with its number, so that computed jumps stay as they are."""
     for each in code.statements:
-        if each.kind == Kind.SAVE and any(
-            arg.kind == Kind.LINE and arg.args[0].kind != Kind.LABEL for arg in each.node.args
-        ):
+        if each.kind == Kind.SAVE and each.node.args[-1].kind == Kind.LINE and not labels_in(each.node):
             raise refusal(each.place, "cannot pack a SAVE whose LINE is computed")
     pinned = with_lines_pinned(code, numbers)
     if code.statements[1].kind == Kind.GO_TO:
@@ -82,9 +81,8 @@ def _table(expression: Node, ranges: Ranges) -> tuple[Node, dict[int, float]]:
     for part in parts:
         low, high, whole = ranges.of(part)
         if not part.is_string and whole and 0 < high - low < _MOST_VALUES and parts.count(part) == 1:
-            lines = {
-                key: exact_value(replaced(expression, part, number(key))) for key in range(int(low), int(high) + 1)
-            }
+            keys = range(int(low), int(high) + 1)
+            lines = {key: exact_value(replaced(expression, part, number(key))) for key in keys}
             known = {key: line for key, line in lines.items() if line is not None and 0 <= line < 0x8000}
             if len(known) == len(lines):
                 tables.append((part, known))

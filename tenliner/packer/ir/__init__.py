@@ -3,6 +3,7 @@
 from tenliner.packer.ir.building import (
     BEYOND,
     END,
+    SEMICOLON,
     START,
     TOO_DEEP,
     Namer,
@@ -18,9 +19,9 @@ from tenliner.packer.ir.building import (
     string,
     unless,
     variable,
+    with_items,
 )
-from tenliner.packer.ir.code import Code, Statement, gather, labels_in, size_of, with_own_parameters
+from tenliner.packer.ir.code import Code, Stages, Statement, gather, labels_in, size_of, with_own_parameters
 from tenliner.packer.ir.constant_folding import can_be_literal, folded
 from tenliner.packer.ir.marks import without_idle_marks
-from tenliner.packer.ir.print_items import SEMICOLON, with_items
 from tenliner.packer.ir.purity import CHANGING, SPOILS_STACK, is_harmless, mark_spoiling_calls, spoils_stack

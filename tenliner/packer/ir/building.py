@@ -2,10 +2,10 @@
 
 import itertools
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial, reduce
 
-from tenliner.basic.tree import Kind, Label, Node, Purpose, Space, Symbol
+from tenliner.basic.tree import SEPARATORS, Kind, Label, Node, Purpose, Space, Symbol
 
 START, ENTRY, BEYOND, END = (Label(name, Purpose.ENDS) for name in ("start", "entry", "beyond", "end"))
 _DEEPEST_TREE = 250
@@ -39,9 +39,8 @@ def made_variable(purpose: Purpose, owner: Label | None = None) -> Node:
 
 def localised(node: Node, owner: Symbol | Label, parameters: Collection[Symbol]) -> Node:
     """The tree with these variables as their owner's."""
-    return node.rewrite(
-        lambda part: part.named(part.symbol._replace(owner=owner)) if part.symbol in parameters else part
-    )
+    own = {parameter: parameter._replace(owner=owner) for parameter in parameters}
+    return node.rewrite(lambda part: part.named(own[part.symbol]) if part.symbol in own else part)
 
 
 def is_too_deep(node: Node) -> bool:
@@ -92,3 +91,19 @@ def replaced(node: Node, old: Node, new: Node) -> Node:
     if node == old:
         return new.standing_for(node)
     return node.with_args(*[replaced(arg, old, new) for arg in node.args]) if node.args else node
+
+
+SEMICOLON = Node(Kind.SEMICOLON)
+
+
+def with_items(statement: Node, items: Iterable[Node]) -> Node:
+    """The PRINT with these in place of its own, and a semicolon where two would touch or the line must not end."""
+    spaced: list[Node] = []
+    for item in items:
+        if spaced and spaced[-1].kind not in SEPARATORS and item.kind not in SEPARATORS:
+            spaced.append(SEMICOLON)
+        spaced.append(item)
+    goes_on = bool(statement.args) and statement.args[-1].kind in SEPARATORS
+    if goes_on and not (spaced and spaced[-1].kind in SEPARATORS):
+        spaced.append(SEMICOLON)
+    return statement.with_args(*spaced)

@@ -69,6 +69,9 @@ class Statement:
         return Statement(self.node, self.place, self.hot, tuple(places)[1:])
 
 
+_Part = Iterable[Statement]
+
+
 @dataclass(frozen=True)
 class Code:
     """DATA and DEF FN work wherever they are, so they are kept apart until the layout finds room for them."""
@@ -102,9 +105,7 @@ class Code:
     def with_statements(self, statements: Iterable[Statement]) -> "Code":
         return self.with_parts(statements, self.data, self.functions)
 
-    def with_parts(
-        self, statements: Iterable[Statement], data: Iterable[Statement], functions: Iterable[Statement]
-    ) -> "Code":
+    def with_parts(self, statements: _Part, data: _Part, functions: _Part) -> "Code":
         """If nothing has changed it is the same object, whose analyses are known."""
         parts = tuple(statements), tuple(data), tuple(functions)
         if parts == (self.statements, self.data, self.functions):
@@ -135,12 +136,9 @@ class Code:
     @cached_property
     def restored(self) -> frozenset[Label]:
         """The marks among the DATA that a RESTORE may mean."""
-        return frozenset(
-            name.asking(Aspect.LINE)
-            for each in self.everything()
-            for name in labels_in(each.node)
-            if name.aspect == Aspect.DATA or each.kind == Kind.RESTORE
-        )
+        named = ((each.kind, name) for each in self.everything() for name in labels_in(each.node))
+        of_data = (name for kind, name in named if name.aspect == Aspect.DATA or kind == Kind.RESTORE)
+        return frozenset(name.asking(Aspect.LINE) for name in of_data)
 
     @property
     def is_restarted_elsewhere(self) -> bool:
@@ -157,6 +155,10 @@ class Code:
     def namer(self, purpose: Purpose) -> Namer:
         names: tuple[Symbol | Label, ...] = (*self.symbols, *(each.node.label for each in self.statements))
         return Namer(purpose, {name.name.removesuffix("$") for name in names if name.purpose is purpose})
+
+
+# The code after each pass, by its name.
+Stages = Mapping[str, Code]
 
 
 @lru_cache(maxsize=1 << 14)

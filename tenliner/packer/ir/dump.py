@@ -49,7 +49,5 @@ def _name(symbol: Symbol, is_one_of_several: bool) -> str:
 
 def _note(statement: Statement, main_file: str) -> str:
     places = [place for item in statement.placed_items for place in item.places] or list(statement.places)
-    rows = (
-        f"{line}" if file == main_file else f"{file}:{line}" for file, line in (each.row for each in places) if line
-    )
+    rows = (f"{each.line}" if each.file == main_file else f"{each.file}:{each.line}" for each in places if each.line)
     return printable(", ".join(dict.fromkeys(rows))) + (" hot" if statement.hot else "")

@@ -45,9 +45,8 @@ def assemble(
     for line_number, line, (before, after) in zip(numbers, lines, steps, strict=False):
         statements = [piece.statement.with_node(piece.text) for piece in line if piece.text != EMPTY]
         statements += filler.statements(before.filled, after.filled)
-        numbered.append(
-            (line_number, [each.with_node(_resolved(each.node, labels, filler, spellings)) for each in statements])
-        )
+        resolved = [each.with_node(_resolved(each.node, labels, filler, spellings)) for each in statements]
+        numbered.append((line_number, resolved))
     written = write_lines(numbered, names, labels[code.start], code.first_codes)
     program = replace(written.program, variables=code.saved_variables)
     return Assembled(replace(written, program=program), spellings, labels)

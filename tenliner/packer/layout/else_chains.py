@@ -44,9 +44,8 @@ class ElseChains:
         second = _retargeted(statements[index + 2 : last], end, second_end)
         if self._continues(flow, head, index + 2, last):
             target = second[0].node.args[1].label
-            second[0] = head.with_node(
-                unless(make(Kind.AT_MOST, counter, boolean(head.node.args[0], self._ranges)), target)
-            )
+            condition = make(Kind.AT_MOST, counter, boolean(head.node.args[0], self._ranges))
+            second[0] = head.with_node(unless(condition, target))
         else:
             second.insert(0, middle.with_node(unless(make(Kind.AT_MOST, counter, ONE), target := second_end)))
         self.variables[target] = counter
@@ -63,9 +62,8 @@ class ElseChains:
         tests = [i for i, each in enumerate(statements) if each.target == middle.node.label]
         if last is None or not tests or leave.target in self._line_starts or middle.node.label in self._line_starts:
             return None
-        is_plain = all(
-            i < index and statements[i].kind == Kind.UNLESS and not spoils_stack(statements[i].node) for i in tests
-        )
+        is_plain = all(i < index and statements[i].kind == Kind.UNLESS for i in tests)
+        is_plain = is_plain and not any(spoils_stack(statements[i].node) for i in tests)
         return (tests[0], last) if is_plain and statements[last - 1].falls_through else None
 
     def _continues(self, flow: Flow, head: Statement, index: int, last: int) -> bool:
@@ -82,7 +80,5 @@ class ElseChains:
 
 
 def _retargeted(statements: Sequence[Statement], old: Label, new: Label) -> list[Statement]:
-    return [
-        each.aimed_at(new) if each.target == old and each.kind in (Kind.UNLESS, Kind.GO_TO) else each
-        for each in statements
-    ]
+    jumps = (Kind.UNLESS, Kind.GO_TO)
+    return [each.aimed_at(new) if each.target == old and each.kind in jumps else each for each in statements]

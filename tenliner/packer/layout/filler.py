@@ -46,9 +46,8 @@ class Filler:
         items, other_rest = self._take_items(filled.items, room)
         first = Filled(functions, self._take_items(filled.items, rest)[0])
         second = Filled(self._take_functions(filled.functions, other_rest)[0], items)
-        return [
-            (each, self.left(filled) - self.left(each)) for each in dict.fromkeys((first, second)) if each != filled
-        ]
+        fuller = [each for each in dict.fromkeys((first, second)) if each != filled]
+        return [(each, self.left(filled) - self.left(each)) for each in fuller]
 
     def _take_functions(self, placed: int, room: int) -> tuple[int, int]:
         for index, width in enumerate(self._function_widths):

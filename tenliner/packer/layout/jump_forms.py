@@ -26,6 +26,8 @@ from tenliner.packer.layout.ways import Way, Ways
 
 PLACES_A_LINE = 1000
 _TRAMPOLINE = Label("trampoline", Purpose.TRAMPOLINE)
+_Marks = Collection[Label]
+_Test = Callable[[Node], bool]
 _FOR_EVER = number(10**9)
 
 
@@ -37,13 +39,7 @@ class Forms:
     promotable: dict[Label, int] = field(default_factory=dict)
 
 
-def choose_forms(
-    code: Code,
-    texts: StringContents,
-    is_to_be_cut: Callable[[Node], bool],
-    promoted: Collection[Label],
-    demoted: Collection[Label],
-) -> Forms:
+def choose_forms(code: Code, texts: StringContents, is_to_be_cut: _Test, promoted: _Marks, demoted: _Marks) -> Forms:
     fixed = {code.start, *code.addressed, *_targets(code, Kind.RUN)}
     starts, spots = fixed | set(promoted) | _targets(code, Kind.GO_SUB), set(demoted) - fixed
     flow = code.ask(Flow)
@@ -67,9 +63,7 @@ def _targets(code: Code, kind: Kind) -> set[Label]:
 
 
 class _Writer:
-    def __init__(
-        self, chains: ElseChains, ways: Ways, texts: StringContents, is_to_be_cut: Callable[[Node], bool]
-    ) -> None:
+    def __init__(self, chains: ElseChains, ways: Ways, texts: StringContents, is_to_be_cut: _Test) -> None:
         self._chains, self._ways = chains, ways
         self._texts, self._ranges, self._is_to_be_cut = texts, texts.ranges, is_to_be_cut
         self._statements, self._heats = chains.code.statements, heats(chains.code.ask(Flow))
@@ -119,9 +113,8 @@ class _Writer:
             yield Piece(Role.PLAIN, statement, make(Kind.RUN))
         elif statement.kind == Kind.PRINT:
             for count, part in enumerate(print_parts(statement.node, self._texts, self._is_to_be_cut)):
-                yield Piece(
-                    Role.MORE if count else Role.PLAIN, statement, make(Kind.PRINT, *part.items), alone=part.alone
-                )
+                role = Role.MORE if count else Role.PLAIN
+                yield Piece(role, statement, make(Kind.PRINT, *part.items), alone=part.alone)
         elif way is None:
             yield Piece(Role.PLAIN, statement, statement.node)
         elif self._is_two_way(index - 1):
@@ -159,9 +152,8 @@ class _Writer:
     def _jump(self, statement: Statement, name: Label, way: Way) -> Iterator[Piece]:
         if way == Way.JOIN:
             self._skips[name].append(len(self.forms.pieces))
-            role, condition = (
-                (Role.TEST, statement.node.args[0]) if statement.kind == Kind.UNLESS else (Role.PLAIN, ZERO)
-            )
+            is_test = statement.kind == Kind.UNLESS
+            role, condition = (Role.TEST, statement.node.args[0]) if is_test else (Role.PLAIN, ZERO)
             yield Piece(role, statement.aimed_at(name.asking(Aspect.JOIN)), self._skip(name, condition))
         elif way == Way.LOOP:
             yield Piece(Role.PLAIN, statement.aimed_at(name.asking(Aspect.LOOP)), make(Kind.NEXT, _counter(name)))

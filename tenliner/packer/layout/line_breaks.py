@@ -32,7 +32,9 @@ class State(NamedTuple):
     filled: Filled = Filled()
 
 
-# The same fields, much quicker to make.
+# The cost so far, and the state at the start of each line.
+_Path = tuple[float, tuple[State, ...]]
+# The same fields as a State, much quicker to make.
 _PlainState = tuple[int, int, int, Filled]
 
 
@@ -64,11 +66,9 @@ class Breaker:
         self._endings = Endings(pieces, self._end, widths, max(rooms), only_at_starts)
         self._guest_widths = [sum(self._endings.widths[index] for index in guest) for guest in guests]
         self._landing = widths.of(make(Kind.NEXT, made_variable(Purpose.GUARD)))
-        self._rest = [*accumulate(reversed(self._endings.widths[: self._end]), initial=0)][::-1]
-        self._starts_left = [*accumulate((p.role == Role.START for p in reversed(pieces[: self._end])), initial=0)][
-            ::-1
-        ]
-        self._guests_left = [*accumulate(reversed(self._guest_widths), initial=0)][::-1]
+        self._rest = _sums_from(self._endings.widths[: self._end])
+        self._starts_left = _sums_from([piece.role == Role.START for piece in pieces[: self._end]])
+        self._guests_left = _sums_from(self._guest_widths)
 
     def fit(self) -> Breaks:
         """Quick, as it follows only the layouts that have got furthest."""
@@ -93,11 +93,11 @@ class Breaker:
         return self._starts_left[state.piece] + len(self._guest_widths) - state.guests
 
     def _search(self, thorough: bool) -> Breaks:
-        paths: dict[State, tuple[float, tuple[State, ...]]] = {State(): (0.0, (State(),))}
+        paths: dict[State, _Path] = {State(): (0.0, (State(),))}
         finished = []
         furthest = paths
         for line, room in enumerate(self._rooms):
-            cheapest: dict[_PlainState, tuple[float, tuple[State, ...]]] = {}
+            cheapest: dict[_PlainState, _Path] = {}
             for state, (cost, path) in paths.items():
                 for following, more in self._moves(state, room):
                     known = cheapest.get(following)
@@ -121,14 +121,11 @@ class Breaker:
     def _shortfall(self, state: State) -> int:
         return self._left(state) + self._lines_needed(state) * self._rooms[0] // 4
 
-    def _survivors(
-        self, reached: dict[State, tuple[float, tuple[State, ...]]], lines: int, thorough: bool
-    ) -> set[State]:
+    def _survivors(self, reached: dict[State, _Path], lines: int, thorough: bool) -> set[State]:
         live = [state for state in reached if not self._is_done(state)]
         kept = set(sorted(live, key=self._shortfall)[:_NARROW_BEAM])
-        kept.update(
-            sorted(live, key=lambda state: (self._lines_needed(state), -state.piece, self._left(state)))[:_NARROW_BEAM]
-        )
+        by_lines_needed = sorted(live, key=lambda state: (self._lines_needed(state), -state.piece, self._left(state)))
+        kept.update(by_lines_needed[:_NARROW_BEAM])
         if thorough:
             # IFs and loops at line starts may yet save a little.
             room, count = sum(self._rooms[lines:]) + 8 * len(self._rooms[lines:]), len(self._rooms) - lines
@@ -174,3 +171,8 @@ class Breaker:
                 if width and delay >= 1:
                     moves.append(((end, guests, following, filled), cost + 1))
         return moves
+
+
+def _sums_from(values: Sequence[int]) -> list[int]:
+    """For each index, the sum of the values from there on."""
+    return [*accumulate(reversed(values), initial=0)][::-1]

@@ -96,9 +96,8 @@ class Search:
             if self.left_over:
                 return None
             trial = self._polished(trial)
-            assembled = assemble(
-                self._code, trial.forms.pieces, trial.guests, self._filler, trial.breaks, self._numbers
-            )
+            pieces = trial.forms.pieces
+            assembled = assemble(self._code, pieces, trial.guests, self._filler, trial.breaks, self._numbers)
             lengths = [line_length(line, self._budget.rule) for line in assembled.written.program.lines]
             self.left_over = sum(max(0, length - self._budget.limit) for length in lengths)
             if any(assembled.numbers[name] != number for name, number in self._code.pinned.items()):
@@ -133,12 +132,8 @@ class Search:
         code = without_idle_marks(self._code.with_statements(statements))
         code = code.with_statements(_with_empty_lines_kept(code))
         forms = choose_forms(code, self._texts, self._is_to_be_cut, plan.promoted, plan.demoted)
-        last = forms.pieces[-1]
-        if (
-            last.text.kind == Kind.END
-            and len(forms.pieces) > 1
-            and forms.pieces[-2].role not in (Role.START, Role.SPOT, Role.LOOP)
-        ):
+        *others, last = forms.pieces
+        if last.text.kind == Kind.END and others and others[-1].role not in (Role.START, Role.SPOT, Role.LOOP):
             forms.pieces.pop()
         return forms
 
@@ -191,9 +186,8 @@ class Search:
         plan, forms = trial.plan, trial.forms
         if self._code.pinned:
             return
-        hosts = [
-            i for i in self._possible_guests if i in plan.order and self._runs[i][0].node.label not in plan.demoted
-        ]
+        in_order = [index for index in self._possible_guests if index in plan.order]
+        hosts = [index for index in in_order if self._runs[index][0].node.label not in plan.demoted]
         for chosen in (hosts, *([index] for index in hosts)):
             yield replace(plan, order=tuple(i for i in plan.order if i not in chosen), guests=(*plan.guests, *chosen))
         guest_names = {self._runs[index][0].node.label for index in plan.guests}
@@ -201,13 +195,10 @@ class Search:
         if self._may_poke():
             yield from (replace(plan, demoted=plan.demoted ^ {name}) for name in demotable if name not in plan.promoted)
             unpoked = [name for name in demotable if name not in plan.demoted | plan.promoted]
-            yield from (
-                replace(plan, demoted=plan.demoted | set(unpoked[:count])) for count in range(2, len(unpoked) + 1)
-            )
-        yield from (
-            replace(plan, promoted=plan.promoted ^ {name})
-            for name in (*forms.promotable, *sorted(plan.promoted, key=str))
-        )
+            for count in range(2, len(unpoked) + 1):
+                yield replace(plan, demoted=plan.demoted | set(unpoked[:count]))
+        for name in (*forms.promotable, *sorted(plan.promoted, key=str)):
+            yield replace(plan, promoted=plan.promoted ^ {name})
         for index in plan.guests:
             others = tuple(other for other in plan.guests if other != index)
             yield replace(plan, order=(*plan.order, index), guests=others)

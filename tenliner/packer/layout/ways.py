@@ -43,9 +43,7 @@ class Ways:
     def falls_into(self, name: Label) -> list[int]:
         """What comes to the text before a mark: the statement before it, or a FOR or NEXT that lands there."""
         flow, here = self._flow, self._flow.marks[name]
-        landing = [
-            index for index in flow.sources(here) if index >= 0 and flow.nodes[index].kind in (Kind.FOR, Kind.NEXT)
-        ]
+        landing = [at for at in flow.sources(here) if at >= 0 and flow.nodes[at].kind in (Kind.FOR, Kind.NEXT)]
         return [here - 1, *landing] if here and flow.code.statements[here - 1].falls_through else landing
 
     def _unset_bits(self) -> int:

@@ -26,9 +26,8 @@ def _reachable(code: Code) -> Code:
     kept = flow.reach([*flow.entries, *(flow.marks[name] for name in code.addressed)])
     # A NEXT that never runs may still be what a skipped FOR searches for.
     kept |= {last for first, last in flow.skips.items() if first in kept}
-    return code.with_statements(
-        each for index, each in enumerate(statements) if index in kept or each.kind == Kind.MARK
-    )
+    kept.update(flow.marks.values())
+    return code.with_statements(each for index, each in enumerate(statements) if index in kept)
 
 
 def _straightened(code: Code) -> Code:
@@ -49,6 +48,7 @@ def _straightened(code: Code) -> Code:
             result.append(each)
             continue
         there = landing(marks[each.target])
+        is_over_a_jump = each.kind == Kind.UNLESS and following.kind == Kind.GO_TO
         arrival = statements[there] if there < len(statements) else each.with_node(Node(Kind.END))
         if each.kind == Kind.GO_TO and there == landing(index):
             # GO TO a: a: → a:
@@ -56,12 +56,7 @@ def _straightened(code: Code) -> Code:
         if each.kind == Kind.GO_TO and arrival.kind in (Kind.RETURN, Kind.END, Kind.STOP):
             # GO TO a ... a: RETURN → RETURN ... a: RETURN
             each = each.with_node(arrival.node)
-        elif (
-            each.kind == Kind.UNLESS
-            and following.kind == Kind.GO_TO
-            and following.target
-            and there == landing(index + 1)
-        ):
+        elif is_over_a_jump and following.target and there == landing(index + 1):
             # unless c GO TO a: GO TO b: a: → unless NOT c GO TO b: a:
             each = each.with_node(unless(opposite(each.node.args[0]), following.target)).absorbing(following)
             index += 1

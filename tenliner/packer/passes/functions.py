@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tenliner.basic.tree import TRANSFERS, Kind, Node, Purpose, Space, Symbol, kinds_in, targets
+from tenliner.basic.tree.kinds import VALS
 from tenliner.packer.analysis import Effects
 from tenliner.packer.cost import DEF_FN_SIZE, FN_SIZE
 from tenliner.packer.ir import Code, Namer, made_variable, replaced, spoils_stack, variable
@@ -25,9 +26,8 @@ def define_functions(code: Code, even_if_hot: bool = False) -> Code:
 
 
 def _values(statement: Node) -> Iterator[Node]:
-    assigned = [
-        part for target in targets(statement) for part in target.walk() if part.kind in (Kind.ELEMENT, Kind.SLICE)
-    ]
+    parts = (part for target in targets(statement) for part in target.walk())
+    assigned = [part for part in parts if part.kind in (Kind.ELEMENT, Kind.SLICE)]
     for arg in statement.args if statement.kind not in _LEFT_ALONE else ():
         for node in arg.walk():
             if node.args and node.kind not in NOT_VALUES and not any(node is part for part in assigned):
@@ -35,11 +35,7 @@ def _values(statement: Node) -> Iterator[Node]:
 
 
 def _patterns(node: Node, effects: Effects) -> Iterator[tuple[Node, Node | None]]:
-    if (
-        kinds_in(node) & {Kind.VAL, Kind.VAL_STRING, Kind.LABEL}
-        or spoils_stack(node)
-        or expression_size(node) <= FN_SIZE
-    ):
+    if kinds_in(node) & {*VALS, Kind.LABEL} or spoils_stack(node) or expression_size(node) <= FN_SIZE:
         return
     yield node, None
     if expression_size(node) <= _LARGEST_WITH_A_HOLE:
@@ -60,9 +56,8 @@ def _define_one(code: Code, namer: Namer, even_if_hot: bool) -> Code | None:
                 found[pattern].append((index, node, argument))
 
     def promise(pattern: Node) -> int:
-        saved = sum(
-            expression_size(node) - FN_SIZE - (expression_size(arg) if arg else 0) for _, node, arg in found[pattern]
-        )
+        calls = sum(FN_SIZE + (expression_size(argument) if argument else 0) for _, _, argument in found[pattern])
+        saved = sum(expression_size(node) for _, node, _ in found[pattern]) - calls
         return saved - DEF_FN_SIZE - expression_size(pattern)
 
     recurring = [pattern for pattern, uses in found.items() if len(uses) > 1]

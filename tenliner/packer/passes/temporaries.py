@@ -65,9 +65,8 @@ def _substituted(statement: Node, symbol: Symbol, expression: Node) -> Node:
 def _may_move(expression: Node, index: int, uses: list[int], flow: Flow, effects: Effects) -> bool:
     symbol = flow.nodes[index].args[0].symbol
     parts = [part for use in uses for part in flow.nodes[use].walk() if part.symbol == symbol]
-    if any(len(part.args) > 1 for part in parts) or any(
-        flow.nodes[use].kind in (Kind.INPUT, Kind.READ) for use in uses
-    ):
+    takes_items = any(flow.nodes[use].kind in (Kind.INPUT, Kind.READ) for use in uses)
+    if takes_items or any(len(part.args) > 1 for part in parts):
         return False
     if is_literal(expression):
         return all(symbol in flow.assigned[use] for use in uses)

@@ -53,9 +53,9 @@ class _Cutter:
     def _too_wide(self, node: Node) -> Node | None:
         """The statement, or the part of a PRINT, that does not fit."""
         is_too_wide = self._widths.is_too_wide
-        parts = (
-            [part.alone for part in print_parts(node, self._texts, is_too_wide)] if node.kind == Kind.PRINT else [node]
-        )
+        if node.kind != Kind.PRINT:
+            return node if is_too_wide(node) else None
+        parts = [part.alone for part in print_parts(node, self._texts, is_too_wide)]
         return next(filter(is_too_wide, parts), None)
 
     def _running(self, statement: Statement) -> Iterator[Statement]:
@@ -108,9 +108,7 @@ class _Cutter:
 
         def defined(body: Node, name: Symbol | None = None) -> Node:
             used = [each for each in parameters if each.symbol in symbols_in(body) or kinds_in(body) & VALS]
-            return Node(
-                Kind.DEF_FN, (*used, body), name or Symbol("f$" if body.is_string else "f", Space.FUNCTION, Purpose.CUT)
-            )
+            return Node(Kind.DEF_FN, (*used, body), name or Symbol("f$" if body.is_string else "f", Space.FUNCTION))
 
         def called(body: Node) -> Node:
             function = defined(body, self._namer.symbol(body.is_string, Space.FUNCTION))

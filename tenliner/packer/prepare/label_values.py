@@ -7,15 +7,15 @@ and a jump tests for those that it may mean.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 
 from tenliner.basic.errors import Fault, Place
 from tenliner.basic.tree import JUMPS, LINE_TAKERS, SUMS, Aspect, Kind, Label, Node, Purpose, kinds_in
 from tenliner.packer.analysis import Origins, Ranges
 from tenliner.packer.ir import START, Code, Namer, Statement, jump, label, made_variable, make, mark, unless
-from tenliner.packer.ir.constants import ONE, number
-from tenliner.packer.limits import refuse_if_too_many_tests
+from tenliner.packer.ir.constant_folding import folded
+from tenliner.packer.ir.constants import number
 from tenliner.packer.prepare.restores import Data
+from tenliner.packer.shortfall import refuse_if_too_many_tests
 
 # These pass a label on, choose between labels, or ask only whether there is one.
 _INDIFFERENT = frozenset(
@@ -48,9 +48,8 @@ class LabelValues:
         self._found: dict[Node, frozenset[Label]] = {}
         computed = [each for each in code.statements if each.is_computed]
         self._jumped = {name for each in computed if each.kind in JUMPS for name in self._in(each.node.args[0])}
-        self._restored = {
-            name for each in computed if each.kind == Kind.RESTORE for name in self._in(each.node.args[0])
-        }
+        restores = [each for each in computed if each.kind == Kind.RESTORE]
+        self._restored = {name for each in restores for name in self._in(each.node.args[0])}
         # Labels that are compared with each other, and those whose numbers the program looks at in any other way.
         self._compared: set[Label] = set()
         self._shown: set[Label] = set()
@@ -83,21 +82,15 @@ class LabelValues:
         if node.kind in SUMS:
             return all(operands)
         if node.kind == Kind.MULTIPLY:
-            return any(
-                not labels and self._ranges.of(arg).is_boolean for arg, labels in zip(node.args, operands, strict=True)
-            )
+            factors = (arg for arg, labels in zip(node.args, operands, strict=True) if not labels)
+            return any(self._code.ask(Ranges).of(factor).is_boolean for factor in factors)
         return node.kind == Kind.OR and not operands[0]
-
-    @cached_property
-    def _ranges(self) -> Ranges:
-        return self._code.ask(Ranges)
 
     def warnings(self) -> list[Fault]:
         """For a jump to so many lines past a label."""
         message = "lines have no fixed numbers, so a jump to this leads only to one of the labels that it is made from"
-        return [
-            Fault(place, message, "keep the labels in an array or in DATA", "warning") for place in self._offsets[:1]
-        ]
+        hint = "keep the labels in an array or in DATA"
+        return [Fault(place, message, hint, "warning") for place in self._offsets[:1]]
 
     def as_lines(self, lines: int) -> Code | None:
         """With real line numbers, if those would do and there are lines enough."""
@@ -188,11 +181,6 @@ def _reading_on(held: Node, cases: _Cases, data: Data) -> Sequence[Node]:
     if len(set(positions.values())) <= _MOST_TESTED_IN_PLACE or not data.can_pass(first, max(positions.values())):
         return ()
     goals = [positions.get(rank, first) for rank in range(lowest, max(positions) + 1)]
-    choice = (
-        held
-        if lowest == 1
-        else make(Kind.ADD, held, ONE)
-        if lowest == 0
-        else make(Kind.SUBTRACT, held, number(lowest - 1))
-    )
+    # The first of the goals is number 1.
+    choice = folded(make(Kind.SUBTRACT, held, number(lowest - 1)))
     return list(data.restore(first, goals, choice))

@@ -136,7 +136,8 @@ def _moment_warnings(document: Document, moment: Moment) -> list[Fault]:
         fault = report_fault(document, moment.error)
         return [replace(fault, message=f"the run for the pictures failed: {fault.message}", severity="warning")]
     message = f"the screen is blank after {moment.seconds:.1f} seconds"
-    return [Fault(Place(document.file), message, "--keys and --seconds choose the moment", "warning")] * moment.is_blank
+    hint = "--keys and --seconds choose the moment"
+    return [Fault(Place(document.file), message, hint, "warning")] if moment.is_blank else []
 
 
 def _missing_facts(document: Document, known: Mapping[str, str]) -> list[Fault]:

@@ -17,9 +17,8 @@ def graphics_of(document: Document, machine: Machine) -> bytes:
     """The bytes of all UDGs. One that the program has but has not drawn yet on this machine comes from a longer run."""
     letters = list(map(glyph, UDG_LETTERS))
     drawn = _in_memory(machine)
-    strings = b"".join(
-        each.data for line in document.program.lines for each in scan(line.body) if each.kind == "string"
-    )
+    lexemes = (each for line in document.program.lines for each in scan(line.body))
+    strings = b"".join(each.data for each in lexemes if each.kind == "string")
     missing = [index for index, letter in enumerate(letters) if drawn[index] == letter and FIRST_UDG + index in strings]
     if missing:
         run = Run(document.program, document.other_blocks, _LIKELY_KEYS, _PATIENCE_SECONDS)

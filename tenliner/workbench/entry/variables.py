@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from tenliner.basic.errors import printable
 from tenliner.basic.tree import Kind, Symbol, targets
 from tenliner.language.includes import Comment
+from tenliner.workbench.diagnostics import mentions
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, paragraphs
-from tenliner.workbench.mentions import mentions
 
 
 def variable_table(document: Document) -> list[str]:
@@ -49,9 +49,8 @@ def _meanings(document: Document) -> dict[Symbol, str]:
         made = [each.node, *each.node.args[:-1]] if each.kind == Kind.DEF_FN else targets(each.node)
         for symbol in (node.symbol for node in made if node.is_named):
             if symbol.owner:
-                meanings[symbol] = (
-                    f"a parameter of {symbol.owner if symbol.is_function_parameter else symbol.owner.name}"
-                )
+                owner = symbol.owner if symbol.is_function_parameter else symbol.owner.name
+                meanings[symbol] = f"a parameter of {owner}"
             else:
                 is_named = re.search(rf"(?i)(?<!\w){re.escape(symbol.name)}(?!\w)", comment.above)
                 meanings.setdefault(symbol, comment.beside or (comment.above if is_named else ""))

@@ -13,8 +13,9 @@ from itertools import takewhile
 
 from emulator_shim.observer import Observer, Position, Snapshot, Step
 from tenliner.basic.errors import Fault, ProgramError
+from tenliner.workbench.diagnostics import statement_place
 from tenliner.workbench.document import Document
-from tenliner.workbench.run import start_machine, statement_place
+from tenliner.workbench.run import start_machine
 from tenliner.workbench.verify.coverage import statements_of
 from tenliner.workbench.verify.differences import FASTER, difference
 from tenliner.workbench.verify.players import (
@@ -201,7 +202,7 @@ class _Search:
     def _error(self, last: _Node, position: Position | None, what: str) -> ProgramError:
         keys = [key_name(code) for node in reversed(list(last.path())) for code in _keys(node.step)]
         if keys:
-            shown = ["..."] * (len(keys) > _MOST_KEYS_SHOWN) + keys[-_MOST_KEYS_SHOWN:]
+            shown = ["...", *keys[-_MOST_KEYS_SHOWN:]] if len(keys) > _MOST_KEYS_SHOWN else keys
             what += f"; it had read the keys {' '.join(shown)}"
         place = statement_place(self._original, *position) if position else self._original.place_of(None)
         hint = "--without switches a pass off; --keep keeps a name that is typed in"

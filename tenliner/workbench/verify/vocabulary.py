@@ -41,9 +41,8 @@ def vocabulary_of(program: Program) -> Vocabulary:
     tested = {code for line in program.lines for code in _tested(list(scan(line.body)))}
     words = {text for text in strings if 0 < len(text) <= _LONGEST_WORD and _TYPABLE.issuperset(text)}
     keys |= {*tested, *_ARROWS, ENTER, *b" 0123458"}
-    evaluated = {
-        text.data for word, text in pairwise(lexemes) if word.text in ("VAL", "VAL$") and text.kind == "string"
-    }
+    after_val = (text for word, text in pairwise(lexemes) if word.text in ("VAL", "VAL$"))
+    evaluated = {text.data for text in after_val if text.kind == "string"}
     return Vocabulary(
         keys=tuple(sorted(keys)),
         tested=frozenset(tested),

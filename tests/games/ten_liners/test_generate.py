@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 import tenliner
-from tenliner.games.art import SOURCES
+from basic_src import FOLDER
 from tenliner.games.ten_liners import presets_source
 from tests.games.ten_liners.table import Table, packed
 
 
 def test_the_sources_have_the_presets_of_the_native_games():
-    assert Path(SOURCES, "presets.ten").read_text() == presets_source()
+    assert Path(FOLDER, "presets.ten").read_text() == presets_source()
 
 
 @pytest.mark.parametrize(
