@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, Place, closest
 from tenliner.basic.parser import MAX_NESTING
@@ -51,11 +50,12 @@ class Nester:
         self._suspects = 0
 
     def take_row(self, clauses: Sequence[Clause], ends_in_then: bool) -> None:
-        for clause, following in zip_longest(clauses, clauses[1:]):
+        follows_an_if = len(clauses) > 1 and clauses[-2].word == Word.IF
+        if (ends_in_then or follows_an_if) and clauses and clauses[-1].is_broken and clauses[-1].word == Word.BASIC:
+            # It may be a misspelt IF, or a slip such as another language's comment after the start of a block.
+            self.doubted.add("IF")
+        for clause in clauses:
             self._last = clause.place
-            if clause.word == Word.IF and following is clauses[-1] and following.is_broken:
-                # What follows the THEN may be a slip, such as another language's comment, after the start of a block.
-                self.doubted.add("IF")
             if clause.word in CLOSERS:
                 self._begin(clause, is_one_line=clause.word == Word.IF and not (ends_in_then and clause is clauses[-1]))
             elif clause.word in _OPENERS:
@@ -107,7 +107,7 @@ class Nester:
         candidates = (each for each in reversed(self._open) if is_else or not each.is_one_line)
         own = next((each for each in candidates if each.word == opener), None)
         if own is None:
-            self._tell(clause, f"{clause.word} has no {opener} before it", opener, doubts=False)
+            self._tell(clause, f"{clause.word} has no {opener} before it", opener, doubts=is_else)
             if self._open and Word.IF not in (opener, self._open[-1].word):
                 # It may be the wrong word for the end of this one.
                 self._open[-1].is_excused = True

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from tenliner.basic.errors import Fault, FileError, Place
 from tenliner.basic.rows import split_lines
-from tenliner.language.udgs import PICTURE_START, read_picture
+from tenliner.language.udgs import PICTURE_ROW, PICTURE_START, read_picture
 
 FORMAT_VERSION = 1
 MAX_INCLUDE_DEPTH = 20
@@ -16,6 +16,7 @@ FACTS = ("title", "author", "category", "description", "controls")
 _CODE = re.compile(r'(?:"[^"]*"?|[^"#rR]|#(?![ \t]|$)|(?<=\w)[rR]|[rR](?![eE][mM]\b))*+')
 _INCLUDE = re.compile(r'\s*INCLUDE\b\s*(?:"([^"]+)"\s*$)?', re.IGNORECASE)
 _COMMENT_SIGN = re.compile(r"^(?:#|rem)\s*", re.IGNORECASE)
+_MISSPELT_UDG = re.compile(r"\s*(?:UDG|[UDG]{2,4}\b)", re.IGNORECASE)
 _VERSION = re.compile(r"\s*#tenliner\s+(\d+)\s*$")
 
 # Gives an included file's text, or raises FileError.
@@ -83,6 +84,11 @@ class _Reader:
             self._include(include[1], row.place, (*including, os.path.realpath(row.place.file)))
         elif picture := PICTURE_START.match(row.code):
             self.text.faults += read_picture(picture[1], row.place, following, self.text.pictures)
+        elif PICTURE_ROW.match(row.place.text):
+            is_misspelt = self.text.rows and _MISSPELT_UDG.match(self.text.rows[-1].code)
+            start = self.text.rows.pop().place if is_misspelt else row.place
+            read_picture(None, start, following, self.text.pictures)
+            self.text.faults.append(Fault(start, "a picture starts with UDG and its name"))
         elif version := _VERSION.match(row.code):
             if version[1] != str(FORMAT_VERSION):
                 place = row.place.at(version.start(1) + 1)

@@ -93,7 +93,8 @@ class Names:
         nodes = (node for arg in clause.args if Kind.PICTURE in kinds_in(arg) for node in arg.walk())
         for node in (node for node in nodes if node.kind == Kind.PICTURE):
             name, place = node.text.lower(), clause.place.at(node.at + 1)
-            if name not in self._tree.text.pictures:
+            # One whose name could not be read may be the one that is meant.
+            if self._tree.text.pictures.keys().isdisjoint((name, "")):
                 self._tell_unknown(place, "UDG called", node.text, self._tree.text.pictures)
             elif name not in self.characters:
                 self.characters[name] = min(self.first_character + len(self.characters), 0xFF)
@@ -157,8 +158,8 @@ class Names:
     def _check_recursion(self, bodies: Mapping[Clause | None, Sequence[Nested]]) -> None:
         calls = {owner: [each for each, _ in body if each.word == Word.CALL] for owner, body in bodies.items()}
         cleared: set[Clause] = set()
-        # Where a SUB may lack its end, the calls after it may seem to be its own.
-        for first in self.subroutines.values() if "SUB" not in self._tree.doubted else ():
+        # Where a block is out of place, calls may seem to be a SUB's own.
+        for first in self.subroutines.values() if not self._tree.doubted else ():
             # The calls in progress, each with those that it has yet to make.
             path = {first: iter(calls[first] if first not in cleared else ())}
             while path:

@@ -14,7 +14,7 @@ from tenliner.packer.ir.constants import ONE, number
 PICTURE_START = re.compile(r"\s*UDG\b\s*(?:([A-Za-z]\w*)\s*$)?", re.IGNORECASE | re.ASCII)
 _PICTURE_END = re.compile(r"\s*END\s*UDG\s*(?:#\s.*)?$", re.IGNORECASE)
 _MISSPELT_END = re.compile(r"\s*END\s*(?:U\w*)?\s*$", re.IGNORECASE)
-_PICTURE_ROW = re.compile(r"\s*([.#]{8})(?:\s+#(?:\s.*)?)?\s*$")
+PICTURE_ROW = re.compile(r"\s*([.#]{8})(?:\s+#(?:\s.*)?)?\s*$")
 _BITS = str.maketrans(".#", "01")
 _UDG_ADDRESS = 65368
 _BY_LETTER = re.compile(r'\{([A-U])\}|USR\s*"([A-U])"', re.IGNORECASE)
@@ -27,11 +27,11 @@ def read_picture(name: str | None, start: Place, following: deque[Place], pictur
     has_end = end is not None and bool(_PICTURE_END.match(end.text))
     places = []
     # Without its end it has only the rows that look right, lest it swallow the code after it.
-    while following and following[0] is not end and (has_end or _PICTURE_ROW.match(following[0].text)):
+    while following and following[0] is not end and (has_end or PICTURE_ROW.match(following[0].text)):
         places.append(following.popleft())
     if following and (has_end or _MISSPELT_END.match(following[0].text)):
         following.popleft()
-    rows = {place: _PICTURE_ROW.match(place.text) for place in places if place.text.strip()}
+    rows = {place: PICTURE_ROW.match(place.text) for place in places if place.text.strip()}
     is_twice = (name or "").lower() in pictures
     pictures[(name or "").lower()] = bytes(int(row[1].translate(_BITS), 2) for row in rows.values() if row)
     if not has_end:
