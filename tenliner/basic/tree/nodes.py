@@ -56,6 +56,12 @@ class Node:
         else:
             self.is_string = self.kind in _STRING_KINDS or self.symbol.name.endswith("$")
 
+    def __eq__(self, other: object) -> bool:
+        """Most differ in their kind, which the generated method would not look at first."""
+        if not isinstance(other, Node) or self.kind is not other.kind or self.data != other.data:
+            return False
+        return (self.symbol, self.label, self.text, self.args) == (other.symbol, other.label, other.text, other.args)
+
     def __hash__(self) -> int:
         if not self._hash:
             self._hash = hash((self.kind, self.args, self.symbol, self.label, self.text, self.data))

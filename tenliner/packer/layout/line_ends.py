@@ -5,6 +5,7 @@ from functools import cache
 from itertools import pairwise
 
 from tenliner.basic.tree import Kind, Purpose
+from tenliner.basic.tree.nodes import EMPTY
 from tenliner.packer.cost import CHARACTERS_A_MILLISECOND, GUARD_TIME, SCANNING_TIME
 from tenliner.packer.ir import made_variable, make
 from tenliner.packer.ir.constants import ONE, ZERO
@@ -81,11 +82,11 @@ class Endings:
 
     def _within(self, start: int, taken: int, room: int, before_guest: bool) -> list[Ending]:
         """The endings worth trying for a line that has `taken` characters already: the notable ones and the last."""
-        fitting = [found for found in self._scan(start, not taken, before_guest) if found[0] + taken <= room]
-        worthy = [found for found in fitting[:-_LAST_ENDS] if found[1]] + fitting[-_LAST_ENDS:]
-        endings = [
-            (end, width + taken, width + taken + time + slowing * taken) for _, _, end, width, time, slowing in worthy
-        ]
+        endings: list[Ending] = []
+        for needed, is_notable, end, width, time, slowing in reversed(self._scan(start, not taken, before_guest)):
+            if needed + taken <= room and (is_notable or len(endings) < _LAST_ENDS):
+                endings.append((end, width + taken, width + taken + time + slowing * taken))
+        endings.reverse()
         may_take_no_piece = taken or start == self._end or not self._only_at_starts
         return [(start, taken, float(taken)), *endings] if may_take_no_piece else endings
 
@@ -100,8 +101,8 @@ class Endings:
                 break
             if not is_first or piece.role != Role.LOOP:
                 width += widths[index]
-            if index == start and piece.role == Role.MORE:
-                width += self._restarts[index]
+            if index == start:
+                width += self._restarts.get(index, 0)
             time += scanning[index] * width + guarding[index]
             slowing += scanning[index]
             if not self._may_end[index] or (opens_line and not width):
@@ -109,7 +110,7 @@ class Endings:
             end = index + 1
             if before_guest:
                 # A hop would spoil the jump that an empty statement prepares.
-                if piece.statement.kind != Kind.EMPTY:
+                if piece.statement.node is not EMPTY:
                     needed = width + self.hop if self.falls_through[index] else width
                     found.append((needed, self._is_notable[end], end, width, time, slowing))
                 continue
