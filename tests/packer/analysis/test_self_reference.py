@@ -1,0 +1,66 @@
+"""Where a program reaches its own text, or the interpreter's state."""
+
+import pytest
+
+from tenliner.packer.analysis.self_reference import self_references
+from tests.support.ir import code_of
+
+# The program then lies from 23755 to a little past 24000.
+SIZE = 200
+
+
+def reaches(text):
+    return list(self_references(code_of(text), SIZE))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause", "is_reading_text"),
+    [
+        ("PRINT PEEK 23760", "this PEEK leads into the program", True),
+        ("PRINT PEEK 23635", "this PEEK leads into the program", True),
+        ("POKE 23760,0", "this POKE leads into the program", False),
+        ("PRINT PEEK 23627", "by way of VARS and DEST", False),
+        ("POKE 23618,1", "by way of NEWPPC to SUBPPC", False),
+        ("a=23000: b=a+760: POKE b,0", "this POKE leads into the program", False),
+        ("READ a: POKE a,0: DATA 23760", "this POKE leads into the program", False),
+        ("FOR a=23700 TO 30000: PRINT PEEK a: NEXT a", "this PEEK leads into the program", True),
+        ("DEF FN p(a)=PEEK a: PRINT FN p(23760)", "this PEEK leads into the program", True),
+        ('t$="{PEEK}23760": PRINT VAL t$', "an address in the text of this VAL", True),
+        ('SAVE "a" CODE 23740,100', "the block of this SAVE", True),
+        ('LOAD "a" CODE 23760', "the block of this LOAD", False),
+        ("POKE 23676,93", "leads UDG into the program", False),
+        ("POKE 23607,90", "leads CHARS into the program", False),
+        ("RANDOMIZE USR 23760", "machine code within the program", False),
+        ("PRINT USR 7962", "a part of the ROM", False),
+        ("POKE 40000,253: RANDOMIZE USR 40000", "machine code that may look", False),
+        ("POKE 40000,92: RANDOMIZE USR 40000", "machine code that may look", False),
+        ("POKE 40000,CODE a$: RANDOMIZE USR 40000", "machine code that may look", False),
+        ('LOAD "" CODE: RANDOMIZE USR 40000', "machine code that may look", False),
+    ],
+)
+def test_a_reach_is_found(text, cause, is_reading_text):
+    (reach,) = reaches(text)
+    assert cause in reach.cause
+    assert reach.is_reading_text is is_reading_text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "POKE 22528,0: POKE 23693,56: PRINT PEEK 23672",
+        'FOR i=0 TO 7: POKE USR "a"+i,255: NEXT i',
+        "score=23760: PRINT score: POKE 40000,1",
+        "a=23760: PRINT a: a=40000: POKE a,0",
+        "POKE 23676,255: POKE 23607,60",
+        'SAVE "a" CODE 16384,6912',
+        't$="23760": PRINT VAL t$',
+        "RANDOMIZE USR 3582",
+        "POKE 40000,201: RANDOMIZE USR 40000",
+    ],
+)
+def test_these_leave_the_program_alone(text):
+    assert reaches(text) == []
+
+
+def test_a_reach_has_the_place_of_its_statement():
+    assert [reach.place.line for reach in reaches("a=23760\nCLS\nPOKE a,0")] == [3]
