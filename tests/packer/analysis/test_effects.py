@@ -21,6 +21,8 @@ from tests.support.ir import code_of, last_printed, names, rows
         ("FOR i=a TO b STEP c: NEXT i", "a b c", "i", "i"),
         ("10 NEXT i", "i", "i", "i"),
         ("INPUT (p);a,b(i), LINE c$", "b() i p", "a b() c$", "a c$"),
+        ("INPUT a,b(a)", "a b()", "a b()", "a"),
+        ("READ a$: DIM a$(3)", "a$", "a$", ""),
         ("READ a: DATA x+1", "x", "a", "a"),
         ("PRINT FN f(a): DEF FN f(p)=p+FN g(): DEF FN g()=y", "FN f FN g a y", "", ""),
         ('PRINT VAL t$: t$="x": x=1: y=VAL t$', "t$ x", "", ""),
@@ -86,6 +88,7 @@ def test_recursion_is_found_by_way_of_other_functions():
     ("text", "expected"),
     [
         ("x=1: PRINT x: x=2: PRINT x", ["LET x#0=1", "PRINT x#0", "LET x#1=2", "PRINT x#1"]),
+        ('a$="ab": a$(1)="x": a$(2)="y"', ['LET a$="ab"', 'LET a$(1)="x"', 'LET a$(2)="y"']),
         ("x=1: CLEAR: PRINT x", ["LET x#0=1", "CLEAR", "PRINT x#1"]),
         ("x=1: READ y: x=2: PRINT x: DATA x", ["LET x=1", "READ y", "LET x#0=2", "PRINT x#0"]),
         ("a(1)=1: PRINT a(1): DIM a(2): PRINT a(1)", ["LET a(1)=1", "PRINT a(1)", "DIM a(2)", "PRINT a(1)"]),
@@ -107,6 +110,7 @@ def test_live_ranges(text, expected):
         pytest.param('a=1: DIM a(1): t$="a(1)": PRINT VAL t$', "a a()", id="an array needs a bracket"),
         pytest.param('DIM a(1): DEF FN a()=1: t$="a": PRINT VAL t$', "", id="a function needs FN"),
         pytest.param('b=1: u$="b": t$="{VAL}u$": PRINT VAL t$', "b u$", id="text hands a string to another VAL"),
+        pytest.param('b=1: u$="b": t$="u$": PRINT VAL$ t$: t$="{VAL}1": PRINT VAL t$', "u$", id="only that text does"),
         pytest.param('b=1: u$="b": t$="{LEN}u$": PRINT VAL t$', "u$", id="text only measures a string"),
     ],
 )
@@ -115,7 +119,7 @@ def test_the_names_that_text_may_use(text, expected):
 
 
 def test_names_are_kept_on_demand_and_with_saved_variables():
-    text = "a=1: DIM b(1): c=2: top_score=3"
+    text = "a=1: DIM b(1): c=2: top_score=3: DIM grid(1): s(1)\nSUB s(a): END SUB"
     assert names(code_of(text, keep=["A", "b()"]).kept) == "a b()"
     assert names(code_of(text, saved=True).kept) == "a b() c"
 
@@ -130,6 +134,7 @@ def test_a_name_that_the_spectrum_forbids_cannot_be_kept():
     [
         ("DEF FN f$(x)=STR$ x: PRINT FN f$(1)", True),
         ("DEF FN f$(x)=CHR$ x: PRINT FN f$(1)", False),
+        ('DEF FN f(x)=x: t$="{FN}f(1)": PRINT VAL t$', False),
         ('t$="{LEN}{STR$}.5": PRINT VAL t$', True),
         ('DEF FN f(x)=LEN STR$ x: t$="{FN}f(1)": PRINT VAL t$', True),
         ('DEF FN f(x)=LEN STR$ x: t$="1": PRINT VAL t$', False),

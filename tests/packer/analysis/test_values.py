@@ -29,6 +29,7 @@ EVERY_CHARACTER = bytes(range(256))
         ("PRINT INT -RND", (-1, 0, WHOLE)),
         ("PRINT 5 AND a", (0, 5, WHOLE)),
         ("PRINT 5 OR a", (1, 5, WHOLE)),
+        ("PRINT 0*RND", (0, 0, FRACTIONAL)),
         ("PRINT PEEK 0/2", ANY),
         ("PRINT never_set", ANY),
         ("INPUT a: PRINT a", ANY),
@@ -41,6 +42,7 @@ EVERY_CHARACTER = bytes(range(256))
         ('READ a: PRINT a: DATA 2,"x",9', (2, 9, WHOLE)),
         ("DEF FN f(x)=x>1: PRINT FN f(2)", (0, 1, WHOLE)),
         ("x=1: DEF FN f(x)=x: PRINT FN f(2)", ANY),
+        ("b=a+1: a=5: PRINT b", (6, 6, WHOLE)),
         ("a=0: DO: a=a+1: PRINT a: LOOP", (0, inf, WHOLE)),
         ("a=9: DO: a=a-1: PRINT a: LOOP", (-inf, 9, WHOLE)),
         # A counter ends one past its limit, unless something else may move it.
@@ -56,10 +58,11 @@ def test_the_range_of_what_is_printed(text, expected):
     assert code.ask(Ranges).of(last_printed(code)) == expected
 
 
-def test_a_range_leaves_room_for_the_roms_rounding():
-    code = code_of("PRINT .25+.25")
+@pytest.mark.parametrize(("expression", "exact"), [("1.5+1.5", 3), ("65535*65535", 65535**2)])
+def test_a_range_leaves_room_for_the_roms_rounding(expression, exact):
+    code = code_of(f"PRINT {expression}")
     low, high, _ = code.ask(Ranges).of(last_printed(code))
-    assert 0.4999 < low < 0.5 < high < 0.5001
+    assert exact * 0.9999 < low < exact < high < exact * 1.0001
 
 
 def test_a_saved_variable_may_hold_anything():
@@ -162,6 +165,9 @@ def test_opposite(expression, expected):
         ("flag", "flag", "flag"),
         ("n", "SGN n", "n"),
         ("x", "x<>0", "ABS x"),
+        ("RND", "SGN RND", "RND"),
+        ("SGN x", "SGN x<>0", "ABS SGN x"),
+        ("x AND LEN STR$ y", "(x AND LEN STR$ y)<>0", "ABS (x AND LEN STR$ y)"),
         ("flag AND x", "flag AND x", "flag AND x"),
         ("x AND y", "x<>0 AND y", "x<>0 AND y"),
     ],

@@ -25,6 +25,10 @@ def labels(names):
         pytest.param("CLS\n@a:\nGO TO @a", "", "", "LOOP", id="a jump back"),
         pytest.param("CLS\n@a:\nGO TO @a", "a", "", "START", id="back to a mark that has a line"),
         pytest.param("CLS: REPEAT: CLS: UNTIL RND", "", "", "UNTIL", id="a condition back"),
+        pytest.param(
+            "CLS\n@a:\nIF RND THEN CLEAR: GO TO @a\nGO TO @a", "", "", "JOIN START START", id="one needs a line"
+        ),
+        pytest.param("CLS\n@a:\nIF RND THEN CLEAR: GO TO @a\nGO TO @a", "", "a", "JOIN START LOOP", id="a spot"),
         pytest.param("IF RND THEN CLEAR", "", "", "START", id="a CLEAR just before the NEXT"),
         pytest.param("IF RND THEN CLEAR: CLS", "", "", "START", id="a CLEAR between the FOR and the NEXT"),
         pytest.param("CLS\n@a:\nCLEAR: GO TO @a", "", "", "START", id="a CLEAR in the loop"),

@@ -109,6 +109,15 @@ def test_a_note_marks_hot_code_and_names_another_file(pack):
     assert with_notes(result)[1:3] == [("CLS", "2 hot"), ("BORDER 1", "b.ten:2")]
 
 
+def test_inlined_code_is_hot_if_it_or_its_call_was(pack):
+    text = "HOT\na\nSUB b\nBORDER 2\nEND SUB\nEND HOT\nb\nc\nSUB a\nBORDER 1\nEND SUB\nSUB c\nBORDER 3\nEND SUB\n"
+    assert with_notes(pack("--dump-ir", "inlining", text=text))[1:4] == [
+        ("BORDER 1", "10, 2 hot"),
+        ("BORDER 2", "4, 7 hot"),
+        ("BORDER 3", "13, 8"),
+    ]
+
+
 def test_plain_basic_is_shown_with_its_data_and_functions_apart(pack):
     text = "10 DEF FN f(x)=x*x\n20 DATA 1,2\n30 READ a: IF a THEN PRINT FN f(a)\n"
     assert with_notes(pack("--dump-ir", "input", text=text, file="a.bas")) == [
