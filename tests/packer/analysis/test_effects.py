@@ -5,6 +5,7 @@ import pytest
 from tenliner import ProgramError
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.live_ranges import split_variables
+from tenliner.packer.analysis.val_names import can_be_typed
 from tenliner.packer.ir.purity import spoils_stack
 from tests.support.ir import code_of, last_printed, names, rows
 
@@ -122,6 +123,12 @@ def test_names_are_kept_on_demand_and_with_saved_variables():
     text = "a=1: DIM b(1): c=2: top_score=3: DIM grid(1): s(1)\nSUB s(a): END SUB"
     assert names(code_of(text, keep=["A", "b()"]).kept) == "a b()"
     assert names(code_of(text, saved=True).kept) == "a b() c"
+
+
+def test_text_cannot_name_a_subs_parameter_or_a_part_of_a_variable():
+    code = code_of("a=1: s(a)\nSUB s(b): PRINT b: END SUB")
+    assert names(filter(can_be_typed, code.symbols)) == "a"
+    assert names(filter(can_be_typed, split_variables(code).symbols)) == ""
 
 
 def test_a_name_that_the_spectrum_forbids_cannot_be_kept():

@@ -6,7 +6,7 @@ from tenliner.basic.symbols import Label
 from tenliner.packer.analysis.string_contents import StringContents
 from tenliner.packer.layout.jump_forms import choose_forms
 from tenliner.packer.layout.pieces import Role
-from tenliner.packer.layout.ways import Ways
+from tenliner.packer.layout.ways import Way, Ways
 from tenliner.packer.passes.dead_code import remove_dead_code
 from tests.support.ir import code_of, statement_text
 
@@ -46,6 +46,11 @@ def test_the_way_of_each_jump(text, starts, spots, expected):
     code = code_of(text)
     ways = Ways(code, {code.start, *labels(starts)}, labels(spots))
     assert " ".join(way.name for _, way in sorted(ways.of.items())) == expected
+
+
+def test_a_condition_skips_even_to_a_mark_that_has_a_line():
+    code = code_of("IF RND THEN CLS")
+    assert Ways(code, {code.start, code.statements[1].target}, set()).of == {1: Way.JOIN}
 
 
 def forms(code, promoted="", demoted=""):
