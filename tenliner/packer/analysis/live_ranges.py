@@ -3,6 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from tenliner.basic.tree import VALS, Kind, Node, Space, Symbol, kinds_in
 from tenliner.packer.analysis.effects import Effects
@@ -34,8 +35,10 @@ def split_variables(code: Code) -> Code:
         return node.named(parts[whole, live_range])
 
     def split(node: Node, index: int) -> Node:
-        result = node.rewrite(lambda part: renamed(part, index, False))
-        return result.with_args(renamed(node.args[0], index, True), *result.args[1:]) if _sets_whole(node) else result
+        as_read = partial(renamed, index=index, is_written=False)
+        if not _sets_whole(node):
+            return node.rewrite(as_read)
+        return node.with_args(renamed(node.args[0], index, True), *(arg.rewrite(as_read) for arg in node.args[1:]))
 
     return code.with_statements(each.with_node(split(each.node, index)) for index, each in enumerate(code.statements))
 

@@ -70,7 +70,7 @@ def _folded_string(node: Node) -> Node:
         if condition:
             return node.args[0]
         return string(b"") if node.args[0].kind == Kind.STRING else node
-    # CHR$ 65 → "A", STR$ 12 → "12", and "abc"(2) → "b", each only if it is no longer
+    # CHR$ 65 → "A", STR$ -1 → "-1", and "abc"(2) → "b", each only if it is no longer
     text = None
     if node.kind == Kind.CHR:
         text = _text(node)

@@ -18,7 +18,7 @@ _CANDIDATES_TRIED = 4
 
 
 def define_functions(code: Code, even_if_hot: bool = False) -> Code:
-    """`a=INT (RND*20)+1: b=INT (RND*30)+1` → `a=FN f(20): b=FN f(30): DEF FN f(x)=INT (RND*x)+1`"""
+    """`INT (RND*20)+1` → `FN f(20)`, with `DEF FN f(x)=INT (RND*x)+1`, if enough others differ only in the 20."""
     namer = code.namer(Purpose.FUNCTION)
     while len(code.functions) < _MOST and (shorter := _define_one(code, namer, even_if_hot)):
         code = shorter

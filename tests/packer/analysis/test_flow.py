@@ -2,7 +2,7 @@
 
 import pytest
 
-from tenliner.basic.symbols import Symbol
+from tenliner.basic.tree.symbols import Symbol
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.flow import Bits, Flow
 from tenliner.packer.analysis.heat import HOT, heats

@@ -4,7 +4,7 @@ from math import inf
 
 import pytest
 
-from tenliner.basic.kinds import Kind
+from tenliner.basic.tree.kinds import Kind
 from tenliner.packer.analysis.conditions import boolean, never_negative, opposite, truth
 from tenliner.packer.analysis.origins import Origins
 from tenliner.packer.analysis.ranges import ANY, Ranges

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tenliner.basic.symbols import Label
+from tenliner.basic.tree.symbols import Label
 from tenliner.packer.analysis.string_contents import StringContents
 from tenliner.packer.layout.jump_forms import choose_forms
 from tenliner.packer.layout.pieces import Role
