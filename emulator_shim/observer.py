@@ -3,7 +3,8 @@
 The clock moves only when the program looks at it or waits, and input arrives whenever the program asks for it.
 """
 
-from collections.abc import Callable, Hashable
+from collections import Counter
+from collections.abc import Callable, Hashable, KeysView
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -71,15 +72,21 @@ class Step:
     """A stretch of a run."""
 
     events: list[Event] = field(default_factory=list)
-    # Where each event happened, and each statement that ran.
+    # Where each event happened, and how often each statement ran.
     places: list[Position] = field(default_factory=list)
-    statements: set[Position] = field(default_factory=set)
+    counts: Counter[Position] = field(default_factory=Counter)
+    # T-states, from the start of each statement to that of the next.
+    times: Counter[Position] = field(default_factory=Counter)
     inputs: list[int] = field(default_factory=list)
     # The texts that VAL was given.
     evaluated: set[bytes] = field(default_factory=set)
     seconds: float = 0
     # Just before the next event, or at the report. None if no event came in time.
     end: Snapshot | None = None
+
+    @property
+    def statements(self) -> KeysView[Position]:
+        return self.counts.keys()
 
     @property
     def has_ended(self) -> bool:
@@ -97,6 +104,7 @@ class Observer:
         self._footprint = Footprint()
         self._step = Step()
         self._since: set[Position] = set()
+        self._running = (0, 0), 0
         self._input: Input = lambda request: None
         self._is_over: Callable[[], bool] = lambda: False
         self._memory[at.INTERRUPT : at.INTERRUPT + 2] = _EI_RET
@@ -139,7 +147,7 @@ class Observer:
             self._tick(luck & 0xFF)
         step, registers, began = Step(), self._registers, self._registers[TIME]
         due = began + int(seconds * at.CLOCK_RATE)
-        self._step, self._input = step, given
+        self._step, self._input, self._running = step, given, (self._position(), began)
         self._is_over = lambda: len(step.events) >= events or (registers[TIME] > due and bool(step.events))
         limit = due + int(patience * at.CLOCK_RATE)
         try:
@@ -147,6 +155,7 @@ class Observer:
                 self._processor.run(limit)
         except Suspended:
             step.end = self._snapshot()
+        self._note_time(self._position())
         step.seconds = (registers[TIME] - began) / at.CLOCK_RATE
         return step
 
@@ -193,9 +202,15 @@ class Observer:
 
     def _statement(self) -> int:
         if (position := self._position())[0] < _DIRECT_COMMAND:
-            self._step.statements.add(position)
+            self._note_time(position)
+            self._step.counts[position] += 1
             self._since.add(position)
         return self._load_hl(_STATEMENT_RETURN, at.STATEMENT_START)
+
+    def _note_time(self, following: Position) -> None:
+        position, began = self._running
+        self._running = following, self._registers[TIME]
+        self._step.times[position] += self._running[1] - began
 
     def _make_room(self) -> int:
         self._footprint.note(self._processor, self._processor.pair(B))

@@ -2,8 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, partial
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from tenliner.basic.errors import Fault
@@ -12,11 +11,12 @@ from tenliner.basic.source_map import SourceMap
 from tenliner.basic.tree import symbols_in
 from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.ir.code import Stages
-from tenliner.packer.layout.runs import hot_first
+from tenliner.packer.layout.price import Price, price_for
 from tenliner.packer.layout.search import HOPELESS, Search
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Options
-from tenliner.packer.pipeline import CUTTING, INPUT, Pipeline, Settings, Shortened
+from tenliner.packer.pipeline import CUTTING, INPUT, Pipeline, Shortened
+from tenliner.packer.settings import Settings
 from tenliner.packer.shortfall import DoesNotFit, no_room
 
 _SHORT_SEARCH, _LONGER_SEARCH, _LAST_SEARCH = 8, 30, 120
@@ -87,8 +87,8 @@ def _pack(alternatives: Sequence[Code], options: Options) -> Packed:
     _, left_over, stages = min(failures, key=lambda failure: failure[:2])
     # Joined statements would hide what each row costs.
     off = (*options.without, "prints", "arithmetic")
-    pipeline = Pipeline(Settings(Widths(options.budget), options.unlistable), off)
-    raise no_room(pipeline.shorten_without_slowing(stages[INPUT]).code, left_over, options.budget, stages)
+    plain = Pipeline(off).tidy(stages[INPUT], Settings(Price(Widths(options.budget)), options.unlistable))
+    raise no_room(plain.code, left_over, options.budget, stages)
 
 
 def _long_name_excess(code: Code) -> int:
@@ -98,28 +98,18 @@ def _long_name_excess(code: Code) -> int:
 
 def _candidates(code: Code, options: Options) -> Iterator[tuple[Shortened, int]]:
     """From the fastest to the shortest, each with how many plans it is worth."""
-    pipeline = Pipeline(Settings(Widths(options.budget), options.unlistable), options.without)
-    quick = pipeline.shorten_without_slowing(code)
-    if size_of(quick.code) > _BEYOND_SAVING:
-        yield quick, 0
+    pipeline, widths = Pipeline(options.without), Widths(options.budget)
+    settings = Settings(Price(widths), options.unlistable)
+    tidy = pipeline.tidy(code, settings)
+    if size_of(tidy.code) > _BEYOND_SAVING:
+        yield tidy, 0
         return
-    hot = [each for each in quick.code.statements if each.hot]
-    shorter = cache(partial(pipeline.trade_speed_for_size, quick))
-    if hot and not options.smallest:
-        declared = min(_MOST_DECLARED, len({symbol for each in hot for symbol in symbols_in(each.node)}))
-        fastest = pipeline.finish(quick, declared)
-        if reordered := hot_first(fastest.code):
-            yield fastest._replace(code=reordered), 1
-        yield fastest, _SHORT_SEARCH
-        if (next_best := pipeline.finish(shorter(even_if_hot=False), declared)).code != fastest.code:
-            yield next_best, _SHORT_SEARCH
-        yield pipeline.finish(shorter(even_if_hot=False), declared // 2), _LONGER_SEARCH
-    elif not options.smallest:
-        yield pipeline.finish(quick), _SHORT_SEARCH
-    if hot:
-        yield pipeline.finish(shorter(even_if_hot=False)), _LONGER_SEARCH
-    shortest = pipeline.finish(shorter(even_if_hot=True))
+    for worth in () if options.smallest else (3000, 600, 100):
+        fast = replace(settings, price=price_for(tidy.code, widths, worth))
+        yield pipeline.finish(pipeline.trade(tidy, fast), fast), _SHORT_SEARCH
+    traded = pipeline.trade(tidy, settings)
+    shortest = pipeline.finish(traded, settings)
     yield shortest, _LAST_SEARCH
     if shortest.saved[CUTTING.name]:
         # Smaller pieces are longer in all, but leave smaller gaps.
-        yield pipeline.finish(shorter(even_if_hot=True), share=0.55), _LONGER_SEARCH
+        yield pipeline.finish(traded, replace(settings, share=0.55)), _LONGER_SEARCH

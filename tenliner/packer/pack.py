@@ -17,6 +17,8 @@ from tenliner.packer.ir import Code, size_of
 from tenliner.packer.options import Options
 from tenliner.packer.prepare.label_values import LabelValues
 from tenliner.packer.prepare.restores import Data, share_restores
+from tenliner.packer.prepare.weights import weighed
+from tenliner.packer.profile import Profile
 from tenliner.packer.shortfall import DoesNotFit, refuse_if_huge
 
 _RULE = "the contest asks for a listing that can be read"
@@ -26,9 +28,9 @@ _BYTES_A_CHARACTER = 3
 _FEW_RESTORES = 3
 
 
-def pack_program(program: Program, locate: Locate, options: Options) -> Packed:
+def pack_program(program: Program, locate: Locate, options: Options, profile: Profile) -> Packed:
     """Packs plain BASIC. `locate` gives the place of a byte in a line."""
-    pack, file = partial(_pack_program, program, locate), locate(None, None)
+    pack, file = partial(_pack_program, program, locate, profile), locate(None, None)
     if not options.budget.holds(program):
         return _minding_the_listing(pack, options, file)
     try:
@@ -44,8 +46,8 @@ def pack_program(program: Program, locate: Locate, options: Options) -> Packed:
     return _warned(packed, options, file)
 
 
-def pack_source(code: Code, options: Options) -> Packed:
-    return _minding_the_listing(partial(_pack_source, code), options, Place(code.statements[0].place.file))
+def pack_source(code: Code, options: Options, profile: Profile) -> Packed:
+    return _minding_the_listing(partial(_pack_source, code, profile), options, Place(code.statements[0].place.file))
 
 
 def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, file: Place) -> Packed:
@@ -71,9 +73,10 @@ def _warned(packed: Packed, options: Options, file: Place) -> Packed:
     return replace(packed, warnings=(*packed.warnings, warning)) if options.unlistable else packed
 
 
-def _pack_program(program: Program, locate: Locate, options: Options) -> Packed:
+def _pack_program(program: Program, locate: Locate, profile: Profile, options: Options) -> Packed:
     code = lift(program, locate)
     refuse_if_huge(code)
+    code = weighed(code, profile)
     numbers = [line.number for line in program.lines]
     has_computed_jumps = any(each.is_computed for each in code.statements)
     # A computed jump may go to any line.
@@ -95,8 +98,9 @@ def _without_computed_jumps(code: Code, numbers: Sequence[int], options: Options
     return [pinned]
 
 
-def _pack_source(code: Code, options: Options) -> Packed:
+def _pack_source(code: Code, profile: Profile, options: Options) -> Packed:
     refuse_if_huge(code)
+    code = weighed(code, profile)
     labels = LabelValues(code)
     numbered = _analysed(labels.as_numbers(may_read_on=True), options)
     warnings = []

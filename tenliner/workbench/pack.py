@@ -19,11 +19,13 @@ def pack(document: Document, options: Options) -> Document:
     if _may_stay(document, options):
         return replace(document, warnings=())
     from tenliner.packer.pack import pack_program, pack_source
+    from tenliner.workbench.verify.timing import Play
 
+    profile = Play(document, "", 100).profile()
     if document.source:
-        packed = pack_source(document.source.code, options)
+        packed = pack_source(document.source.code, options, profile)
     else:
-        packed = pack_program(document.program, document.place_of, options)
+        packed = pack_program(document.program, document.place_of, options, profile)
     program, source_map = replace(packed.program, name=document.program.name), packed.source_map or document.source_map
     return replace(document, program=program, source_map=source_map, warnings=packed.warnings, packing=packed)
 

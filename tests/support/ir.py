@@ -15,9 +15,12 @@ from tenliner.packer.ir.building import make
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.dump import dump
 from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.prepare.weights import weighed
+from tenliner.packer.profile import Profile
 from tenliner.packer.unpacked import write_unpacked
 from tenliner.workbench.document import Document
 from tenliner.workbench.verify import verify
+from tenliner.workbench.verify.timing import Play
 from tests.support.packing import opened
 
 # The variable q, with the value 1.
@@ -42,9 +45,9 @@ def line_numbers(text):
     return [line.number for line in opened(block(text)).program.lines]
 
 
-def code_of(text, keep=(), saved=False):
+def code_of(text, keep=(), saved=False, played=False):
     """The code as the first pass is given it. Plain BASIC that has a computed jump keeps its line numbers."""
-    code = read(text)
+    code = weighed(read(text), Play(opened(block(text)), "", 5).profile() if played else Profile())
     if saved:
         code = replace(code, saved_variables=SAVED_VARIABLES)
     if block(text)[0].isdigit() and any(each.is_computed for each in code.statements):

@@ -11,4 +11,5 @@ from tenliner.packer.analysis.ranges import Ranges
 from tenliner.packer.analysis.routines import closed_routine
 from tenliner.packer.analysis.self_reference import self_references
 from tenliner.packer.analysis.string_contents import StringContents
+from tenliner.packer.analysis.traffic import Traffic
 from tenliner.packer.analysis.val_names import can_be_typed, keep_names

@@ -31,6 +31,8 @@ class Statement:
     hot: Final[bool] = False
     # The places of other statements whose work it has taken over.
     absorbed: Final[tuple[Place, ...]] = ()
+    # How often it runs in a usual game. A pass that moves or copies a statement keeps this true.
+    runs: Final[float] = 0
     kind: Kind = field(init=False, compare=False)
     # The mark that it jumps to or calls, unless that is computed.
     target: Label | None = field(init=False, compare=False)
@@ -62,11 +64,14 @@ class Statement:
         return self.with_node(self.node.with_args(*self.node.args[:-1], label(name)))
 
     def with_node(self, node: Node) -> "Statement":
-        return self if node is self.node else Statement(node, self.place, self.hot, self.absorbed)
+        return self if node is self.node else Statement(node, self.place, self.hot, self.absorbed, self.runs)
+
+    def running(self, runs: float) -> "Statement":
+        return Statement(self.node, self.place, self.hot, self.absorbed, runs)
 
     def absorbing(self, *others: "Statement") -> "Statement":
         places = dict.fromkeys(place for each in (self, *others) for place in each.places)
-        return Statement(self.node, self.place, self.hot, tuple(places)[1:])
+        return Statement(self.node, self.place, self.hot, tuple(places)[1:], self.runs)
 
 
 _Part = Iterable[Statement]

@@ -6,7 +6,7 @@ from functools import lru_cache
 from tenliner.basic.charset import NUMBER_MARK
 from tenliner.basic.keywords import TOKENS
 from tenliner.basic.tree import COLOUR_KINDS, COMPARISONS, SEPARATORS, TRANSFERS, Kind, Node
-from tenliner.packer.cost import END_SIZE, GUARD_SIZE
+from tenliner.packer.cost.sizes import END_SIZE, GUARD_SIZE
 
 # The items of PRINT and INPUT that are no values.
 NOT_PRINTED = frozenset((*SEPARATORS, *COLOUR_KINDS, Kind.AT, Kind.TAB, Kind.STREAM, Kind.LINE, Kind.PROMPT))

@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from tenliner.basic.sysvars import NEWPPC, NSPPC
 from tenliner.basic.tree import EMPTY, NO_LABEL, Aspect, Kind, Label, Node, Purpose
 from tenliner.packer.analysis import Flow, StringContents, boolean, heats, never_negative, opposite
-from tenliner.packer.cost import POKED_CALL_SIZE, POKED_JUMP_SIZE
+from tenliner.packer.cost.sizes import POKED_CALL_SIZE, POKED_JUMP_SIZE
 from tenliner.packer.ir import Code, Statement, jump, label, made_variable, make, mark, spoils_stack, unless
 from tenliner.packer.ir.constants import ONE, ZERO, number
 from tenliner.packer.ir.printer import statement_size

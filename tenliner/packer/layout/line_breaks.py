@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tenliner.basic.tree import Kind, Purpose
-from tenliner.packer.cost import GUARD_TIME, SCANNING_TIME
+from tenliner.packer.cost.sizes import GUARD_TIME, SCANNING_TIME
 from tenliner.packer.ir import made_variable, make
 from tenliner.packer.layout.filler import Filled, Filler
 from tenliner.packer.layout.line_ends import Endings

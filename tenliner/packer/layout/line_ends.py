@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tenliner.basic.tree import Kind, Purpose
 from tenliner.basic.tree.nodes import EMPTY
-from tenliner.packer.cost import CHARACTERS_A_MILLISECOND, GUARD_TIME, SCANNING_TIME
+from tenliner.packer.cost.sizes import CHARACTERS_A_MILLISECOND, GUARD_TIME, SCANNING_TIME
 from tenliner.packer.ir import made_variable, make
 from tenliner.packer.ir.constants import ONE, ZERO
 from tenliner.packer.layout.pieces import Piece, Role

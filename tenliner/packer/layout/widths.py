@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from tenliner.basic.tree import Aspect, Kind, Label, Node, Symbol
 from tenliner.contest.counting import byte_lengths
-from tenliner.packer.cost import GUARD_OVER_IF
+from tenliner.packer.cost.sizes import GUARD_OVER_IF
 from tenliner.packer.ir import END, label, make
 from tenliner.packer.ir.printer import Printer, one_letter
 from tenliner.packer.options import Budget

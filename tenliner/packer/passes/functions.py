@@ -6,21 +6,24 @@ from collections.abc import Iterator
 from tenliner.basic.tree import TRANSFERS, Kind, Node, Purpose, Space, Symbol, kinds_in, targets
 from tenliner.basic.tree.kinds import VALS
 from tenliner.packer.analysis import Effects
-from tenliner.packer.cost import DEF_FN_SIZE, FN_SIZE
+from tenliner.packer.cost.sizes import DEF_FN_SIZE, FN_SIZE
+from tenliner.packer.cost.times import USUAL_SEARCH, expression_time
 from tenliner.packer.ir import Code, Namer, made_variable, replaced, spoils_stack, variable
-from tenliner.packer.ir.printer import NOT_VALUES, expression_size, statement_size
+from tenliner.packer.ir.printer import NOT_VALUES, expression_size
+from tenliner.packer.layout.price import Price
 
 _HOLE = made_variable(Purpose.FUNCTION)
 _LEFT_ALONE = (Kind.INPUT, Kind.READ, *TRANSFERS, Kind.LIST, Kind.LLIST, Kind.RESTORE)
 _LARGEST_WITH_A_HOLE = 40
 _MOST = 20
+_CALLING = USUAL_SEARCH + expression_time(Node(Kind.FN))
 _CANDIDATES_TRIED = 4
 
 
-def define_functions(code: Code, even_if_hot: bool = False) -> Code:
+def define_functions(code: Code, price: Price) -> Code:
     """`INT (RND*20)+1` → `FN f(20)`, with `DEF FN f(x)=INT (RND*x)+1`, if enough others differ only in the 20."""
     namer = code.namer(Purpose.FUNCTION)
-    while len(code.functions) < _MOST and (shorter := _define_one(code, namer, even_if_hot)):
+    while len(code.functions) < _MOST and (shorter := _define_one(code, namer, price)):
         code = shorter
     return code
 
@@ -45,15 +48,20 @@ def _patterns(node: Node, effects: Effects) -> Iterator[tuple[Node, Node | None]
                 yield replaced(node, part, _HOLE), part
 
 
-def _define_one(code: Code, namer: Namer, even_if_hot: bool) -> Code | None:
+def _define_one(code: Code, namer: Namer, price: Price) -> Code | None:
     effects = code.ask(Effects)
     found: dict[Node, list[tuple[int, Node, Node | None]]] = defaultdict(list)
     for index, each in enumerate(code.statements):
-        if (each.hot and not even_if_hot) or effects.overwrites_arguments(each.node):
+        delay = price.rate * each.runs * _CALLING
+        if delay > _LARGEST_WITH_A_HOLE or effects.overwrites_arguments(each.node):
             continue
         for node in _values(each.node):
             for pattern, argument in _patterns(node, effects):
-                found[pattern].append((index, node, argument))
+                if (
+                    not delay
+                    or expression_size(node) - (expression_size(argument) if argument else 0) > FN_SIZE + delay
+                ):
+                    found[pattern].append((index, node, argument))
 
     def promise(pattern: Node) -> int:
         calls = sum(FN_SIZE + (expression_size(argument) if argument else 0) for _, _, argument in found[pattern])
@@ -71,8 +79,8 @@ def _define_one(code: Code, namer: Namer, even_if_hot: bool) -> Code | None:
         parameter = variable(Symbol("x", owner=name))
         parts = (parameter, replaced(pattern, _HOLE, parameter)) if has_parameter else (pattern,)
         function = statements[first].with_node(Node(Kind.DEF_FN, parts, name))
-        before, after = (sum(statement_size(each.node) for each in group) for group in (code.statements, statements))
-        if after + statement_size(function.node) < before:
+        bodies = price.rate * expression_time(pattern) * sum(statements[index].runs for index, _, _ in found[pattern])
+        if price.of(statements) + bodies + price.size(function.node) < price.of(code.statements):
             return code.with_parts(statements, code.data, (*code.functions, function))
     return None
 

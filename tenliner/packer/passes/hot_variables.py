@@ -14,5 +14,5 @@ def declare_variables(code: Code, count: int) -> Code:
     first, *rest = code.statements
     where = 1 if rest[0].kind == Kind.CLEAR else 0
     namer = Namer(Purpose.DECLARED)
-    lets = [first.with_node(make(Kind.LET, namer.variable(), ZERO)) for _ in range(count)]
+    lets = [first.with_node(make(Kind.LET, namer.variable(), ZERO)).running(1) for _ in range(count)]
     return code.with_statements([first, *rest[:where], *lets, *rest[where:]])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tenliner.basic.tree import SUMS, Kind, Node, Symbol
 from tenliner.packer.analysis import Effects, Flow, Ranges, boolean, opposite
-from tenliner.packer.cost import CHANCE_OF_AN_IF
+from tenliner.packer.cost.sizes import CHANCE_OF_AN_IF
 from tenliner.packer.ir import Code, Statement, folded, is_harmless, make, mark, spoils_stack, string
 from tenliner.packer.ir.constants import ONE, ZERO, number, whole_within
 from tenliner.packer.ir.printer import statement_size
@@ -31,7 +31,7 @@ def convert_ifs(code: Code) -> Code:
         old = [each for each in code.statements[index : index + count] if each.kind != Kind.MARK or count == 1]
         # A report is about the statement rather than its condition.
         heir = next(each for each in old if each.kind == node.kind)
-        result.append(heir.with_node(node).absorbing(*old) if count > 1 else heir)
+        result.append(heir.with_node(node).absorbing(*old).running(old[0].runs) if count > 1 else heir)
         index += count
     return code.with_statements(result)
 

@@ -1,11 +1,11 @@
 """Puts a subroutine in the place of its calls where that is shorter, as it always is for a single call."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from tenliner.basic.tree import Kind, Label, Purpose
 from tenliner.packer.analysis import Flow, closed_routine
-from tenliner.packer.cost import EARLY_RETURN_SIZE, GO_SUB_SIZE, OWN_LINE_SIZE, RETURN_SIZE
+from tenliner.packer.cost.sizes import EARLY_RETURN_SIZE, GO_SUB_SIZE, OWN_LINE_SIZE, RETURN_SIZE
 from tenliner.packer.ir import Code, Namer, Statement, jump, mark
 from tenliner.packer.ir.printer import statement_size
 
@@ -31,13 +31,16 @@ def _inline_some(code: Code) -> Code | None:
     if not chosen:
         return None
     moved = {index for name in chosen for index in spans[name]}
+    entries: defaultdict[Label | None, float] = defaultdict(float)
+    for call in (each for each in statements if each.kind == Kind.GO_SUB):
+        entries[call.target] += call.runs
     namer, result = code.namer(Purpose.INLINE), []
     pending: list[Iterator[Statement]] = [(each for index, each in enumerate(statements) if index not in moved)]
     while pending:
         if not (each := next(pending[-1], None)):
             pending.pop()
         elif each.kind == Kind.GO_SUB and each.target and each.target in chosen:
-            pending.append(_copy(chosen[each.target], namer, each))
+            pending.append(_copy(chosen[each.target], namer, each, entries[each.target]))
         else:
             result.append(each)
     return code.with_statements(result)
@@ -61,10 +64,11 @@ def _unrelated(bodies: Mapping[Label, Sequence[Statement]]) -> dict[Label, Seque
     return chosen
 
 
-def _copy(body: Sequence[Statement], namer: Namer, call: Statement) -> Iterator[Statement]:
-    """The first statement also stands for the call."""
+def _copy(body: Sequence[Statement], namer: Namer, call: Statement, calls: float) -> Iterator[Statement]:
+    """The first statement also stands for the call. `calls` is how often the body is called from anywhere."""
     own = {each.node.label: namer.label() for each in body if each.kind == Kind.MARK}
     end, first = namer.label(), next((each for each in body if each.kind != Kind.MARK), None)
+    share = call.runs / max(calls, call.runs) if call.runs else 0
     for each in body:
         node = each.node
         if node.kind == Kind.MARK:
@@ -73,6 +77,6 @@ def _copy(body: Sequence[Statement], namer: Namer, call: Statement) -> Iterator[
             node = jump(end)
         elif each.target in own:
             node = each.aimed_at(own[each.target]).node
-        copy = Statement(node, each.place, each.hot or call.hot, each.absorbed)
+        copy = Statement(node, each.place, each.hot or call.hot, each.absorbed, each.runs * share)
         yield copy.absorbing(call) if each is first else copy
     yield body[-1].with_node(mark(end))

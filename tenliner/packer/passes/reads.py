@@ -2,7 +2,7 @@
 
 from tenliner.basic.tree import Kind, Purpose, symbols_in
 from tenliner.packer.analysis import Effects, Flow
-from tenliner.packer.cost import LETS_FOR_A_READ
+from tenliner.packer.cost.sizes import LETS_FOR_A_READ
 from tenliner.packer.ir import START, Code, Statement, make
 from tenliner.packer.ir.constants import is_literal
 

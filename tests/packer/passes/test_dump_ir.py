@@ -54,12 +54,6 @@ def test_a_pass_that_is_switched_off_gives_the_code_before_it(pack):
     assert "folding did not run; this is the code after input" in result.stderr
 
 
-def test_so_does_a_pass_that_was_not_needed(pack):
-    result = pack("--dump-ir", "functions")
-    assert code(result) == JOINED
-    assert "functions did not run; this is the code after spelling" in result.stderr
-
-
 def test_a_program_that_does_not_fit_is_still_shown(pack):
     result = pack("--dump-ir", "folding", "-o", "a.tap", text=TOO_LONG)
     assert result.exit_code == 1

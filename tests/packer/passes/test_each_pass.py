@@ -18,9 +18,11 @@ import pytest
 
 from tenliner import ProgramError
 from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.layout.price import price_for
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Budget
-from tenliner.packer.pipeline import PASSES, Settings
+from tenliner.packer.pipeline import PASSES
+from tenliner.packer.settings import Settings
 from tests.support.ir import assert_same_on_the_rom, code_of, printed
 
 FILES = sorted((Path(__file__).parent / "cases").glob("*.txt"))
@@ -58,11 +60,15 @@ def each_case(outcome):
 
 
 def run_alone(
-    name, text, limit=80, unlistable=False, even_if_hot=False, declared=0, share=1, keep="", saved=False, after=None
+    name, text, limit=80, unlistable=False, worth=0, declared=0, share=1, keep="", saved=False, after=None, played=False
 ):
-    """The code before and after the pass. `saved` gives it saved variables, and `after` is a pass to run first."""
-    settings = Settings(Widths(Budget(int(limit))), unlistable, even_if_hot, int(declared), float(share))
-    code = code_of(text, keep.split(), saved)
+    """The code before and after the pass. `saved` gives it saved variables, and `after` is a pass to run first.
+
+    `worth` is how many characters all of its time is worth. With `played`, its runs are measured and not guessed.
+    """
+    code = code_of(text, keep.split(), saved, played)
+    price = price_for(code, Widths(Budget(int(limit))), float(worth))
+    settings = Settings(price, unlistable, int(declared), float(share))
     if after:
         code = without_idle_marks(PASSES[after].run(code, settings))
     return code, without_idle_marks(PASSES[name].run(code, settings))

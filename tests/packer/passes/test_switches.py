@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tenliner.packer.pipeline import SWITCHES
+from tests.support.families import size, speed, text
 
 # For each switch: a source, and what the packed code holds only thanks to that pass.
 PROGRAMS = {
@@ -23,8 +24,10 @@ PROGRAMS = {
     "declaring": ("HOT\nFOR i=1 TO 3: PRINT i: NEXT i\nEND HOT", "LET .declared0=0"),
     "reads": ("READ a\nREAD b\nPRINT a,b\nDATA 1,2", "READ a,b"),
 }
+for family in (size, speed, text):
+    PROGRAMS |= family.PROGRAMS
 # These slow a program, so one that fits anyway has to ask for them.
-ONLY_IF_SMALLEST = ("hoisting", "functions")
+ONLY_IF_SMALLEST = ("hoisting", "functions", *size.ONLY_IF_SMALLEST, *text.ONLY_IF_SMALLEST)
 
 
 def statements(result):

@@ -1,0 +1,1 @@
+"""What BASIC costs, in characters and in the ROM's time."""

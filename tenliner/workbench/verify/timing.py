@@ -1,0 +1,76 @@
+"""Plays a program to learn where its time goes, and times its packed form on the same input."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from emulator_shim.observer import Position, Snapshot
+from tenliner.basic.tree import Kind
+from tenliner.contest.checks.outline import Outline
+from tenliner.packer.profile import Key, Profile
+from tenliner.workbench.document import Document
+from tenliner.workbench.verify.differences import difference
+from tenliner.workbench.verify.games import Games, Move, observer_of
+from tenliner.workbench.verify.players import key_codes
+
+# The author's keys are all that counts if they give this share of the time that would be played without them.
+_ENOUGH_OF_THE_AUTHORS = 0.2
+# Setting up may take this many times as long as the play, and so may the author's keys.
+_MOST_FOR_SETTING_UP = 2
+
+
+class Play:
+    """Games on a program, for about so many Spectrum seconds from its first input. The author's `keys` come first."""
+
+    def __init__(self, document: Document, keys: str, seconds: float) -> None:
+        self._document, self._seconds = document, seconds
+        self._moves: list[Move] = []
+        self._setting_up, self._has_read = 0.0, False
+        games = self._games = Games(document, seconds, self._accept)
+        games.follow(key_codes(keys), lambda: games.spent > (1 + _MOST_FOR_SETTING_UP) * seconds)
+        is_enough = bool(keys) and games.spent - self._setting_up > _ENOUGH_OF_THE_AUTHORS * seconds
+        # A program that ends without asking for anything has shown all that it does.
+        if not is_enough and (self._has_read or not self._moves[-1].step.has_ended):
+            games.explore(lambda: games.spent > seconds + min(self._setting_up, _MOST_FOR_SETTING_UP * seconds))
+
+    def _accept(self, move: Move, is_new: bool) -> bool:
+        self._moves.append(move)
+        self._has_read |= bool(move.step.inputs)
+        if not self._has_read and move.is_scripted:
+            self._setting_up += move.step.seconds
+        return True
+
+    def profile(self) -> Profile:
+        ran: Counter[Position] = Counter()
+        took: Counter[Position] = Counter()
+        for move in self._moves:
+            ran.update(move.step.counts)
+            took.update(move.step.times)
+        # Of statements that share a key, as the LETs of one call do, the first stands for all.
+        first = {key: position for position, key in reversed(list(_keys(self._document))) if ran[position]}
+        return Profile({key: ran[at] for key, at in first.items()}, {key: took[at] for key, at in first.items()})
+
+    def times(self, packed: Document) -> tuple[float, float]:
+        """The seconds that the program took and that its packed form takes, in the moves that both make alike."""
+        observer = observer_of(packed)
+        ends: dict[Move | None, Snapshot | None] = {self._games.root: observer.start}
+        before = after = 0.0
+        for move in self._moves:
+            if (start := ends.get(move.parent)) and move.step.end:
+                step = move.repeated(observer, start)
+                if not difference(move.step, step):
+                    ends[move] = step.end
+                    before, after = before + move.step.seconds, after + step.seconds
+        return before, after
+
+
+def _keys(document: Document) -> Iterator[tuple[Position, Key]]:
+    outline = Outline(document.program)
+    for first, end in pairwise(outline.line_starts):
+        previous = None
+        for count, each in enumerate(outline.statements[first:end], 1):
+            key = document.place_of(each.line.number, each.start + each.node.at), each.node.kind
+            # The unpacked build writes some conditions as IF NOT c THEN GO TO.
+            if previous != (key[0], Kind.IF) or key[1] != Kind.GO_TO:
+                yield (each.line.number, count), key
+            previous = key
