@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from tenliner.packer.analysis import split_variables
@@ -32,21 +33,27 @@ def _listable(code: Code, settings: Settings) -> Code:
 
 
 _LISTING = "a readable listing"
+_INLINING = Pass("inlining", "puts a subroutine in place of its calls", priced(inline_subroutines))
+_TEMPORARIES = Pass(
+    "temporaries",
+    "writes a value in place of its variable",
+    lambda code, s: remove_temporaries(code, s.price, s.keeps_speed),
+)
 # Each of these may open a way for another, so they go round.
 _ROUND = (
     Pass("folding", "works out constants", plain(fold_constants)),
     Pass("dead-code", "drops what never runs or is never read", plain(remove_dead_code)),
-    Pass("inlining", "puts a subroutine in place of its calls", plain(inline_subroutines)),
+    _INLINING,
     Pass("sharing", "splits a variable into its live ranges", plain(split_variables)),
     Pass("guards", "turns a FOR that stands for an IF back into one", plain(lift_guards)),
-    Pass("temporaries", "writes a value in place of its variable", plain(remove_temporaries)),
+    _TEMPORARIES,
     Pass("algebra", "shortens expressions", plain(shorten_expressions)),
     Pass("arithmetic", "turns conditions into arithmetic", plain(convert_ifs)),
     *size.FREE,
     *speed.FREE,
     *text.FREE,
 )
-_PRICED = (*speed.PRICED, *size.PRICED, *text.PRICED)
+_PRICED = (_TEMPORARIES, _INLINING, *speed.PRICED, *size.PRICED, *text.PRICED)
 # No later pass may look into a string, or it would undo its spelling.
 _STRINGS = (
     Pass("prints", "joins PRINTs", lambda code, s: join_prints(code, s.widest_text)),
@@ -102,7 +109,9 @@ class Pipeline:
 
     def tidy(self, code: Code, settings: Settings) -> Shortened:
         """With the passes that cost nothing, whatever the price."""
-        return self._rounds(Shortened(code, {INPUT: code}, Counter()), settings, _MOST_ROUNDS)
+        return self._rounds(
+            Shortened(code, {INPUT: code}, Counter()), replace(settings, keeps_speed=True), _MOST_ROUNDS
+        )
 
     def trade(self, so_far: Shortened, settings: Settings) -> Shortened:
         """With those that trade length against time, and those that spell strings."""

@@ -17,6 +17,8 @@ class Settings:
     declared: int = 0
     # What is cut off a wide statement takes at most this share of a line at a time.
     share: float = 1
+    # Until a price has been chosen, nothing may be made slower, however much shorter that is.
+    keeps_speed: bool = False
 
     @property
     def widths(self) -> Widths:

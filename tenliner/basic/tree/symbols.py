@@ -26,6 +26,7 @@ class Purpose(_Tag):
     CASE, PASSED, DATA = "case", "passed", "data"
     # Made by passes.
     INLINE, SKIP, CONSTANT, FUNCTION, DECLARED, CUT = "inline", "skip", "constant", "f", "declared", "cut"
+    FAST, COMMON = "fast", "common"
     # Made by the layout.
     MOVED, ELSE, GUARD, LOOP, PAST, HOP, TRAMPOLINE = "moved", "else", "guard", "loop", "past", "hop", "trampoline"
 

@@ -1,82 +1,111 @@
-"""Puts a subroutine in the place of its calls where that is shorter, as it always is for a single call."""
+"""Puts a subroutine in the place of its calls where that pays, as it always does for a single call."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from tenliner.basic.tree import Kind, Label, Purpose
 from tenliner.packer.analysis import Flow, closed_routine
 from tenliner.packer.cost.sizes import EARLY_RETURN_SIZE, GO_SUB_SIZE, OWN_LINE_SIZE, RETURN_SIZE
-from tenliner.packer.ir import Code, Namer, Statement, jump, mark
+from tenliner.packer.cost.times import USUAL_TEST, usual_time
+from tenliner.packer.ir import Code, Namer, Statement, jump, make, mark
+from tenliner.packer.ir.copying import copied
 from tenliner.packer.ir.printer import statement_size
+from tenliner.packer.layout.price import Price
 
 
-def inline_subroutines(code: Code) -> Code:
+class _Plan(NamedTuple):
+    span: range
+    body: Sequence[Statement]
+    # The calls that give way to a copy, and the others.
+    inlined: Sequence[int]
+    left: Sequence[int]
+
+
+def inline_subroutines(code: Code, price: Price) -> Code:
     """`GO SUB a ... a: CLS: RETURN` → `CLS`"""
-    while not code.pinned and (inlined := _inline_some(code)):
+    while not code.pinned and (inlined := _inline_some(code, price)):
         code = inlined
     return code
 
 
-def _inline_some(code: Code) -> Code | None:
+def _inline_some(code: Code, price: Price) -> Code | None:
     """All that are called once, or else as many others as leave each other's sizes alone."""
-    flow, statements = code.ask(Flow), code.statements
-    calls = Counter(each.target for each in statements if each.kind == Kind.GO_SUB and each.target)
-    spans = {}
-    for name in (name for name in calls if name not in code.addressed):
-        first = flow.marks[name]
-        if (last := closed_routine(flow, first)) is not None and _pays(statements[first : last + 1], calls[name]):
-            spans[name] = range(first, last + 1)
-    bodies = {name: statements[span.start : span.stop] for name, span in spans.items()}
-    chosen = {name: body for name, body in bodies.items() if calls[name] == 1} or _unrelated(bodies)
-    if not chosen:
+    plans = dict(_plans(code, price))
+    chosen = {name: plan for name, plan in plans.items() if len(plan.inlined) == 1 and not plan.left}
+    if not (chosen := chosen or _unrelated(plans)):
         return None
-    moved = {index for name in chosen for index in spans[name]}
-    entries: defaultdict[Label | None, float] = defaultdict(float)
-    for call in (each for each in statements if each.kind == Kind.GO_SUB):
-        entries[call.target] += call.runs
+    statements: dict[int, Statement] = dict(enumerate(code.statements))
+    entries = {name: sum(statements[at].runs for at in (*plan.inlined, *plan.left)) for name, plan in chosen.items()}
+    for name, plan in chosen.items():
+        share = sum(code.statements[at].runs for at in plan.left) / (entries[name] or 1)
+        for index in plan.span:
+            if plan.left:
+                statements[index] = statements[index].running(statements[index].runs * share)
+            else:
+                del statements[index]
+    inlined = {call: name for name, plan in chosen.items() for call in plan.inlined}
     namer, result = code.namer(Purpose.INLINE), []
-    pending: list[Iterator[Statement]] = [(each for index, each in enumerate(statements) if index not in moved)]
+    pending: list[Iterator[tuple[int, Statement]]] = [iter(statements.items())]
     while pending:
-        if not (each := next(pending[-1], None)):
+        if not (found := next(pending[-1], None)):
             pending.pop()
-        elif each.kind == Kind.GO_SUB and each.target and each.target in chosen:
-            pending.append(_copy(chosen[each.target], namer, each, entries[each.target]))
+        elif callee := inlined.get(found[0]):
+            pending.append(_copy(chosen[callee], namer, found[1], entries[callee]))
         else:
-            result.append(each)
+            result.append(found[1])
     return code.with_statements(result)
 
 
-def _pays(body: Sequence[Statement], calls: int) -> bool:
-    size = sum(statement_size(each.node) for each in body) - RETURN_SIZE
-    size += EARLY_RETURN_SIZE * sum(each.kind == Kind.RETURN for each in body[:-1])
-    return (calls - 1) * size <= calls * GO_SUB_SIZE + OWN_LINE_SIZE
+def _plans(code: Code, price: Price) -> Iterator[tuple[Label, _Plan]]:
+    flow, statements = code.ask(Flow), code.statements
+    calls: defaultdict[Label, list[int]] = defaultdict(list)
+    for index, each in enumerate(statements):
+        if each.kind == Kind.GO_SUB and each.target and each.target not in code.addressed:
+            calls[each.target].append(index)
+    for name, places in calls.items():
+        first = flow.marks[name]
+        if (last := closed_routine(flow, first)) is not None:
+            body = statements[first : last + 1]
+            if inlined := _worth_inlining(body, {index: statements[index] for index in places}, price):
+                yield name, _Plan(range(first, last + 1), body, inlined, [at for at in places if at not in inlined])
 
 
-def _unrelated(bodies: Mapping[Label, Sequence[Statement]]) -> dict[Label, Sequence[Statement]]:
+def _worth_inlining(body: Sequence[Statement], calls: Mapping[int, Statement], price: Price) -> list[int]:
+    """All the calls, or else those that are hot enough to pay for a copy of their own."""
+    early = [each for each in body[:-1] if each.kind == Kind.RETURN]
+    size = sum(statement_size(each.node) for each in body) - RETURN_SIZE + EARLY_RETURN_SIZE * len(early)
+    # An early RETURN becomes a jump forwards, which takes as long as a condition does.
+    early_share = sum(each.runs for each in early) / max(sum(each.runs for each in calls.values()), 1)
+    returning = usual_time(make(Kind.RETURN)) - USUAL_TEST * min(early_share, 1)
+    gains = {
+        index: GO_SUB_SIZE - size + price.rate * call.runs * (usual_time(call.node) + returning)
+        for index, call in calls.items()
+    }
+    hot = [index for index, gain in gains.items() if gain > 0]
+    loss_on_the_rest = -sum(gain for gain in gains.values() if gain <= 0)
+    return list(calls) if len(calls) == 1 or loss_on_the_rest <= size + OWN_LINE_SIZE else hot
+
+
+def _unrelated(plans: Mapping[Label, _Plan]) -> dict[Label, _Plan]:
     """The first, and each other that neither calls nor is called by one before it."""
-    chosen: dict[Label, Sequence[Statement]] = {}
+    chosen: dict[Label, _Plan] = {}
     called: set[Label | None] = set()
-    for name, body in bodies.items():
-        callees = {each.target for each in body if each.kind == Kind.GO_SUB}
+    for name, plan in plans.items():
+        callees = {each.target for each in plan.body if each.kind == Kind.GO_SUB}
         if name not in called and callees.isdisjoint(chosen):
-            chosen[name] = body
+            chosen[name] = plan
             called |= callees
     return chosen
 
 
-def _copy(body: Sequence[Statement], namer: Namer, call: Statement, calls: float) -> Iterator[Statement]:
-    """The first statement also stands for the call. `calls` is how often the body is called from anywhere."""
-    own = {each.node.label: namer.label() for each in body if each.kind == Kind.MARK}
+def _copy(plan: _Plan, namer: Namer, call: Statement, calls: float) -> Iterator[tuple[int, Statement]]:
+    """Each statement with the index of its original. `calls` is how often the body is called from anywhere."""
+    body = copied(plan.body, namer, call.runs / max(calls, call.runs) if call.runs else 0)
     end, first = namer.label(), next((each for each in body if each.kind != Kind.MARK), None)
-    share = call.runs / max(calls, call.runs) if call.runs else 0
-    for each in body:
-        node = each.node
-        if node.kind == Kind.MARK:
-            node = mark(own[node.label])
-        elif node.kind == Kind.RETURN:
-            node = jump(end)
-        elif each.target in own:
-            node = each.aimed_at(own[each.target]).node
-        copy = Statement(node, each.place, each.hot or call.hot, each.absorbed, each.runs * share)
-        yield copy.absorbing(call) if each is first else copy
-    yield body[-1].with_node(mark(end))
+    for index, each in zip(plan.span, body, strict=True):
+        node = jump(end) if each.kind == Kind.RETURN else each.node
+        copy = Statement(node, each.place, each.hot or call.hot, each.absorbed, each.runs)
+        # The first statement also stands for the call.
+        yield index, copy.absorbing(call) if each is first else copy
+    yield plan.span[-1], body[-1].with_node(mark(end))
