@@ -7,6 +7,7 @@ from enum import Enum, auto
 from tenliner.basic.program import Program
 from tenliner.contest.categories import CATEGORIES, MAX_LINES
 from tenliner.contest.counting import Rule, line_length, number_length
+from tenliner.packer.effort import NORMAL, Effort
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,14 @@ class Options:
     without: Collection[str] = ()
     # Use every saving, even if the program would fit without those that slow it.
     smallest: bool = False
-    # Called between the steps of the search, which it may end by raising.
-    checkpoint: Callable[[], None] = lambda: None
+    # Told between steps what share of the work is done. It may end the packing by raising.
+    checkpoint: Callable[[float], None] = lambda done: None
     # Put any control code in a string, whatever it does to LIST.
     unlistable: bool = False
     leave: Leave = Leave.NEVER
+    effort: Effort = NORMAL
+    # The author's own input for the play by which statements are weighed, as `--keys` takes it.
+    keys: str = ""
 
     @property
     def budget(self) -> Budget:

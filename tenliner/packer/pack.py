@@ -10,7 +10,7 @@ from tenliner.basic.errors import Fault, Place, ProgramError, refusal
 from tenliner.basic.program import Program
 from tenliner.contest.checks.listing import spoilt_by_codes
 from tenliner.packer.analysis import keep_names, self_references, with_bulky_strings
-from tenliner.packer.attempts import Packed, first_to_fit
+from tenliner.packer.attempts import Packed, best_of
 from tenliner.packer.from_basic.computed_jumps import pin_lines, spell_out_jumps, with_lines_pinned
 from tenliner.packer.from_basic.lift import Locate, lift
 from tenliner.packer.ir import Code, size_of
@@ -86,7 +86,7 @@ def _pack_program(program: Program, locate: Locate, profile: Profile, options: O
     alternatives = [replace(code, pinned={})]
     if has_computed_jumps:
         alternatives = _without_computed_jumps(alternatives[0], numbers, options)
-    return first_to_fit(_with_restores_shared(alternatives, options), options)
+    return best_of(_with_restores_shared(alternatives, options), options)
 
 
 def _without_computed_jumps(code: Code, numbers: Sequence[int], options: Options) -> list[Code]:
@@ -111,7 +111,7 @@ def _pack_source(code: Code, profile: Profile, options: Options) -> Packed:
         warnings.append(Fault(reach.place, "this reads the stored program, which packing changes", severity="warning"))
     as_lines = labels.as_lines(options.budget.lines)
     best = [[_analysed(as_lines, options)]] if as_lines else []
-    packed = first_to_fit(chain(best, _with_restores_shared([numbered], options)), options)
+    packed = best_of(chain(best, _with_restores_shared([numbered], options)), options)
     return replace(packed, warnings=tuple(warnings[:1]))
 
 

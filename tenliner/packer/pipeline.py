@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from tenliner.packer.analysis import split_variables
+from tenliner.packer.effort import Meter
 from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.ir.code import Stages
 from tenliner.packer.passes import size, speed, text
@@ -73,12 +74,14 @@ CUTTING = Pass(
 )
 # Cutting comes late, as any pass may make a statement wider than a line.
 _LAST = (
-    Pass("declaring", "makes the busiest variables first", lambda code, s: declare_variables(code, s.declared)),
+    Pass("declaring", "makes the busiest variables first", priced(declare_variables)),
     Pass("reads", "joins READs, and makes one of the opening LETs", plain(use_reads)),
     CUTTING,
     Pass("respelling", _LISTING, plain(without_idle_guards), is_needed=True),
 )
 PASSES = {each.name: each for each in (*_ROUND, *_PRICED, *_STRINGS, *_SLOWING, *_LAST)}
+# Those whose choices rest on a guess at the layout, so that it may be better without one.
+DOUBTFUL = tuple(each.name for each in (*_PRICED, *speed.LATE, *size.LATE, *text.LATE, *_SLOWING))
 SWITCHES = tuple(name for name, each in PASSES.items() if not each.is_needed)
 # The stages before the first pass and after the last.
 INPUT, OUTPUT = "input", "output"
@@ -96,8 +99,8 @@ class Shortened(NamedTuple):
 class Pipeline:
     """Runs the passes that are not switched off. Its three steps are taken in order."""
 
-    def __init__(self, switched_off: Collection[str]) -> None:
-        self._off = switched_off
+    def __init__(self, switched_off: Collection[str], meter: Meter) -> None:
+        self._off, self._meter = switched_off, meter
         self._left_alone: dict[tuple[str, Settings], Code] = {}
 
     def tidy(self, code: Code, settings: Settings) -> Shortened:
@@ -127,6 +130,7 @@ class Pipeline:
         code, stages, saved = so_far.code, dict(so_far.stages), so_far.saved.copy()
         for each in (each for each in passes if each.name not in self._off):
             if self._left_alone.get((each.name, settings)) is not code:
+                self._meter.spend_on_pass(len(code.statements))
                 if (changed := without_idle_marks(each.run(code, settings))) == code:
                     self._left_alone[each.name, settings] = code
                 else:

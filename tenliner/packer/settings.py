@@ -13,8 +13,6 @@ from tenliner.packer.layout.widths import Widths
 class Settings:
     price: Price
     unlistable: bool = False
-    # How many variables `declaring` makes.
-    declared: int = 0
     # What is cut off a wide statement takes at most this share of a line at a time.
     share: float = 1
 

@@ -21,7 +21,7 @@ def pack(document: Document, options: Options) -> Document:
     from tenliner.packer.pack import pack_program, pack_source
     from tenliner.workbench.verify.timing import Play
 
-    profile = Play(document, "", 100).profile()
+    profile = Play(document, options.keys, options.effort.seconds).profile()
     if document.source:
         packed = pack_source(document.source.code, options, profile)
     else:

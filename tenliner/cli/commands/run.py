@@ -64,7 +64,7 @@ def command(
     def load(checkpoint: Callable[[], None] = lambda: None) -> Document:
         document = reader.open(file)
         if wanted := category or (named_category(document) if watch else None):
-            packing = replace(options, limit=wanted.limit, checkpoint=checkpoint, leave=Leave.IF_IT_FITS)
+            packing = replace(options, limit=wanted.limit, checkpoint=lambda done: checkpoint(), leave=Leave.IF_IT_FITS)
             document = pack(document, packing)
             warn(document.warnings)
         if watch:

@@ -1,6 +1,7 @@
 """What is known of the code as a whole. Ask for it as in `code.ask(Flow)`."""
 
 from tenliner.packer.analysis.bulky_strings import with_bulky_strings
+from tenliner.packer.analysis.calls import function_calls
 from tenliner.packer.analysis.conditions import boolean, never_negative, opposite, truth
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.flow import Bits, Flow, skips

@@ -183,6 +183,12 @@ class Flow:
         sources = chain.from_iterable(self._predecessors[first + 1 : last + 1])
         return any(not first <= source <= last for source in sources)
 
+    def anchors(self, index: int) -> list[int]:
+        """The marks that a statement may jump to or call, the NEXT that a FOR may skip to, or a NEXT's FORs."""
+        if self.nodes[index].kind in (Kind.FOR, Kind.NEXT):
+            return [to - 1 for to in self.successors[index][1:]]
+        return self.callees.get(index) or self.successors[index][self.code.statements[index].falls_through :]
+
     def onward(self, index: int) -> list[int]:
         """The statements that may run next, into a call and out of it."""
         return self.callees.get(index) or self._callers.get(index) or self.successors[index]

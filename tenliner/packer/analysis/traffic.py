@@ -34,10 +34,26 @@ class Traffic:
             for to in (*ways[:1], *(landing[callee] for callee in flow.callees.get(index, ())[:1])):
                 self._arrivals[to] -= each.runs
         self._solve(flow.end)
+        self._landings = [0.0] * flow.end
+        for index, each in enumerate(statements):
+            for anchor in flow.anchors(index)[:1]:
+                self._landings[anchor] += each.runs if each.kind == Kind.GO_SUB else self._jumps[index]
+        self._passing = [0.0]
+        for index, each in enumerate(statements):
+            staying = self._passing[-1] if each.kind == Kind.MARK else each.runs - self._jumps[index]
+            self._passing.append(staying + self._landings[index])
 
     def jumps(self, index: int) -> float:
         """How often a condition fails, a FOR skips or a NEXT goes round."""
         return self._jumps[index]
+
+    def landings(self, index: int) -> float:
+        """How often control jumps to a mark, or to just after a FOR or a NEXT."""
+        return self._landings[index]
+
+    def passing(self, index: int) -> float:
+        """How often control comes to a statement from the text before it."""
+        return self._passing[index]
 
     def holds(self, index: int) -> float:
         """The share of its runs in which a condition is true."""

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from tenliner.basic.tree import EMPTY, Aspect, Kind, Label, Node, Purpose, Symbol
 from tenliner.packer.emit.letters import assign_letters
 from tenliner.packer.emit.program import Written, write_lines
 from tenliner.packer.ir import END, Code, Statement, folded, jump, labels_in, made_variable, make, mark
 from tenliner.packer.ir.constants import ONE, ZERO, number, value
-from tenliner.packer.layout.filler import Filler
+from tenliner.packer.layout.filler import Filled, Filler
 from tenliner.packer.layout.jump_forms import PLACES_A_LINE
-from tenliner.packer.layout.line_breaks import HOPPED_GUEST, Breaks, State
+from tenliner.packer.layout.line_breaks import Back, Breaks, Line
 from tenliner.packer.layout.line_ends import real_ifs
 from tenliner.packer.layout.pieces import Piece, Role
 from tenliner.packer.layout.print_splits import rejoined
@@ -27,12 +26,11 @@ class Assembled:
     numbers: dict[Label, int]
 
 
-def assemble(
-    code: Code, pieces: Sequence[Piece], guests: Sequence[range], filler: Filler, breaks: Breaks, numbers: Sequence[int]
-) -> Assembled:
-    steps = list(pairwise(breaks.states))
-    lines = [_rejoined(_line(pieces, guests, before, after)) for before, after in steps]
-    labels = _number_marks(lines, numbers)
+def assemble(code: Code, pieces: Sequence[Piece], filler: Filler, breaks: Breaks, numbers: Sequence[int]) -> Assembled:
+    steps = [(line.before, line.after) for line in breaks.lines]
+    lines = [_rejoined(_line(pieces, breaks.lines, index)) for index in range(len(steps))]
+    opening = list(filler.statements(Filled(), filler.opening))
+    labels = _number_marks(lines, numbers, len(opening))
     labels[END] = numbers[len(lines) - 1] + 1
     for name, item in filler.marks.items():
         holding = (numbers[index] for index, (_, after) in enumerate(steps) if after.filled.items > item)
@@ -41,9 +39,10 @@ def assemble(
     flat = [entry for line in lines for piece in line for entry in _for_naming(piece)]
     names = assign_letters(code.with_statements(each for each, _ in flat), [text for _, text in flat])
     spellings: dict[Symbol | Label, str] = dict(names.items())
-    numbered = []
+    numbered: list[tuple[int, list[Statement]]] = []
     for line_number, line, (before, after) in zip(numbers, lines, steps, strict=False):
-        statements = [piece.statement.with_node(piece.text) for piece in line if piece.text != EMPTY]
+        statements = [] if numbered else [*opening]
+        statements += [piece.statement.with_node(piece.text) for piece in line if piece.text != EMPTY]
         statements += filler.statements(before.filled, after.filled)
         resolved = [each.with_node(_resolved(each.node, labels, filler, spellings)) for each in statements]
         numbered.append((line_number, resolved))
@@ -74,37 +73,59 @@ def _resolved(statement: Node, labels: dict[Label, int], filler: Filler, spellin
     return statement.rewrite(change) if labels_in(statement) else statement
 
 
-def _hop(guest: int) -> Label:
-    return Label(f"hop{guest}", Purpose.HOP)
+def _hop(piece: int) -> Label:
+    """The mark that goes before a piece which its stream reaches by a jump."""
+    return Label(f"hop{piece}", Purpose.HOP)
 
 
-def _line(pieces: Sequence[Piece], guests: Sequence[range], before: State, after: State) -> Iterator[Piece]:
-    if before.guest:
-        yield from (pieces[index] for index in guests[before.guests])
-    if before.guest == HOPPED_GUEST:
-        hop = _hop(before.guests)
-        landing = pieces[before.piece - 1].statement.with_node(mark(hop))
-        yield Piece(Role.JOIN, landing, make(Kind.NEXT, made_variable(Purpose.GUARD, hop)))
-    tests, joins = ([], []) if after.guest else real_ifs(pieces, before.piece, after.piece)
-    is_first, previous = not before.guest, Kind.EMPTY
-    for index in range(before.piece, after.piece):
+def _line(pieces: Sequence[Piece], lines: Sequence[Line], index: int) -> Iterator[Piece]:
+    before, after, is_closed = lines[index]
+    has_front = after.front > before.front
+    if has_front:
+        if index and lines[index - 1].is_closed:
+            yield Piece(Role.START, pieces[before.front].statement.with_node(mark(_hop(before.front))), EMPTY)
+        yield from _part(pieces, range(before.front, after.front), opens_line=True, has_ifs=True)
+    if is_closed:
+        yield _leaving(pieces[after.front - 1], after.front, is_to_a_line=True)
+    if after.back == before.back:
+        return
+    if before.leaving == Back.HOPS:
+        hop = _hop(before.back)
+        role, text = (
+            (Role.JOIN, make(Kind.NEXT, made_variable(Purpose.GUARD, hop))) if has_front else (Role.START, EMPTY)
+        )
+        yield Piece(role, pieces[before.back - 1].statement.with_node(mark(hop)), text)
+    yield from _part(pieces, range(before.back, after.back), not has_front, has_ifs=after.leaving == Back.RUNS_ON)
+    if after.leaving == Back.HOPS:
+        landing = next(line for line in lines[index + 1 :] if line.after.back > after.back)
+        yield _leaving(pieces[after.back - 1], after.back, is_to_a_line=landing.before.front == landing.after.front)
+
+
+def _leaving(last: Piece, following: int, is_to_a_line: bool) -> Piece:
+    hop = _hop(following)
+    text = jump(hop) if is_to_a_line else make(Kind.FOR, made_variable(Purpose.GUARD, hop), ONE, ZERO)
+    return Piece(Role.PLAIN, last.statement.with_node(jump(hop)), text, last.runs - last.jumps)
+
+
+def _part(pieces: Sequence[Piece], part: range, opens_line: bool, has_ifs: bool) -> Iterator[Piece]:
+    tests, joins = real_ifs(pieces, part.start, part.stop) if has_ifs else ([], [])
+    is_first, previous = opens_line, Kind.EMPTY
+    for index in part:
         piece = pieces[index]
         if index in tests:
             piece = replace(piece, text=make(Kind.IF, piece.statement.node.args[0]))
         elif index in joins:
             piece = replace(piece, text=EMPTY)
         elif piece.role == Role.LOOP and is_first:
-            piece = replace(piece, role=Role.START, text=EMPTY)
+            piece, is_first = replace(piece, role=Role.START, text=EMPTY), False
         elif piece.role == Role.SPOT and previous == Kind.IF:
             yield Piece(Role.PLAIN, piece.statement.with_node(EMPTY), _EMPTY_STATEMENT)
             previous = Kind.EMPTY
+        if piece.text != EMPTY or piece.role == Role.SPOT:
+            is_first = False
         if piece.text != EMPTY:
-            is_first, previous = False, piece.text.kind
+            previous = piece.text.kind
         yield piece
-    if after.guest == HOPPED_GUEST:
-        hop = _hop(after.guests)
-        leaving = pieces[after.piece - 1].statement.with_node(jump(hop))
-        yield Piece(Role.PLAIN, leaving, make(Kind.FOR, made_variable(Purpose.GUARD, hop), ONE, ZERO))
 
 
 def _rejoined(line: Iterator[Piece]) -> list[Piece]:
@@ -118,10 +139,11 @@ def _rejoined(line: Iterator[Piece]) -> list[Piece]:
     return pieces
 
 
-def _number_marks(lines: Sequence[Sequence[Piece]], numbers: Sequence[int]) -> dict[Label, int]:
+def _number_marks(lines: Sequence[Sequence[Piece]], numbers: Sequence[int], opening: int) -> dict[Label, int]:
+    """`opening` functions stand before the first line's pieces."""
     labels: dict[Label, int] = {}
     for line_number, line in zip(numbers, lines, strict=False):
-        count = 1
+        count = 1 + (opening if line_number == numbers[0] else 0)
         for piece in line:
             if piece.role in (Role.START, Role.SPOT):
                 name = piece.statement.node.label
@@ -141,7 +163,7 @@ def _with_line_jump(piece: Piece, labels: dict[Label, int]) -> Piece:
 def _for_naming(piece: Piece) -> Iterator[tuple[Statement, Node]]:
     """Jumps land after a mark's own text."""
     if piece.statement.kind == Kind.MARK:
-        yield piece.statement.with_node(EMPTY), piece.text
+        yield piece.statement.with_node(EMPTY).running(piece.runs), piece.text
         yield piece.statement, EMPTY
     else:
-        yield piece.statement, piece.text
+        yield piece.statement.running(piece.runs), piece.text

@@ -15,6 +15,8 @@ class ElseChains:
         # The variable that all skips to a mark must use, and the marks after which its value is needed.
         self.variables: dict[Label, Node] = {}
         self.counting: set[Label] = set()
+        # For the end of each chain, how often the chain is run.
+        self.runs: dict[Label, float] = {}
         self._ranges, self._line_starts = ranges, line_starts
         self._assigned = {id(each): known for each, known in zip(flow.code.statements, flow.assigned, strict=True)}
         self._namer = flow.code.namer(Purpose.ELSE)
@@ -42,12 +44,14 @@ class ElseChains:
         first_end, second_end = self._namer.label(), self._namer.label()
         first = _retargeted(statements[top:index], end, first_end)
         second = _retargeted(statements[index + 2 : last], end, second_end)
+        runs = self.runs[end] = statements[top].runs
         if self._continues(flow, head, index + 2, last):
             target = second[0].node.args[1].label
             condition = make(Kind.AT_MOST, counter, boolean(head.node.args[0], self._ranges))
-            second[0] = head.with_node(unless(condition, target))
+            second[0] = head.with_node(unless(condition, target)).running(runs)
         else:
-            second.insert(0, middle.with_node(unless(make(Kind.AT_MOST, counter, ONE), target := second_end)))
+            test = unless(make(Kind.AT_MOST, counter, ONE), target := second_end)
+            second.insert(0, middle.with_node(test).running(runs))
         self.variables[target] = counter
         if any(each.target == first_end for each in first):
             first.append(leave.with_node(mark(first_end)))

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate
+from operator import mul
 from typing import NamedTuple
 
 from tenliner.basic.tree import Kind, Label
+from tenliner.packer.analysis import function_calls
 from tenliner.packer.emit.program import joined_data
 from tenliner.packer.ir import Code, Statement, make
 from tenliner.packer.layout.widths import Widths
@@ -20,8 +23,13 @@ class Filled(NamedTuple):
 
 
 class Filler:
-    def __init__(self, code: Code, widths: Widths) -> None:
-        self._functions = code.functions
+    """The ROM looks for a function from the program's start, so the `opening` busiest ones go before all code."""
+
+    def __init__(self, code: Code, widths: Widths, opening: int = 0) -> None:
+        calls = code.ask(function_calls)
+        self._functions = sorted(code.functions, key=lambda each: -calls[each.node.symbol])
+        self._calls = [calls[each.node.symbol] for each in self._functions]
+        self.opening = Filled((1 << opening) - 1)
         self._items: list[Statement] = []
         # RESTORE goes to the first DATA in a line, so an item that it means must be that.
         self.marks: dict[Label, int] = {}
@@ -34,6 +42,10 @@ class Filler:
         self._keyword = widths.of(make(Kind.DATA)) - 1
         self._item_widths = [widths.of(each.node) - self._keyword for each in self._items]
         self.fill, self.left, self.bulky = cache(self._fill), cache(self._left), cache(self._bulky)
+        self.waiting = cache(self._waiting)
+        self.opening_width = sum(self._function_widths[:opening])
+        # How many characters the searches for those pass over.
+        self.opening_scans = sum(map(mul, self._calls[:opening], accumulate(self._function_widths, initial=0)))
 
     def statements(self, before: Filled, after: Filled) -> Iterator[Statement]:
         yield from (each for i, each in enumerate(self._functions) if (before.functions ^ after.functions) >> i & 1)
@@ -68,6 +80,10 @@ class Filler:
         widths.append(self._keyword + max(self._item_widths[filled.items :], default=0))
         widths += [self._keyword + width for width in self._item_widths[filled.items :][:1]]
         return sorted({width for width in widths if width > _USUAL_GAP})[-3:]
+
+    def _waiting(self, filled: Filled) -> float:
+        """How often the functions that have no place yet are called."""
+        return sum(calls for index, calls in enumerate(self._calls) if not filled.functions >> index & 1)
 
     def _left(self, filled: Filled) -> int:
         functions = sum(width for i, width in enumerate(self._function_widths) if not filled.functions >> i & 1)

@@ -1,178 +1,298 @@
-"""Finds where lines end, by a beam search over the lines: first so that all fits, then for the least length and time.
+"""Finds where lines end, by a beam search over the lines, for the least price at which all fits.
 
-A subroutine needs the start of a line but seldom all of it. One that is a guest takes the start of a line in the
-middle of other code, which hops over it with a FOR that skips.
+A line holds a part of the front stream, a part of the back stream and some filler, in that order, and any may be
+missing. Where its next part does not follow at once, the front stream goes on by GO TO and the back stream by a hop.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from tenliner.basic.tree import Kind, Purpose
-from tenliner.packer.cost.sizes import GUARD_TIME, SCANNING_TIME
-from tenliner.packer.ir import made_variable, make
+from tenliner.packer.cost import times
+from tenliner.packer.ir import Code, made_variable, make
+from tenliner.packer.ir.constants import ONE, ZERO, number
 from tenliner.packer.layout.filler import Filled, Filler
-from tenliner.packer.layout.line_ends import Endings
-from tenliner.packer.layout.pieces import Piece, Role
-from tenliner.packer.layout.widths import Widths
+from tenliner.packer.layout.line_ends import Ending, Endings
+from tenliner.packer.layout.pieces import Piece
+from tenliner.packer.layout.price import Price
 
-_NARROW_BEAM = 10
-_WIDE_BEAM = 60
-_TIGHT = 14
-_NO_GUEST, GUEST, HOPPED_GUEST = range(3)
+_CHEAPEST_ENDS, _FURTHEST_ENDS, _ENDS_BEHIND = 4, 3, 3
+_FURTHEST_STATES = 5
+# The cost of each character that finds no room.
+_NO_ROOM = 1e12
+# What an IF may yet save in a line.
+_HOPE = 9
+
+
+class Back(IntEnum):
+    """How the back stream has left a line."""
+
+    ENDED, RUNS_ON, HOPS = range(3)
 
 
 class State(NamedTuple):
-    """At the start of a line: the next piece, the guests placed, whether one starts this line, and the filler."""
+    """At the start of a line: the next piece of each stream, and the filler that has its place."""
 
-    piece: int = 0
-    guests: int = 0
-    guest: int = _NO_GUEST
-    filled: Filled = Filled()
+    front: int
+    back: int
+    leaving: Back
+    filled: Filled
 
 
-# The cost so far, and the state at the start of each line.
-_Path = tuple[float, tuple[State, ...]]
-# The same fields as a State, much quicker to make.
-_PlainState = tuple[int, int, int, Filled]
+class Line(NamedTuple):
+    before: State
+    after: State
+    # Whether its part of the front stream ends in a GO TO for the next line.
+    is_closed: bool
 
 
 @dataclass(frozen=True)
 class Breaks:
-    """The state at the start of each line and after the last, and the characters left over if not all fits."""
-
-    states: tuple[State, ...]
+    lines: tuple[Line, ...]
+    # The characters for which there is no room.
     left_over: int
-    # Lower is better. For what does not fit it also counts the lines that are lacking.
+    # Lower is better. For what does not fit, the first also counts the lines that are lacking.
     score: tuple[int, float]
 
 
+# These are plain tuples because a search makes them by the hundred thousand.
+_State = tuple[int, int, Back, Filled]
+# The cost so far, the state, whether the line before it is closed, and the path up to that line.
+_Path = tuple[float, _State, bool, "_Path | None"]
+# What follows the front part of a line: the next piece, how it leaves, the filler, the cost, and the line's width.
+_Rest = tuple[int, Back, Filled, float, int]
+
+
 class Breaker:
-    """`guests` are ranges of pieces, all after those of the other code. `rooms` has one entry for each line."""
+    """The back stream is the pieces before `front`. `numbers` are those of the lines."""
 
     def __init__(
-        self,
-        pieces: Sequence[Piece],
-        guests: Sequence[range],
-        filler: Filler,
-        widths: Widths,
-        rooms: Sequence[int],
-        only_at_starts: bool,
+        self, pieces: Sequence[Piece], front: int, filler: Filler, price: Price, numbers: Sequence[int], code: Code
     ) -> None:
-        self._filler, self._rooms = filler, rooms
-        self._best: Breaks | None = None
-        self._end = guests[0].start if guests else len(pieces)
-        self._endings = Endings(pieces, self._end, widths, max(rooms), only_at_starts)
-        self._guest_widths = [sum(self._endings.widths[index] for index in guest) for guest in guests]
-        self._landing = widths.of(make(Kind.NEXT, made_variable(Purpose.GUARD)))
-        self._rest = _sums_from(self._endings.widths[: self._end])
-        self._starts_left = _sums_from([piece.role == Role.START for piece in pieces[: self._end]])
-        self._guests_left = _sums_from(self._guest_widths)
-
-    def fit(self) -> Breaks:
-        """Quick, as it follows only the layouts that have got furthest."""
-        return self._search(thorough=False)
+        self._filler, self._rate, self._is_pinned = filler, price.rate, bool(code.pinned)
+        self._rooms = [price.widths.budget.room(each) for each in numbers]
+        self._rooms[0] -= len(code.first_codes) + filler.opening_width
+        self._border, self._end = front, len(pieces)
+        self._endings = endings = Endings(pieces, front, price, self._is_pinned)
+        self._limit, guard = price.widths.budget.limit, made_variable(Purpose.GUARD)
+        # For each line, the width of a GO TO for the next.
+        self._jumps = [price.widths.of(make(Kind.GO_TO, number(each + 1))) for each in numbers]
+        self._hop = price.widths.of(make(Kind.FOR, guard, ONE, ZERO))
+        self._landing = price.widths.of(make(Kind.NEXT, guard))
+        self._starts = [*accumulate(endings.is_start, initial=0)]
+        self._has_front = front < len(pieces)
+        # The stream that has the starts of lines for its own, by which the search is steered.
+        self._lead = range(front, len(pieces)) if self._has_front else range(front)
+        self._outlook = self._look_ahead()
+        self._choices, self._rests = cache(self._choose), cache(self._finish_line)
 
     @property
     def fullness(self) -> float:
         """The share of all the lines that the pieces would take with no gaps and no IFs."""
-        return self._left(State()) / sum(self._rooms)
+        return self._left((self._border, 0, Back.RUNS_ON, self._filler.opening)) / sum(self._rooms)
 
-    def best(self) -> Breaks:
-        self._best = self._best or self._search(thorough=True)
-        return self._best
+    def _look_ahead(self) -> dict[int, list[float]]:
+        """For each piece of the lead that can start a line: the least cost of the rest, in each number of lines."""
+        endings, lead, lines, room = self._endings, self._lead, len(self._rooms), max(self._rooms)
+        reached = {lead.start}
+        for start in lead:
+            if start in reached:
+                reached.update(ending.end for ending in endings.within(start, room, True, True))
+        outlook = {lead.stop: [0.0] * (lines + 1)}
+        for start in sorted(reached - {lead.stop}, reverse=True):
+            lacking = self._lacking(endings.before[lead.stop] - endings.before[start], start, lead.stop)
+            best = [_NO_ROOM * lacking] * lines
+            for end, _, cost, _, _, falling, _ in endings.within(start, room, True, True):
+                cost += falling * times.JUMP * self._has_front
+                best = list(map(min, best, [cost + rest for rest in outlook[end]]))
+            outlook[start] = [_NO_ROOM * lacking, *best]
+        return outlook
 
-    def _left(self, state: State) -> int:
-        return self._rest[state.piece] + self._guests_left[state.guests] + self._filler.left(state.filled)
+    def _lacking(self, characters: int, start: int, end: int) -> int:
+        return characters + (self._starts[end] - self._starts[start]) * self._limit // 4
 
-    def _is_done(self, state: State) -> bool:
-        return state.piece == self._end and not self._left(state)
+    def _left(self, state: _State) -> int:
+        front, back, _, filled = state
+        before = self._endings.before
+        return before[-1] - before[front] + before[self._border] - before[back] + self._filler.left(filled)
 
-    def _lines_needed(self, state: State) -> int:
-        return self._starts_left[state.piece] + len(self._guest_widths) - state.guests
+    def _shortfall(self, state: _State) -> int:
+        front, back, leaving, _ = state
+        characters = self._left(state) + (self._landing if leaving is Back.HOPS else 0)
+        return self._lacking(self._lacking(characters, front, self._end), back, self._border)
 
-    def _search(self, thorough: bool) -> Breaks:
-        paths: dict[State, _Path] = {State(): (0.0, (State(),))}
-        finished = []
-        furthest = paths
-        for line, room in enumerate(self._rooms):
-            cheapest: dict[_PlainState, _Path] = {}
-            for state, (cost, path) in paths.items():
-                for following, more in self._moves(state, room):
-                    known = cheapest.get(following)
-                    if not known or cost + more < known[0]:
-                        cheapest[following] = cost + more, path
-            reached = {}
-            for plain, (cost, path) in cheapest.items():
-                state = State._make(plain)
-                reached[state] = cost, (*path, state)
-            finished += [found for state, found in reached.items() if self._is_done(state)]
-            if not reached or (finished and not thorough):
+    def search(self, beam: int) -> Breaks:
+        """It follows so many layouts at a time."""
+        opening = self._filler.opening_width + self._endings.scan * self._filler.opening_scans
+        first: _Path = (opening, (self._border, 0, Back.RUNS_ON, self._filler.opening), False, None)
+        paths, furthest = [first], [first]
+        finished: _Path | None = None
+        for line in range(len(self._rooms)):
+            reached: dict[_State, _Path] = {}
+            for path in paths:
+                for state, more, is_closed in self._moves(path[1], line):
+                    known = reached.get(state)
+                    if not known or path[0] + more < known[0]:
+                        reached[state] = path[0] + more, state, is_closed, path
+            for state in [each for each in reached if each[:2] == (self._end, self._border) and not self._left(each)]:
+                path = reached.pop(state)
+                finished = path if not finished or path[0] < finished[0] else finished
+            if not reached:
                 break
-            furthest = reached
-            paths = {state: reached[state] for state in self._survivors(reached, line + 1, thorough)}
+            furthest = paths = self._survivors(reached, len(self._rooms) - line - 1, beam)
         if finished:
-            cost, path = min(finished)
-            return Breaks(path, 0, (0, cost))
-        state = min(furthest, key=self._shortfall)
-        return Breaks(furthest[state][1], max(1, self._left(state)), (1 + self._shortfall(state), 0))
+            return Breaks(_lines(finished), 0, (0, finished[0]))
+        _, state, *_ = nearest = min(furthest, key=lambda path: self._shortfall(path[1]))
+        return Breaks(_lines(nearest), max(1, self._left(state)), (1 + self._shortfall(state), nearest[0]))
 
-    def _shortfall(self, state: State) -> int:
-        return self._left(state) + self._lines_needed(state) * self._rooms[0] // 4
-
-    def _survivors(self, reached: dict[State, _Path], lines: int, thorough: bool) -> set[State]:
-        live = [state for state in reached if not self._is_done(state)]
-        kept = set(sorted(live, key=self._shortfall)[:_NARROW_BEAM])
-        by_lines_needed = sorted(live, key=lambda state: (self._lines_needed(state), -state.piece, self._left(state)))
-        kept.update(by_lines_needed[:_NARROW_BEAM])
-        if thorough:
-            # IFs and loops at line starts may yet save a little.
-            room, count = sum(self._rooms[lines:]) + 8 * len(self._rooms[lines:]), len(self._rooms) - lines
-            cheapest: dict[tuple[int, ...], State] = {}
-            for state in sorted(live, key=lambda state: -reached[state][0] - 2 * self._filler.left(state.filled)):
-                if self._left(state) <= room and self._lines_needed(state) <= count:
-                    # While the room is ample, which filler has been placed hardly matters.
-                    is_tight = self._left(state) > room - _TIGHT * count
-                    cheapest[(*state[:3], *(state.filled if is_tight else ()))] = state
-            # Half for being cheap so far, half for having got far.
-            states = sorted(cheapest.values(), key=lambda state: reached[state][0] + self._left(state))
-            kept.update(states[:_WIDE_BEAM], sorted(states[_WIDE_BEAM:], key=self._shortfall)[:_WIDE_BEAM])
+    def _survivors(self, reached: dict[_State, _Path], lines: int, beam: int) -> list[_Path]:
+        """Those that have got furthest, and a spread of those for which none is both cheaper and further."""
+        room = sum(self._rooms[len(self._rooms) - lines :]) + _HOPE * lines
+        ranked = sorted(
+            ((self._shortfall(state), path[0] + self._rest(state, lines), path) for state, path in reached.items()),
+            key=lambda entry: entry[:2],
+        )
+        kept = [path for _, _, path in ranked[:_FURTHEST_STATES]]
+        others = [
+            entry for entry in ranked[_FURTHEST_STATES:] if entry[1] < _NO_ROOM and self._left(entry[2][1]) <= room
+        ]
+        if not others:
+            return [path for _, _, path in sorted(ranked, key=lambda entry: entry[0] + entry[1] // _NO_ROOM)[:beam]]
+        while others and len(kept) < beam:
+            best: list[tuple[int, float, _Path]] = []
+            beaten, least = best.copy(), _NO_ROOM
+            for entry in others:
+                (best if entry[1] < least else beaten).append(entry)
+                least = min(least, entry[1])
+            wanted = beam - len(kept)
+            step = max(1, (len(best) - 1) / max(1, wanted - 1))
+            kept += [best[-1 - int(step * count)][2] for count in range(min(wanted, len(best)))]
+            others = beaten
         return kept
 
-    def _moves(self, state: State, room: int) -> list[tuple[_PlainState, float]]:
-        start, guests, guest, filled = state
-        endings, filler = self._endings, self._filler
-        taken = self._guest_widths[guests] if guest else 0
-        if guest == HOPPED_GUEST:
-            taken += self._landing
-        guests += guest != _NO_GUEST
-        empty_goes_on = guest == HOPPED_GUEST or (not guest and start < self._end)
-        moves: list[tuple[_PlainState, float]] = []
-        for next_is_guest in (False, True) if guests < len(self._guest_widths) else (False,):
-            found = set(endings.within(start, taken, room, next_is_guest))
-            for reserved in filler.bulky(filled):
-                found.update(endings.within(start, taken, room - reserved, next_is_guest)[-2:])
-            for end, width, cost in sorted(found):
-                goes_on = endings.falls_through[end - 1] if end > start else empty_goes_on
-                following = (HOPPED_GUEST if goes_on else GUEST) if next_is_guest else _NO_GUEST
-                if following == HOPPED_GUEST:
-                    width += endings.hop
-                    # The guest is scanned by the hop, and again by each return to the line.
-                    milliseconds = GUARD_TIME + 2 * SCANNING_TIME * self._guest_widths[guests]
-                    cost += endings.hop + endings.time(end - 1, milliseconds)
-                if width > room:
+    def _rest(self, state: _State, lines: int) -> float:
+        """About what all that is left will cost."""
+        front, back, _, filled = state
+        filler = self._filler.left(filled) + self._filler.waiting(filled) * self._endings.scan * self._limit
+        if not self._has_front:
+            return self._outlook_from(back, lines) + filler
+        own = lines - (self._starts[self._border] - self._starts[back])
+        rough = self._endings.rough_cost(back, self._border)
+        return (self._outlook_from(front, own) if own >= 0 else _NO_ROOM * self._limit) + rough + filler
+
+    def _outlook_from(self, start: int, lines: int) -> float:
+        # A shorter line may end at a place that the outlook has passed over. The next is nearly the same.
+        known = start
+        while known not in self._outlook:
+            known -= 1
+        return self._outlook[known][lines] - self._endings.rough_cost(known, start)
+
+    def _choose(self, start: int, room: int, lines: int) -> list[Ending]:
+        """The likeliest endings for a part of the lead, with so many lines after it."""
+        found = self._endings.within(start, room, True, True)
+        cheapest = sorted(found, key=lambda ending: ending.cost + self._outlook_from(ending.end, max(lines, 0)))
+        return sorted({*cheapest[:_CHEAPEST_ENDS], *found[-_FURTHEST_ENDS:]})
+
+    def _moves(self, state: _State, line: int) -> Iterator[tuple[_State, float, bool]]:
+        front, back, leaving, filled = state
+        endings, room = self._endings, self._rooms[line]
+        # What the line's number costs, and each character that the searches for functions must pass over.
+        waiting = self._filler.waiting(filled)
+        base, delay = self._limit - room + self._rate * times.LINE_SEARCHED * waiting, endings.scan * waiting
+        if front == self._border or not endings.goes_on[front]:
+            for after, left, more, cost, width in self._rests(back, leaving, filled, 0, line, True, front < self._end):
+                yield (front, after, left, more), base + cost + delay * width, False
+        if leaving is Back.RUNS_ON or front == self._end:
+            return
+        # A hop and the back stream's skips search through the front part, and the front's through all that follows.
+        searches = endings.scan * (endings.searching[back] + (endings.passing[back] if leaving else 0))
+        lines = len(self._rooms) - line - 1 - (self._starts[self._border] - self._starts[back])
+        for end, width, own, _, per_line, falling, is_open in self._choices(front, room, lines):
+            own += base + per_line * line + searches * width
+            crossing, is_free = endings.scan * endings.searching[end], not endings.goes_on[end]
+            if is_open:
+                for more, cost, total in self._fillings(filled, width, room, falling):
+                    yield (end, back, leaving, more), own + cost + delay * total + crossing * (total - width), False
+                width += self._jumps[line]
+                own += self._jumps[line] + falling * (times.JUMP + times.LINE * (line + 1))
+                if width >= room or not endings.may_leave[end]:
                     continue
-                delay = 1.0
-                for more, added in filler.fill(filled, room - width):
-                    delay = endings.time(end - 1, SCANNING_TIME * added) if goes_on and not following else 0
-                    moves.append(((end, guests, following, more), cost + added + delay + 2))
-                # A gap is left only where filler would slow the line.
-                if width and delay >= 1:
-                    moves.append(((end, guests, following, filled), cost + 1))
-        return moves
+            for after, left, more, cost, total in self._rests(
+                back, leaving, filled, width, line, is_free, end < self._end
+            ):
+                yield (end, after, left, more), own + cost + delay * total + crossing * (total - width), is_open
+
+    def _finish_line(
+        self, back: int, leaving: Back, filled: Filled, taken: int, line: int, may_run_on: bool, may_hop: bool
+    ) -> list[_Rest]:
+        """The ways to fill a line whose front part has `taken` so much."""
+        endings, room = self._endings, self._rooms[line]
+        rests: list[_Rest] = []
+        if not self._is_pinned or back == self._border:
+            falling = self._rate * endings.passing[back] if leaving is Back.RUNS_ON else 0
+            is_opened = line == 0 and filled != Filled()
+            for more, cost, width in self._fillings(filled, taken, room, falling):
+                if width or is_opened:
+                    rests.append((back, leaving, more, cost, width))
+        if back == self._border:
+            return rests
+        own = 0.0
+        if taken and leaving is Back.HOPS:
+            taken += self._landing
+            own = self._landing + endings.passing[back] * endings.scan * taken
+        for (end, width, cost, per_character, per_line, falling, _), left in self._parts(
+            back, filled, taken, line, may_run_on, may_hop
+        ):
+            cost += own + per_character * taken + per_line * line
+            if left is Back.HOPS:
+                # To the start of a line it can be a GO TO.
+                size, time = (self._jumps[-1], times.JUMP) if endings.is_start[end] else (self._hop, times.FOR_SKIPS)
+                width, cost, falling = width + size, cost + size + falling * time, 0
+            if taken + width <= room:
+                for more, added, total in self._fillings(filled, taken + width, room, falling):
+                    rests.append((end, left, more, cost + added, total))
+        return rests
+
+    def _parts(
+        self, back: int, filled: Filled, taken: int, line: int, may_run_on: bool, may_hop: bool
+    ) -> Iterator[tuple[Ending, Back]]:
+        """The parts of the back stream that are worth trying, each with how it leaves the line."""
+        endings, room = self._endings, self._rooms[line] - taken
+        goes_on, opens_line = endings.goes_on, not taken
+        if may_run_on:
+            if self._has_front:
+                found = endings.within(back, room, opens_line, True)
+                found = found[-_FURTHEST_ENDS - _CHEAPEST_ENDS * opens_line :]
+            else:
+                found = self._choices(back, room, len(self._rooms) - line - 1)
+            for reserved in self._filler.bulky(filled):
+                found = found + endings.within(back, room - reserved, opens_line, True)[-2:]
+            yield from ((ending, Back.RUNS_ON if goes_on[ending.end] else Back.ENDED) for ending in found)
+        if may_hop:
+            found = endings.within(back, room, opens_line, False)
+            yield from ((each, Back.ENDED) for each in found[-_ENDS_BEHIND:] if not goes_on[each.end])
+            hopping = [each for each in found if goes_on[each.end] and endings.may_leave[each.end]]
+            fitting = [each for each in hopping if each.width + self._hop <= room or endings.is_start[each.end]]
+            yield from ((ending, Back.HOPS) for ending in fitting[-2:])
+
+    def _fillings(self, filled: Filled, width: int, room: int, falling: float) -> list[tuple[Filled, float, int]]:
+        """The filler after so much text, its cost, and the width of the line. A gap is left only if that is faster."""
+        fills = self._filler.fill(filled, room - width)
+        if not fills:
+            return [(filled, 0, width)]
+        found = [
+            (more, added + falling * (times.PASSING_OVER + times.SCAN * added), width + added) for more, added in fills
+        ]
+        return [*found, (filled, 0, width)] if falling * times.PASSING_OVER > 1 else found
 
 
-def _sums_from(values: Sequence[int]) -> list[int]:
-    """For each index, the sum of the values from there on."""
-    return [*accumulate(reversed(values), initial=0)][::-1]
+def _lines(path: _Path) -> tuple[Line, ...]:
+    lines = []
+    while earlier := path[3]:
+        lines.append(Line(State._make(earlier[1]), State._make(path[1]), path[2]))
+        path = earlier
+    return tuple(reversed(lines))

@@ -1,28 +1,43 @@
-"""The places at which one line may end, each with the line's width and its cost in length and time."""
+"""The places at which one line may end, each with the width and the price of the pieces up to there."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from tenliner.basic.tree import Kind, Purpose
-from tenliner.basic.tree.nodes import EMPTY
-from tenliner.packer.cost.sizes import CHARACTERS_A_MILLISECOND, GUARD_TIME, SCANNING_TIME
-from tenliner.packer.ir import made_variable, make
-from tenliner.packer.ir.constants import ONE, ZERO
+from tenliner.basic.tree import EMPTY, Kind
+from tenliner.packer.cost import times
+from tenliner.packer.cost.times import statement_time
+from tenliner.packer.ir import make
+from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.pieces import Piece, Role
+from tenliner.packer.layout.price import Price
 from tenliner.packer.layout.print_splits import rejoined
-from tenliner.packer.layout.widths import Widths
 
-_LANDINGS = (Kind.FOR, Kind.GO_SUB)
+# The ROM counts up to 127 in a line, which may hold two parts and filler.
 _MOST_STATEMENTS = 100
-_LAST_ENDS = 5
-_WARM = 16
+_LAST_ENDS = 4
+# IFs may make room for so many characters more.
+_MOST_SAVED = 60
+# A line is worth starting at a piece whose place in the line can cost this share of the whole.
+_TELLING = 0.002
+_BARE_PRINT = statement_time(make(Kind.PRINT))
 
-# These are plain tuples because a search makes them by the hundred thousand.
-# The piece after the line, the line's width, and its cost.
-Ending = tuple[int, int, float]
-# The room needed, whether it is notable, the piece after, the width, the time, and the time for each character before.
-_Scanned = tuple[int, bool, int, int, float, float]
+
+class Ending(NamedTuple):
+    """Of the pieces from some start, if they open their line."""
+
+    # The piece after them.
+    end: int
+    width: int
+    cost: float
+    # The cost of each character, and of each line, that comes before them.
+    per_character: float
+    per_line: float
+    # The cost of each T-state that is spent where their text runs out, and whether control can get there at all.
+    falling: float
+    is_open: bool
 
 
 def real_ifs(pieces: Sequence[Piece], start: int, end: int) -> tuple[list[int], list[int]]:
@@ -41,94 +56,138 @@ def real_ifs(pieces: Sequence[Piece], start: int, end: int) -> tuple[list[int], 
     return tests, joins
 
 
-class Endings:
-    """For lines of the pieces before `end`. With `only_at_starts`, a line ends only where another must start."""
+def _sums(values: Iterable[float]) -> list[float]:
+    return [*accumulate(values, initial=0.0)]
 
-    def __init__(self, pieces: Sequence[Piece], end: int, widths: Widths, most_room: int, only_at_starts: bool) -> None:
-        self._pieces, self._end, self._most_room, self._only_at_starts = pieces, end, most_room, only_at_starts
+
+class Endings:
+    """No line runs on past the piece `front`. With `only_at_starts`, one ends only where another must start.
+
+    All is kept as running sums, so that any stretch of pieces is priced in a few steps.
+    """
+
+    def __init__(self, pieces: Sequence[Piece], front: int, price: Price, only_at_starts: bool) -> None:
+        self._pieces, self._price, count = pieces, price, len(pieces)
+        self._most = _MOST_STATEMENTS if front == count else _MOST_STATEMENTS // 2
+        self._measure()
+        self.before = [*accumulate(self._widths, initial=0)]
+        stored = sum(statement_size(piece.text) for piece in pieces if piece.text is not EMPTY)
+        # The cost of passing over one character, of those that are counted.
+        self.scan = price.rate * times.SCAN * stored / max(self.before[-1], 1)
+        self._count_traffic()
+        self._own = [price.rate * piece.runs * self._time(piece) for piece in pieces]
+        searched = zip(self._widths, self._own, self.searching, strict=False)
+        self._costs = _sums(width + own + self.scan * searches * width for width, own, searches in searched)
+        self._landings = _sums(piece.landings for piece in pieces)
+        self._scans = _sums(piece.landings * after for piece, after in zip(pieces, self.before[1:], strict=True))
+        self._ifs = {
+            test: self._as_an_if(test, i) for i, each in enumerate(pieces) if each.join for test in each.join.tests
+        }
+        self.is_start = [*(piece.role == Role.START for piece in pieces), False]
+        self._bounds = [index for index in range(count + 1) if self.is_start[index] or index in (front, count)]
+        self.goes_on = [False, *(piece.statement.falls_through for piece in pieces)]
+        # A jump would spoil the one that an empty statement prepares.
+        self.may_leave = [True, *(piece.statement.node is not EMPTY for piece in pieces)]
+        self._ends = [end for end in (self._bounds if only_at_starts else range(count + 1)) if self._may_end(end)]
+        self._notable = [end for end in self._ends if self._is_notable(end)]
+        self.within = cache(self._within)
+
+    def _measure(self) -> None:
+        widths = self._price.widths
         # A spot after THEN needs a statement between them.
-        self.widths = [widths.of(piece.text) + (piece.role == Role.SPOT) for piece in pieces]
+        self._widths = [widths.of(piece.text) + (piece.role == Role.SPOT) for piece in self._pieces]
         # What the rest of a PRINT takes besides when it starts a line.
         self._restarts = {}
-        for index, (before, piece) in enumerate(pairwise(pieces), 1):
+        for index, (before, piece) in enumerate(pairwise(self._pieces), 1):
             if piece.role == Role.MORE:
                 joined = make(Kind.PRINT, *rejoined(before.text.args, piece.text.args))
-                self.widths[index] = widths.of(joined) - widths.of(before.text)
-                self._restarts[index] = widths.of(piece.alone) - self.widths[index]
-        self.hop = widths.of(make(Kind.FOR, made_variable(Purpose.GUARD), ONE, ZERO))
-        self.falls_through = [piece.statement.falls_through for piece in pieces]
-        self._if_saves = {
-            index: self.widths[index] - widths.of(make(Kind.IF, piece.statement.node.args[0]))
-            for index, piece in enumerate(pieces)
-            if piece.role == Role.TEST
+                self._widths[index] = widths.of(joined) - widths.of(before.text)
+                self._restarts[index] = widths.of(piece.alone) - self._widths[index]
+
+    def _count_traffic(self) -> None:
+        # Before each piece: how often control passes there, and how often the search of a FOR that skips does.
+        self.passing, self.searching = [0.0], [0.0]
+        for piece in self._pieces:
+            staying = self.passing[-1] if piece.statement.kind == Kind.MARK else piece.runs - piece.jumps
+            self.passing.append(staying + piece.landings)
+            kind = piece.text.kind
+            change = piece.jumps if kind == Kind.FOR else -piece.landings if kind == Kind.NEXT else 0
+            self.searching.append(max(0, self.searching[-1] + change))
+
+    def _time(self, piece: Piece) -> float:
+        time: float = statement_time(piece.text) - (_BARE_PRINT if piece.role == Role.MORE else 0)
+        return time + (piece.jumps / piece.runs * times.FURTHER.get(piece.text.kind, 0) if piece.runs else 0)
+
+    def _as_an_if(self, test: int, join: int) -> tuple[int, float, int]:
+        """The characters and the cost that it saves wherever it is, and its join."""
+        piece, price = self._pieces[test], self._price
+        text = make(Kind.IF, piece.statement.node.args[0])
+        saved = self._widths[test] - price.widths.of(text)
+        search = self.scan * piece.jumps * (self.before[join + 1] - self.before[test + 1])
+        return saved, saved + search + self._own[test] - price.rate * piece.runs * statement_time(text), join
+
+    def _may_end(self, end: int) -> bool:
+        following = self._pieces[end] if end < len(self._pieces) else None
+        is_half_a_jump = following and following.role == Role.PLAIN and following.text is EMPTY
+        return end > 0 and self._pieces[end - 1].role not in (Role.START, Role.SPOT) and not is_half_a_jump
+
+    def _is_notable(self, end: int) -> bool:
+        if end == len(self._pieces) or self.is_start[end] or not self.goes_on[end] or self._pieces[end - 1].join:
+            return True
+        following = self._pieces[end]
+        jumps = following.jumps if following.role == Role.TEST else 0 if following.join else following.landings
+        gain = jumps * self.scan * self._price.widths.budget.limit
+        return following.role == Role.LOOP or gain > _TELLING * self._costs[-1]
+
+    def rough_cost(self, start: int, end: int) -> float:
+        """With no IFs, and with every piece in the middle of a line."""
+        middle = self.scan * self._price.widths.budget.limit / 2
+        return self._costs[end] - self._costs[start] + middle * (self._landings[end] - self._landings[start])
+
+    def _within(self, start: int, room: int, opens_line: bool, has_ifs: bool) -> list[Ending]:
+        """The endings worth trying, in order: the notable ones and the last. A false IF goes on at the next line."""
+        before, head = self.before, start
+        while opens_line and head < len(self._pieces) and not self._widths[head] and self.goes_on[head + 1]:
+            head += 1
+        if head == len(self._pieces) or (self.is_start[start] and not opens_line):
+            return []
+        # A loop that opens a line needs no FOR.
+        loop = head if opens_line and self._pieces[head].role == Role.LOOP else None
+        extra = self._restarts.get(start, 0) - (0 if loop is None else self._widths[loop])
+        bound = min(self._bounds[bisect_right(self._bounds, head)], start + self._most)
+        furthest = min(bound, bisect_right(before, before[start] + room - extra) - 1)
+        beyond = (
+            min(bound, bisect_right(before, before[start] + room - extra + _MOST_SAVED) - 1) if has_ifs else furthest
+        )
+        last = bisect_right(self._ends, furthest)
+        ends = {
+            *self._ends[max(0, last - _LAST_ENDS) : last],
+            *self._notable[bisect_left(self._notable, head) : bisect_right(self._notable, beyond)],
         }
-        # The cost in time of each character before a piece that is landed on, and of a piece that is a guard.
-        self._scanning = [self.time(i, SCANNING_TIME) if _is_landing(piece) else 0 for i, piece in enumerate(pieces)]
-        self._guarding = [self.time(i, GUARD_TIME) if piece.role == Role.TEST else 0 for i, piece in enumerate(pieces)]
-        self._savable = [self.widths[i] if piece.join else self._if_saves.get(i, 0) for i, piece in enumerate(pieces)]
-        # Whether the piece must start a line, and whether a line that ends before it is worth a try.
-        self._is_start = [*(piece.role == Role.START for piece in pieces[:end]), True]
-        self._is_notable = [
-            self._is_start[i] or not self.falls_through[i - 1] or _gains_by_starting(pieces[i]) for i in range(end + 1)
-        ]
-        self._may_end = [
-            piece.role not in (Role.START, Role.SPOT) and (self._is_start[i + 1] or not only_at_starts)
-            for i, piece in enumerate(pieces[:end])
-        ]
-        self.within, self._scan = cache(self._within), cache(self._scan_line)
+        found = (self._ending(start, end, extra, loop, has_ifs) for end in sorted(ends) if end > head)
+        return [ending for ending in found if 0 < ending.width <= room]
 
-    def time(self, index: int, milliseconds: float) -> float:
-        return self._pieces[index].heat * milliseconds * CHARACTERS_A_MILLISECOND
-
-    def _within(self, start: int, taken: int, room: int, before_guest: bool) -> list[Ending]:
-        """The endings worth trying for a line that has `taken` characters already: the notable ones and the last."""
-        endings: list[Ending] = []
-        for needed, is_notable, end, width, time, slowing in reversed(self._scan(start, not taken, before_guest)):
-            if needed + taken <= room and (is_notable or len(endings) < _LAST_ENDS):
-                endings.append((end, width + taken, width + taken + time + slowing * taken))
-        endings.reverse()
-        may_take_no_piece = taken or start == self._end or not self._only_at_starts
-        return [(start, taken, float(taken)), *endings] if may_take_no_piece else endings
-
-    def _scan_line(self, start: int, opens_line: bool, before_guest: bool) -> list[_Scanned]:
-        """A guest on the next line would catch the jump of a false IF."""
-        found = []
-        pieces, widths, scanning, guarding = self._pieces, self.widths, self._scanning, self._guarding
-        width, time, slowing, savable = 0, 0.0, 0.0, 0
-        for index in range(start, min(self._end, start + _MOST_STATEMENTS)):
-            piece, is_first = pieces[index], opens_line and not width
-            if (self._is_start[index] and not is_first) or width - savable > self._most_room:
-                break
-            if not is_first or piece.role != Role.LOOP:
-                width += widths[index]
-            if index == start:
-                width += self._restarts.get(index, 0)
-            time += scanning[index] * width + guarding[index]
-            slowing += scanning[index]
-            if not self._may_end[index] or (opens_line and not width):
-                continue
-            end = index + 1
-            if before_guest:
-                # A hop would spoil the jump that an empty statement prepares.
-                if piece.statement.node is not EMPTY:
-                    needed = width + self.hop if self.falls_through[index] else width
-                    found.append((needed, self._is_notable[end], end, width, time, slowing))
-                continue
-            savable += self._savable[index]
-            tests, joins = real_ifs(pieces, start, end) if piece.join else ((), ())
-            if tests:
-                shorter = width - sum([self._if_saves[i] for i in tests]) - sum([widths[i] for i in joins])
-                unscanned = sum([scanning[i] for i in joins])
-                quicker = time - sum([guarding[i] for i in tests]) - unscanned * width
-                found.append((shorter, True, end, shorter, quicker, slowing - unscanned))
-            else:
-                found.append((width, self._is_notable[end], end, width, time, slowing))
-        return found
-
-
-def _is_landing(piece: Piece) -> bool:
-    return piece.role in (Role.JOIN, Role.SPOT) or (piece.text.kind in _LANDINGS and piece.role != Role.TEST)
-
-
-def _gains_by_starting(piece: Piece) -> bool:
-    return piece.role == Role.LOOP or (piece.heat > _WARM and piece.text.kind in _LANDINGS)
+    def _ending(self, start: int, end: int, extra: int, loop: int | None, has_ifs: bool) -> Ending:
+        pieces, before, rate, scan = self._pieces, self.before, self._price.rate, self.scan
+        offset = extra - before[start]
+        width, landings = before[end] + offset, self._landings[end] - self._landings[start]
+        scans = self._scans[end] - self._scans[start] + landings * offset
+        cost = self._costs[end] - self._costs[start] + extra
+        passing, is_open = self.passing[end], self.goes_on[end]
+        if loop is not None:
+            cost -= self._own[loop] + rate * pieces[loop].landings * (times.NEXT_ROUND - times.JUMP)
+        elif start in self._restarts:
+            cost += rate * pieces[start].runs * (statement_time(pieces[start].alone) - self._time(pieces[start]))
+        if has_ifs and pieces[end - 1].join:
+            tests, joins = real_ifs(pieces, start, end)
+            for test in tests:
+                (saved, gain, join), jumps = self._ifs[test], pieces[test].jumps
+                width, cost, scans = width - saved, cost - gain, scans - jumps * (before[join + 1] + offset)
+                landings, passing = landings - jumps, passing - jumps
+            last = end
+            for join in joins:
+                width, cost = width - self._widths[join], cost - self._widths[join] - self._own[join]
+                last -= join == last - 1
+            is_open = self.goes_on[last]
+        falling = rate * max(passing, 0)
+        return Ending(end, width, cost + scan * scans, scan * landings, rate * times.LINE * landings, falling, is_open)

@@ -34,7 +34,10 @@ class Piece:
     role: Role
     statement: Statement
     text: Node
-    heat: int = 1
+    # How often its text runs, how often that jumps, and how often a jump from elsewhere lands just after it.
+    runs: float = 0
+    jumps: float = 0
+    landings: float = 0
     join: Join | None = None
     # For the rest of a PRINT: its text if it starts a line.
     alone: Node = EMPTY

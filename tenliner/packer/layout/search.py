@@ -1,220 +1,136 @@
-"""Searches for a plan that fits: the order of the code, which marks start lines, and which subroutines are guests."""
+"""Climbs from plan to plan: first until all fits, and then for the least price."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import cache
+import random
+from collections import deque
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 
-from tenliner.basic.tree import Kind, Label
-from tenliner.contest.counting import line_length
-from tenliner.packer.analysis import Flow, StringContents, closed_routine
-from tenliner.packer.emit.program import Written
-from tenliner.packer.ir import Code, Statement, jump, make, without_idle_marks
-from tenliner.packer.ir.printer import statement_size
-from tenliner.packer.layout.assembly import assemble
-from tenliner.packer.layout.filler import Filler
-from tenliner.packer.layout.jump_forms import Forms, choose_forms
-from tenliner.packer.layout.line_breaks import Breaker, Breaks
-from tenliner.packer.layout.pieces import Role
-from tenliner.packer.layout.runs import runs_of
-from tenliner.packer.layout.widths import Widths
-from tenliner.packer.options import Budget
+from tenliner.packer.effort import Meter
+from tenliner.packer.ir import Code
+from tenliner.packer.layout.hot_ranges import with_hot_front
+from tenliner.packer.layout.moves import Move, Moves
+from tenliner.packer.layout.plans import Plan, first_plan
+from tenliner.packer.layout.price import Price
+from tenliner.packer.layout.trials import Outcome, Trial, Trials
 
-# POKE can jump only while the high byte of the line number stays 0.
-_HIGHEST_POKED_LINE = 255
-_PROMOTIONS_FOR_SPEED = 2
-_NEAR_MISS = 100
 # A layout can win back some characters by making IFs of guards, though not this many.
 HOPELESS = 1.2
-_UNLIKELY, _TRIALS_IF_UNLIKELY = 1.07, 16
-_TRIES_AT_SPELLING = 6
-
-
-@dataclass(frozen=True)
-class _Plan:
-    order: tuple[int, ...]
-    guests: tuple[int, ...] = ()
-    promoted: frozenset[Label] = frozenset()
-    demoted: frozenset[Label] = frozenset()
-
-
-@dataclass(frozen=True)
-class _Trial:
-    plan: _Plan
-    forms: Forms
-    guests: list[range]
-    breaker: Breaker
-    breaks: Breaks
-
-
-def _thoroughly(trial: _Trial) -> _Trial:
-    return replace(trial, breaks=min(trial.breaks, trial.breaker.best(), key=lambda breaks: breaks.score))
-
-
-def _rescued(trial: _Trial) -> _Trial:
-    """After a near miss: the quick search for line breaks may just have missed a way."""
-    if 0 < trial.breaks.left_over <= _NEAR_MISS and not (closer := _thoroughly(trial)).breaks.left_over:
-        return closer
-    return trial
-
-
-def _with_empty_lines_kept(code: Code) -> Iterator[Statement]:
-    for each, following in zip(code.statements, (*code.statements[1:], None), strict=True):
-        yield each
-        if each.kind == Kind.MARK and each.node.label in code.pinned and (not following or following.kind == Kind.MARK):
-            yield each.with_node(make(Kind.REM))
+# Shares of the conditions that run, each with the cold gap that is taken along, as a share of a line.
+_FRONTS = ((0.95, 0.4), (0.8, 0.2), (0.99, 0.8), (0.6, 0.1))
+_RUNNERS_UP = 3
+# A plan is taken if it is no worse than the one that was current so many tries before.
+_MEMORY = 12
+_MOST_MOVES_DRAWN_FROM = 200
 
 
 class Search:
-    """`left_over` is, after a failure, how many characters the best plan had no room for."""
+    """It can be taken up again at any time. `is_for_speed` tells which plans are worth trying."""
 
     def __init__(
-        self, code: Code, budget: Budget, checkpoint: Callable[[], None], cuts_any_print: bool = False
+        self, code: Code, price: Price, meter: Meter, is_for_speed: bool, cuts_any_print: bool = False
     ) -> None:
-        self._checkpoint = checkpoint
-        self._code, self._budget, self._widths = code, budget, Widths(budget)
-        self._is_to_be_cut = (lambda node: True) if cuts_any_print else self._widths.is_too_wide
-        self._runs, self._filler = runs_of(code), Filler(code, self._widths)
-        self._texts = code.ask(StringContents)
-        pinned = sorted(code.pinned.values())
-        first = pinned[-1] + 1 if pinned else budget.first_line
-        self._numbers = [*pinned, *range(first, first + budget.lines)][: budget.lines]
-        self._forms = cache(self._choose_forms)
-        self._possible_guests = self._find_possible_guests()
-        # Widths only ever grow, so a plan that has not fitted never will.
-        self._too_long: set[_Plan] = set()
-        self.left_over = 0
+        self._trials, self._meter, self._is_for_speed = Trials(code, price, cuts_any_print), meter, is_for_speed
+        self._moves, self._price = Moves(self._trials), price
+        self._tried: dict[Plan, Trial | None] = {}
+        self._made: set[Hashable] = set()
+        self._plain = self._moves.with_few_enough_starts(first_plan(code))
+        first = self._try(self._plain)
+        assert first
+        self.best, self._seeds = first, self._first_plans(code)
+        # Whether names or line numbers have turned out too long for what seemed to fit.
+        self.has_learnt = False
 
-    def run(self, trials: int) -> Written | None:
-        """Tries about this many plans."""
-        # The start comes first, and then the runs with hot code.
-        others = sorted(range(1, len(self._runs)), key=lambda index: not any(each.hot for each in self._runs[index]))
-        plan = _Plan((0, *others))
-        for _ in range(_TRIES_AT_SPELLING):
-            first = _rescued(self._try(self._with_few_enough_starts(plan)))
-            trial = _rescued(self._climb(first, trials))
-            plan, self.left_over = trial.plan, trial.breaks.left_over
-            if self.left_over:
-                return None
-            trial = self._polished(trial)
-            pieces = trial.forms.pieces
-            assembled = assemble(self._code, pieces, trial.guests, self._filler, trial.breaks, self._numbers)
-            lengths = [line_length(line, self._budget.rule) for line in assembled.written.program.lines]
-            self.left_over = sum(max(0, length - self._budget.limit) for length in lengths)
-            if any(assembled.numbers[name] != number for name, number in self._code.pinned.items()):
-                self.left_over = self._budget.limit
-                return None
-            if not self.left_over:
-                return assembled.written
-            self._widths.learn(assembled.spellings)
-            self._filler = Filler(self._code, self._widths)
-        return None
+    @property
+    def fits(self) -> bool:
+        return not self.best.breaks.left_over
 
-    def _find_possible_guests(self) -> list[int]:
-        code = self._code.with_statements(each for run in self._runs for each in run)
-        flow, called = code.ask(Flow), {each.target for each in code.statements if each.kind == Kind.GO_SUB}
-        sizes = {}
-        for index, run in enumerate(self._runs):
-            name, size = run[0].node.label, sum(statement_size(each.node) for each in run)
-            is_short = index > 0 and name in called and size < self._budget.limit - 15
-            if is_short and closed_routine(flow, flow.marks[name]) == flow.marks[name] + len(run) - 1:
-                sizes[index] = size
-        return sorted(sizes, key=lambda index: sizes[index])
+    def _first_plans(self, code: Code) -> Iterator[Plan]:
+        plain = self._plain
+        if self._is_for_speed and (opened := self._try(replace(plain, opening=self._moves.busy_functions()))):
+            self._keep_if_better(opened)
+            plain = opened.plan if opened is self.best else plain
+        for share, gap in _FRONTS if self._is_for_speed and not code.pinned else ():
+            yield self._with_guests(with_hot_front(code, plain, share, int(gap * self._price.widths.budget.limit)))
+        yield self._with_guests(plain)
 
-    def _choose_forms(self, plan: _Plan) -> Forms:
-        statements: list[Statement] = []
-        for index in (*plan.order, *plan.guests):
-            for each in self._runs[index]:
-                # A jump to the very next statement goes, but a guest will stand elsewhere.
-                is_next = each.kind == Kind.MARK and statements and statements[-1].node == jump(each.node.label)
-                if is_next and not (each is self._runs[index][0] and index in plan.guests):
-                    statements.pop()
-                statements.append(each)
-        code = without_idle_marks(self._code.with_statements(statements))
-        code = code.with_statements(_with_empty_lines_kept(code))
-        forms = choose_forms(code, self._texts, self._is_to_be_cut, plan.promoted, plan.demoted)
-        *others, last = forms.pieces
-        if last.text.kind == Kind.END and others and others[-1].role not in (Role.START, Role.SPOT, Role.LOOP):
-            forms.pieces.pop()
-        return forms
+    def _with_guests(self, plan: Plan) -> Plan:
+        guests = [each for group in self._moves.guests(plan) for each in group]
+        return self._moves.with_few_enough_starts(plan.moving(guests, to_front=True))
 
-    def _try(self, plan: _Plan) -> _Trial:
-        self._checkpoint()
-        forms = self._forms(plan)
-        pieces, guests = forms.pieces, []
-        heads = [self._runs[index][0].node for index in plan.guests]
-        if tops := [i for i, piece in enumerate(pieces) if piece.statement.node in heads]:
-            tops += [i for i in range(tops[0], len(pieces)) if pieces[i].role == Role.START and i not in tops]
-            guests = [range(top, end) for top, end in zip(sorted(tops), [*sorted(tops)[1:], len(pieces)], strict=True)]
-        rooms = [self._budget.room(number) for number in self._numbers]
-        rooms[0] -= len(self._code.first_codes)
-        breaker = Breaker(pieces, guests, self._filler, self._widths, rooms, bool(self._code.pinned))
-        breaks = breaker.fit()
-        if any(pieces[guest[-1]].statement.falls_through for guest in guests):
-            breaks = Breaks((), 1 << 20, (1 << 20, 0))
-        return _Trial(plan, forms, guests, breaker, breaks)
+    def _try(self, plan: Plan) -> Trial | None:
+        if plan not in self._tried:
+            trial = self._tried[plan] = self._trials.tried(plan, self._meter.effort.beam, self._price)
+            self._meter.spend_on_layout(len(trial.forms.pieces) if trial else 0)
+        return self._tried[plan]
 
-    def _may_poke(self) -> bool:
-        return self._numbers[-1] <= _HIGHEST_POKED_LINE and not self._code.pinned
+    def _keep_if_better(self, trial: Trial | None) -> bool:
+        if not trial or trial.breaks.score >= self.best.breaks.score:
+            return False
+        self.best = trial
+        return True
 
-    def _with_few_enough_starts(self, plan: _Plan) -> _Plan:
-        while self._may_poke():
-            forms = self._forms(plan)
-            excess = sum(piece.role == Role.START for piece in forms.pieces) - self._budget.lines
-            choices = sorted(forms.demotable.keys() - plan.demoted, key=lambda name: (forms.demotable[name], str(name)))
-            if excess <= 0 or not choices:
-                break
-            plan = replace(plan, demoted=plan.demoted | set(choices[:excess]))
-        return plan
+    def sow(self, count: int | None = None) -> None:
+        """Tries so many more of the plans that a climb may start from."""
+        for plan in islice(self._seeds, count) if self.best.fullness < HOPELESS else ():
+            self._keep_if_better(self._try(plan))
 
-    def _climb(self, best: _Trial, trials: int) -> _Trial:
-        seen = {best.plan}
-        while best.breaks.left_over and best.breaker.fullness < HOPELESS:
-            most = min(trials, _TRIALS_IF_UNLIKELY) if best.breaker.fullness > _UNLIKELY else trials
-            start = best
-            for plan in self._neighbours(best):
-                if plan not in seen and len(seen) < most:
-                    seen.add(plan)
-                    trial = self._try(plan)
-                    if trial.breaks.score < best.breaks.score:
-                        best = trial
-                        break
-            if best is start:
-                break
-        return best
+    def sow_for_room(self) -> None:
+        if not self.fits and self.best.fullness < HOPELESS:
+            self._keep_if_better(self._try(self._with_guests(self._plain)))
 
-    def _neighbours(self, trial: _Trial) -> Iterator[_Plan]:
-        plan, forms = trial.plan, trial.forms
-        if self._code.pinned:
-            return
-        in_order = [index for index in self._possible_guests if index in plan.order]
-        hosts = [index for index in in_order if self._runs[index][0].node.label not in plan.demoted]
-        for chosen in (hosts, *([index] for index in hosts)):
-            yield replace(plan, order=tuple(i for i in plan.order if i not in chosen), guests=(*plan.guests, *chosen))
-        guest_names = {self._runs[index][0].node.label for index in plan.guests}
-        demotable = sorted(forms.demotable.keys() - guest_names, key=lambda name: (forms.demotable[name], str(name)))
-        if self._may_poke():
-            yield from (replace(plan, demoted=plan.demoted ^ {name}) for name in demotable if name not in plan.promoted)
-            unpoked = [name for name in demotable if name not in plan.demoted | plan.promoted]
-            for count in range(2, len(unpoked) + 1):
-                yield replace(plan, demoted=plan.demoted | set(unpoked[:count]))
-        for name in (*forms.promotable, *sorted(plan.promoted, key=str)):
-            yield replace(plan, promoted=plan.promoted ^ {name})
-        for index in plan.guests:
-            others = tuple(other for other in plan.guests if other != index)
-            yield replace(plan, order=(*plan.order, index), guests=others)
-            yield from (replace(plan, guests=(*others[:at], index, *others[at:])) for at in range(len(plan.guests)))
-        for index in plan.order[1:]:
-            others = tuple(other for other in plan.order if other != index)
-            yield from (replace(plan, order=(*others[:at], index, *others[at:])) for at in range(1, len(plan.order)))
-
-    def _polished(self, trial: _Trial) -> _Trial:
-        best, wishes = _thoroughly(trial), trial.forms.promotable
-        for name in sorted(wishes, key=lambda name: -wishes[name])[:_PROMOTIONS_FOR_SPEED]:
-            plan = replace(best.plan, promoted=best.plan.promoted | {name})
-            if plan in self._too_long:
-                continue
-            if (other := self._try(plan)).breaks.left_over:
-                self._too_long.add(plan)
+    def climb(self, until: float, is_fitting_enough: bool = False) -> None:
+        """Until no move helps, or the meter shows so many steps."""
+        while self._meter.spent < until and self.best.fullness < HOPELESS and not (is_fitting_enough and self.fits):
+            fresh = (move for move in self._neighbours(self.best) if move.name not in self._made)
+            if move := next((each for each in fresh if each.plan not in self._tried), None):
+                self._made.add(move.name)
+                self._keep_if_better(self._try(move.plan))
+            elif self._made:
+                self._made = set()
             else:
-                best = min(best, _thoroughly(other), key=lambda trial: trial.breaks.score)
-        return best
+                return
+
+    def wander(self, until: float, is_fitting_enough: bool = False) -> None:
+        """Takes worse plans too, as long as they are better than those of a while ago."""
+        chance, current = random.Random(0), self.best
+        earlier = deque([current.breaks.score] * _MEMORY)
+        repeats = 0
+        while self._meter.spent < until and repeats < _MOST_MOVES_DRAWN_FROM and not (is_fitting_enough and self.fits):
+            moves = list(
+                islice(chain(self._neighbours(current), self._moves.for_room(current)), _MOST_MOVES_DRAWN_FROM)
+            )
+            if not moves:
+                return
+            plan = moves[int(len(moves) * chance.random() ** 2)].plan
+            repeats = repeats + 1 if plan in self._tried else 0
+            trial = self._try(plan)
+            if trial and trial.breaks.score <= max(current.breaks.score, earlier[0]):
+                current = trial
+                self._keep_if_better(trial)
+            if not repeats:
+                earlier.append(current.breaks.score)
+                earlier.popleft()
+
+    def _neighbours(self, trial: Trial) -> Iterator[Move]:
+        if self._is_for_speed and not trial.breaks.left_over:
+            return self._moves.for_speed(trial)
+        return self._moves.for_room(trial)
+
+    def outcome(self) -> Outcome:
+        """The best that can be written. After a failure the search can go on, knowing more of the names' lengths."""
+        beam = self._meter.effort.last_beam
+        ranked = sorted(filter(None, self._tried.values()), key=lambda trial: trial.breaks.score)
+        self._keep_if_better(self._trials.tried(self.best.plan, beam, self._price))
+        outcomes = [Outcome(self.best, self._price, None)]
+        for trial in (self.best, *ranked[1 : 1 + _RUNNERS_UP]):
+            best = outcomes[0]
+            if trial.breaks.left_over or (best.written and best.trial.breaks.score <= trial.breaks.score):
+                break
+            self._meter.spend_on_layout(3 * len(trial.forms.pieces))
+            outcomes = [*(outcomes if trial is not self.best else ()), self._trials.written(trial, beam, self._price)]
+            outcomes.sort(key=lambda each: each.trial.breaks.score)
+        self.has_learnt = not outcomes[0].written and self.fits
+        if self.has_learnt:
+            self.best, self._price, self._tried = outcomes[0].trial, outcomes[0].price, {}
+        return outcomes[0]

@@ -24,10 +24,14 @@ class Way(Enum):
 
 
 class Ways:
-    """Marks in `starts` must be reached by their numbers, and those in `spots` have no line of their own."""
+    """Marks in `starts` must be reached by their numbers, and those in `spots` have no line of their own.
 
-    def __init__(self, code: Code, starts: set[Label], spots: set[Label]) -> None:
+    `front` is the mark at which the front stream begins. No FOR can skip from one stream to the other.
+    """
+
+    def __init__(self, code: Code, starts: set[Label], spots: set[Label], front: Label | None = None) -> None:
         self.starts, self.spots, self._flow = starts, spots, code.ask(Flow)
+        self.front = self._flow.marks[front] if front else self._flow.end
         self.jumps: dict[Label, list[int]] = defaultdict(list)
         for index, each in enumerate(code.statements):
             if each.target and each.kind in (Kind.UNLESS, Kind.GO_TO):
@@ -46,12 +50,15 @@ class Ways:
         landing = [at for at in flow.sources(here) if at >= 0 and flow.nodes[at].kind in (Kind.FOR, Kind.NEXT)]
         return [here - 1, *landing] if here and flow.code.statements[here - 1].falls_through else landing
 
+    def _may_skip(self, index: int, here: int) -> bool:
+        return index < here and (here < self.front or self.front <= index)
+
     def _unset_bits(self) -> int:
         flow = self._flow
         uses, kills = [0] * flow.end, [0] * flow.end
         for name, jumps in self.jumps.items():
             here = flow.marks[name]
-            tests = [index for index in jumps if index < here and flow.nodes[index].kind == Kind.UNLESS]
+            tests = [index for index in jumps if self._may_skip(index, here) and flow.nodes[index].kind == Kind.UNLESS]
             for index in jumps:
                 uses[index] |= _bits(_AFTER_ITS_MARK, index)
                 kills[here] |= _bits(_AFTER_ITS_MARK, index)
@@ -70,7 +77,7 @@ class Ways:
         if not unset & _bits(_AFTER_THE_FIRST_TEST, here):
             self.rooted.add(name)
         for index in jumps:
-            if index < here and is_joinable and (nodes[index].kind == Kind.UNLESS or not has_line):
+            if self._may_skip(index, here) and is_joinable and (nodes[index].kind == Kind.UNLESS or not has_line):
                 self.of[index] = Way.JOIN
             elif has_line or unset & _bits(_AFTER_ITS_MARK, index):
                 self.of[index] = Way.START

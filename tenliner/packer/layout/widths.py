@@ -11,7 +11,7 @@ from tenliner.packer.options import Budget
 
 
 class Widths:
-    """Takes every name and line number to be as short as can be, until it learns otherwise."""
+    """Takes every name and line number to be as short as can be, unless it knows otherwise."""
 
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
@@ -27,10 +27,13 @@ class Widths:
     def excess(self, node: Node) -> int:
         return self.of(node) + (GUARD_OVER_IF if node.kind == Kind.UNLESS else 0) - self.widest
 
-    def learn(self, spellings: Mapping[Symbol | Label, str]) -> None:
+    def knowing(self, spellings: Mapping[Symbol | Label, str]) -> "Widths":
+        """With no name or label shorter than it has been seen to be."""
+        wiser = Widths(self.budget)
+        wiser._lengths = dict(self._lengths)
         for name, spelling in spellings.items():
-            self._lengths[name] = max(len(spelling), self._lengths.get(name, 0))
-        self._known.clear()
+            wiser._lengths[name] = max(len(spelling), self._lengths.get(name, 0))
+        return wiser
 
     def of(self, node: Node) -> int:
         if node not in self._known:

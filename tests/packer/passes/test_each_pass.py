@@ -59,16 +59,14 @@ def each_case(outcome):
     return pytest.mark.parametrize("case", chosen, ids=[f"{case.name}: {case.reason}" for case in chosen])
 
 
-def run_alone(
-    name, text, limit=80, unlistable=False, worth=0, declared=0, share=1, keep="", saved=False, after=None, played=False
-):
+def run_alone(name, text, limit=80, unlistable=False, worth=0, share=1, keep="", saved=False, after=None, played=False):
     """The code before and after the pass. `saved` gives it saved variables, and `after` is a pass to run first.
 
     `worth` is how many characters all of its time is worth. With `played`, its runs are measured and not guessed.
     """
     code = code_of(text, keep.split(), saved, played)
     price = price_for(code, Widths(Budget(int(limit))), float(worth))
-    settings = Settings(price, unlistable, int(declared), float(share))
+    settings = Settings(price, unlistable, float(share))
     if after:
         code = without_idle_marks(PASSES[after].run(code, settings))
     return code, without_idle_marks(PASSES[name].run(code, settings))

@@ -1,0 +1,206 @@
+"""A plan says what goes where. The code is cut into ranges of statements, which jumps join again in any order."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, zip_longest
+from typing import NamedTuple
+
+from tenliner.basic.tree import Kind, Label, Node, Purpose
+from tenliner.packer.analysis import Flow, Traffic, opposite, skips
+from tenliner.packer.ir import Code, Statement, jump, make, mark, spoils_stack, unless, without_idle_marks
+
+Ranges = tuple[range, ...]
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Indices are of the code's statements."""
+
+    back: Ranges
+    front: Ranges = ()
+    # Ranges that are entered by GO SUB and left by RETURN, which need no line or POKEs to come back to.
+    calls: frozenset[range] = frozenset()
+    # Conditions that are written `IF NOT c THEN GO TO`, so that a long branch need not be searched through.
+    inverted: frozenset[int] = frozenset()
+    # Marks that are given the start of a line, and marks that must do without.
+    promoted: frozenset[Label] = frozenset()
+    demoted: frozenset[Label] = frozenset()
+    # How many functions stand before all else.
+    opening: int = 0
+
+    def moving(self, ranges: Sequence[range], to_front: bool, before: int | None = None) -> "Plan":
+        """With these at the end of a stream, or before the range that starts at `before`."""
+        back, front = _without(self.back, ranges), _without(self.front, ranges)
+        stream = front if to_front else back
+        at = next((index for index, each in enumerate(stream) if each.start == before), len(stream))
+        stream = (*stream[:at], *ranges, *stream[at:])
+        return replace(self, back=back if to_front else stream, front=stream if to_front else front)
+
+
+def _without(stream: Ranges, holes: Sequence[range]) -> Ranges:
+    for hole in holes:
+        sides = (
+            (range(each.start, min(each.stop, hole.start)), range(max(each.start, hole.stop), each.stop))
+            for each in stream
+        )
+        stream = tuple(side for both in sides for side in both if side)
+    return stream
+
+
+def first_plan(code: Code) -> Plan:
+    """In the order of the text, but a run that only one jump leads to follows that jump."""
+    statements, flow = code.statements, code.ask(Flow)
+    if code.pinned or flow.end in flow.skips.values():
+        return Plan((range(flow.end),))
+    searched = {index for first, last in flow.skips.items() for index in range(first + 1, last + 1)}
+    cuts = [0]
+    for index in range(1, flow.end):
+        is_tested = any(cuts[-1] <= at < index and flow.nodes[at].kind == Kind.UNLESS for at in flow.sources(index))
+        if not statements[index - 1].falls_through and index not in searched and not is_tested:
+            cuts.append(index)
+    waiting = {start: range(start, stop) for start, stop in pairwise([*cuts, flow.end])}
+    led = {}
+    for run in waiting.values():
+        last = statements[run[-1]]
+        if last.kind == Kind.GO_TO and last.target and code.references[last.target] == 1:
+            led[run] = flow.marks[last.target]
+    order = []
+    for start in sorted(waiting, key=lambda start: start > 0 and start in led.values()):
+        while start in waiting:
+            order.append(waiting.pop(start))
+            start = led.get(order[-1], -1)
+    return Plan(tuple(order))
+
+
+class Arranged(NamedTuple):
+    code: Code
+    # The mark at which the front stream begins, and the marks of the back stream that it jumps to.
+    front: Label | None
+    exits: frozenset[Label]
+
+
+def arranged(code: Code, plan: Plan) -> Arranged | None:
+    """The code in the plan's order. None if a FOR would then skip to another NEXT."""
+    arranger = _Arranger(code, plan)
+    streams = [list(arranger.stream(ranges)) for ranges in (plan.back, plan.front)]
+    if not _skips_hold(code.ask(Flow), *streams):
+        return None
+    back, front = (list(arranger.marked(stream)) for stream in streams)
+    result = without_idle_marks(code.with_statements((*back, *front)))
+    if not front:
+        return Arranged(result, None, frozenset())
+    count = sum(each.kind != Kind.MARK for each in back)
+    border = [index for index, each in enumerate(result.statements) if each.kind != Kind.MARK][count - 1] + 1
+    if result.statements[border].kind != Kind.MARK:
+        return None
+    targets = {each.target for each in result.statements[border:] if each.kind in (Kind.GO_TO, Kind.UNLESS)}
+    exits = frozenset(each.node.label for each in result.statements[:border] if each.node.label in targets)
+    return Arranged(result, result.statements[border].node.label, exits)
+
+
+class _Placed(NamedTuple):
+    """`origin` is the index of the statement that it is, or is a copy of."""
+
+    statement: Statement
+    origin: int = -1
+    is_copy: bool = False
+
+
+def _skips_hold(flow: Flow, back: Sequence[_Placed], front: Sequence[_Placed]) -> bool:
+    for stream, other in ((back, front), (front, back)):
+        foreign = {each.statement.node.args[0].symbol for each in other if each.statement.kind == Kind.NEXT}
+        for first, last in skips([each.statement.node for each in stream]).items():
+            found = stream[last].origin if last < len(stream) else flow.end
+            if found != flow.skips[stream[first].origin] or stream[first].statement.node.args[0].symbol in foreign:
+                return False
+    return True
+
+
+class _Arranger:
+    def __init__(self, code: Code, plan: Plan) -> None:
+        self._statements, self._plan = code.statements, plan
+        self._flow, self._traffic = code.ask(Flow), code.ask(Traffic)
+        self._entered = {each.start: each for each in plan.calls}
+        self._left = {each.stop for each in plan.calls}
+        # The statements that need a mark before them, and how many of their runs a copy has taken over.
+        self._cuts: set[int] = set()
+        self._spared: dict[int, float] = {}
+
+    def stream(self, ranges: Ranges) -> Iterator[_Placed]:
+        for each, onward in zip_longest(ranges, [following.start for following in ranges[1:]]):
+            for index in each:
+                statement = self._statements[index]
+                if index in self._plan.inverted:
+                    yield from self._inverted(index)
+                elif index == each[-1] and self._is_idle_jump(statement, onward):
+                    yield _Placed(statement.with_node(mark(_cut(index))))
+                else:
+                    yield _Placed(statement, index)
+            if self._statements[each[-1]].falls_through and each.stop < self._flow.end:
+                yield from map(_Placed, self._leaving(each.stop, onward))
+
+    def marked(self, stream: Sequence[_Placed]) -> Iterator[Statement]:
+        for statement, index, is_copy in stream:
+            if index in self._cuts and not is_copy:
+                yield statement.with_node(mark(_cut(index)))
+            spared = 0 if is_copy else self._spared.get(index, 0)
+            yield statement.running(max(0, statement.runs - spared)) if spared else statement
+
+    def _is_idle_jump(self, statement: Statement, onward: int | None) -> bool:
+        target = statement.target if statement.kind == Kind.GO_TO else None
+        return target is not None and self._flow.marks[target] == onward
+
+    def _leaving(self, stop: int, onward: int | None) -> Iterator[Statement]:
+        """What takes control on from the end of a range."""
+        last = self._statements[stop - 1].running(self._traffic.passing(stop))
+        if stop in self._left:
+            yield last.with_node(make(Kind.RETURN))
+            return
+        if call := self._entered.get(stop):
+            yield last.with_node(jump(self._label(stop), Kind.GO_SUB))
+            stop = call.stop
+        if stop != onward:
+            yield last.with_node(jump(self._label(stop)))
+
+    def _label(self, index: int) -> Label:
+        if self._statements[index].kind == Kind.MARK:
+            return self._statements[index].node.label
+        self._cuts.add(index)
+        return _cut(index)
+
+    def _inverted(self, index: int) -> Iterator[_Placed]:
+        """unless c GO TO a → unless NOT c GO TO on: GO TO a: on:, or with a copy of the jump or NEXT that is at a."""
+        test, jumps = self._statements[index], self._traffic.jumps(index)
+        on, away = Label(f"on{index}", Purpose.MOVED), test.running(jumps)
+        yield _Placed(test.with_node(unless(opposite(test.node.args[0]), on)), index)
+        there = copied_landing(self._flow, self._plan, index)
+        if there is None:
+            yield _Placed(away.with_node(jump(test.node.args[1].label)))
+        else:
+            landing = self._statements[there]
+            self._spared[there] = self._spared.get(there, 0) + jumps
+            yield _Placed(landing.running(jumps), there, is_copy=True)
+            if landing.kind == Kind.NEXT:
+                out = jumps * (1 - self._traffic.jumps(there) / landing.runs) if landing.runs else 0
+                yield _Placed(landing.with_node(jump(self._label(there + 1))).running(out))
+        yield _Placed(test.with_node(mark(on)))
+
+
+def _cut(index: int) -> Label:
+    return Label(f"cut{index}", Purpose.MOVED)
+
+
+def may_invert(test: Node) -> bool:
+    return test.kind == Kind.UNLESS and not spoils_stack(test)
+
+
+def copied_landing(flow: Flow, plan: Plan, index: int) -> int | None:
+    """Where the statement is that an inverted condition can run in place of a jump to it."""
+    there = flow.anchors(index)[0]
+    while there < flow.end - 1 and flow.nodes[there].kind == Kind.MARK:
+        there += 1
+    kind = flow.nodes[there].kind
+    is_apart = any((index in call) != (there + (kind == Kind.NEXT) in call) for call in plan.calls)
+    is_apart |= any((index in call) != (there in call) for call in plan.calls)
+    is_a_jump = kind == Kind.RETURN or (kind == Kind.GO_TO and flow.code.statements[there].target is not None)
+    return there if (is_a_jump or (kind == Kind.NEXT and there + 1 < flow.end)) and not is_apart else None

@@ -1,0 +1,105 @@
+"""Tries a plan out: writes its jumps, finds its line breaks, and in the end makes a program of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+from tenliner.basic.tree import Kind
+from tenliner.contest.counting import line_length
+from tenliner.packer.analysis import StringContents
+from tenliner.packer.emit.program import Written
+from tenliner.packer.ir import Code, Statement, make
+from tenliner.packer.layout.assembly import assemble
+from tenliner.packer.layout.filler import Filler
+from tenliner.packer.layout.jump_forms import Forms, choose_forms
+from tenliner.packer.layout.line_breaks import Breaker, Breaks
+from tenliner.packer.layout.pieces import Role
+from tenliner.packer.layout.plans import Plan, arranged
+from tenliner.packer.layout.price import Price
+
+# POKE can jump only while the high byte of the line number stays 0.
+_HIGHEST_POKED_LINE = 255
+_TRIES_AT_SPELLING = 4
+
+
+@dataclass(frozen=True)
+class Trial:
+    plan: Plan
+    forms: Forms
+    filler: Filler
+    breaks: Breaks
+    # The share of all the lines that it would take with no gaps and no IFs.
+    fullness: float
+
+
+class Outcome(NamedTuple):
+    """The trial as it turned out, and what it was priced by. There is a program if all fits."""
+
+    trial: Trial
+    price: Price
+    written: Written | None
+
+    @property
+    def length(self) -> int:
+        rule = self.price.widths.budget.rule
+        return sum(line_length(line, rule) for line in self.written.program.lines) if self.written else 0
+
+
+def _with_empty_lines_kept(code: Code) -> Iterator[Statement]:
+    for each, following in zip(code.statements, (*code.statements[1:], None), strict=True):
+        yield each
+        if each.kind == Kind.MARK and each.node.label in code.pinned and (not following or following.kind == Kind.MARK):
+            yield each.with_node(make(Kind.REM))
+
+
+class Trials:
+    """For one code. With `cuts_any_print`, a line may end within a text, or where colours must be set again."""
+
+    def __init__(self, code: Code, price: Price, cuts_any_print: bool = False) -> None:
+        self.code, self.price, budget = code, price, price.widths.budget
+        self._is_to_be_cut = (lambda node: True) if cuts_any_print else price.widths.is_too_wide
+        pinned = sorted(code.pinned.values())
+        first = pinned[-1] + 1 if pinned else budget.first_line
+        self._numbers = [*pinned, *range(first, first + budget.lines)][: budget.lines]
+        self.may_poke = self._numbers[-1] <= _HIGHEST_POKED_LINE and not code.pinned
+        self.forms = cache(self._choose_forms)
+        self._filler = cache(lambda widths, opening: Filler(code, widths, opening))
+
+    def _choose_forms(self, plan: Plan) -> Forms | None:
+        if not (found := arranged(self.code, plan)):
+            return None
+        code = found.code.with_statements(_with_empty_lines_kept(found.code))
+        demoted = (plan.demoted | found.exits) - plan.promoted if self.may_poke else ()
+        texts = self.code.ask(StringContents)
+        forms = choose_forms(code, texts, self._is_to_be_cut, plan.promoted, demoted, found.front)
+        *others, last = forms.pieces
+        is_idle = last.text.kind == Kind.END and others and others[-1].role not in (Role.START, Role.SPOT, Role.LOOP)
+        if is_idle and forms.front == len(forms.pieces):
+            forms.pieces, forms.front = others, len(others)
+        return forms
+
+    def tried(self, plan: Plan, beam: int, price: Price | None = None) -> Trial | None:
+        """None for a plan that would change the program."""
+        price, forms = price or self.price, self.forms(replace(plan, opening=0))
+        filler = self._filler(price.widths, plan.opening)
+        if not forms or filler.opening_width + len(self.code.first_codes) > price.widths.widest:
+            return None
+        breaker = Breaker(forms.pieces, forms.front, filler, price, self._numbers, self.code)
+        return Trial(plan, forms, filler, breaker.search(beam), breaker.fullness)
+
+    def written(self, trial: Trial, beam: int, price: Price) -> Outcome:
+        """A name or a line's number that turns out longer than was assumed sends it round again."""
+        budget = price.widths.budget
+        for _ in range(_TRIES_AT_SPELLING):
+            assembled = assemble(self.code, trial.forms.pieces, trial.filler, trial.breaks, self._numbers)
+            if any(assembled.numbers[name] != number for name, number in self.code.pinned.items()):
+                break
+            if all(line_length(line, budget.rule) <= budget.limit for line in assembled.written.program.lines):
+                return Outcome(trial, price, assembled.written)
+            price = replace(price, widths=price.widths.knowing(assembled.spellings))
+            if not (again := self.tried(trial.plan, beam, price)):
+                break
+            if (trial := again).breaks.left_over:
+                return Outcome(trial, price, None)
+        return Outcome(replace(trial, breaks=Breaks((), budget.limit, (budget.limit, 0))), price, None)
