@@ -82,11 +82,13 @@ def _line(pieces: Sequence[Piece], lines: Sequence[Line], index: int) -> Iterato
     before, after, is_closed = lines[index]
     has_front = after.front > before.front
     if has_front:
-        if index and lines[index - 1].is_closed:
+        if before.front > lines[0].before.front and pieces[before.front - 1].statement.falls_through:
             yield Piece(Role.START, pieces[before.front].statement.with_node(mark(_hop(before.front))), EMPTY)
         yield from _part(pieces, range(before.front, after.front), opens_line=True, has_ifs=True)
-    if is_closed:
-        yield _leaving(pieces[after.front - 1], after.front, is_to_a_line=True)
+    if has_front and pieces[after.front - 1].statement.falls_through:
+        # Where there is no GO TO, control still passes over whatever else the line holds.
+        leaving = _leaving(pieces[after.front - 1], after.front, is_to_a_line=True)
+        yield leaving if is_closed else replace(leaving, text=EMPTY)
     if after.back == before.back:
         return
     if before.leaving == Back.HOPS:
