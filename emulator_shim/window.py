@@ -32,6 +32,10 @@ class HostWindow:
             # The first call only leaves the full screen; SDL takes no new size until it has.
             for _ in range(2):
                 pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
+        self.forget_picture()
+
+    def forget_picture(self) -> None:
+        """Makes the next frame draw everything, as is needed once the window has been covered or resized."""
 
     def close(self) -> None:
         pygame.display.quit()
@@ -49,10 +53,6 @@ class Window(HostWindow):
         self._small.set_palette(PALETTE)
         self._shown: Picture | None = None
         self._shown_area = self.area()
-
-    def toggle_full_screen(self) -> None:
-        super().toggle_full_screen()
-        self.forget_picture()
 
     def area(self) -> pygame.Rect:
         """Where in the window the picture is."""
@@ -84,5 +84,4 @@ class Window(HostWindow):
         pygame.display.update(surface.get_rect() if band == area else band)
 
     def forget_picture(self) -> None:
-        """Makes the next `show` draw everything, as is needed once the window has been covered or resized."""
         self._shown = None

@@ -98,7 +98,7 @@ class Minesweeper(FlatGame):
         page.fill(Area(0, 0, width, _WINDOW.height), PLAIN)
         page.write(0, 0, self.rules.title.center(width), TITLE)
         page.put(0, 0, picture("close_box"), page.add(Control(Area(0, 0), self.quit, "Close"), BUTTON))
-        maximise = Control(Area(width - 1, 0), self.toggle_full_screen, "Maximise")
+        maximise = Control(Area(width - 1, 0), self.window.toggle_full_screen, "Maximise")
         page.put(width - 1, 0, picture("maximise_box"), page.add(maximise, BUTTON))
         page.write(1, 3, f"{self.board.flags_left:03}", _COUNTER)
         page.write(width - 4, 3, f"{min(int(self.seconds), _MOST_SECONDS):03}", _COUNTER)

@@ -37,9 +37,3 @@ class SpectrumScreen(Screen):
     def show(self) -> None:
         self.shows_flash_swapped = self.is_flash_swapped
         self.window.show(render(self.page.display(), [(0, self.border)], self.shows_flash_swapped))
-
-    def toggle_full_screen(self) -> None:
-        self.window.toggle_full_screen()
-
-    def forget_picture(self) -> None:
-        self.window.forget_picture()

@@ -4,7 +4,7 @@ from emulator_shim.host import pygame
 from emulator_shim.screen import PALETTE
 from emulator_shim.window import HostWindow
 from tenliner.games.three_d.panel import picture_area, zoom_bar
-from tenliner.games.ui.canvas import CLEAR, Area, Canvas, Spot
+from tenliner.games.ui.canvas import CLEAR, Area, Canvas
 
 _FIRST_SIZE = (960, 720)
 # The fewest cells that the controls fit in, and the pixels of one before it is enlarged.
@@ -38,9 +38,6 @@ class Display(HostWindow):
     @property
     def zoom_bar_rect(self) -> pygame.Rect:
         return self.rect(zoom_bar(*self.cells))
-
-    def spot_at(self, pixel: tuple[int, int]) -> Spot:
-        return pixel[0] // self.cell[0], pixel[1] // self.cell[1]
 
     def rect(self, area: Area) -> pygame.Rect:
         width, height = self.cell

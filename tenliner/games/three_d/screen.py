@@ -47,10 +47,11 @@ _SMALLEST_HINT = 24
 class ThreeD(GameScreen):
     """With a `setup` it starts at once; without, it asks."""
 
+    window: Display
     help_lines = HELP
 
     def __init__(self, arcade: Arcade, setup: Setup | None) -> None:
-        self.display, self.painter = Display(THREE_D.title), Painter()
+        self.window, self.painter = Display(THREE_D.title), Painter()
         first = setup or arcade.preferences.settings.setup(THREE_D.name)
         super().__init__(arcade, first, COMPILED)
         self.viewer = Viewer(first.size)
@@ -59,7 +60,7 @@ class ThreeD(GameScreen):
         self._looks: Bytes | None = None
         self._contents: Contents | None = None
         self._blast_centre = self.cursor
-        self._mouse = Mouse(self.display)
+        self._mouse = Mouse(self.window)
         self.start(first)
 
         def ready(_: None) -> None:
@@ -73,7 +74,7 @@ class ThreeD(GameScreen):
         camera, spread = self.viewer.now()
         scheme = scheme_called(self.arcade.preferences.settings.scheme)
         self._contents = self._contents_in(self.viewer.view)
-        size = self.display.picture_rect.size
+        size = self.window.picture_rect.size
         return Scene(self._contents, camera, scheme, size, spread, self._blast, self._blast_centre, self.hovered)
 
     def take_up(self, game: Game, view: Record) -> None:
@@ -156,7 +157,7 @@ class ThreeD(GameScreen):
                 self._acts()[command]()
 
     def pick(self, pixel: Pixel) -> Position | None:
-        left, top = self.display.picture_rect.topleft
+        left, top = self.window.picture_rect.topleft
         return self.scene().pick((pixel[0] - left, pixel[1] - top))
 
     def leave(self) -> None:
@@ -164,20 +165,17 @@ class ThreeD(GameScreen):
         self.painter.close()
 
     def blank_page(self) -> Page:
-        return Page(*self.display.cells, CELL_HEIGHT)
+        return Page(*self.window.cells, CELL_HEIGHT)
 
     def spot_at(self, pixel: Pixel) -> Spot:
-        return self.display.spot_at(pixel)
+        return pixel[0] // self.window.cell[0], pixel[1] // self.window.cell[1]
 
     def pixel_at(self, spot: Spot) -> Pixel:
-        return self.display.rect(Area(*spot)).center
+        return self.window.rect(Area(*spot)).center
 
     def pixel_of(self, position: Position) -> Pixel:
         x, y = self.scene().pixel_of(position)
-        return x + self.display.picture_rect.x, y + self.display.picture_rect.y
-
-    def toggle_full_screen(self) -> None:
-        self.display.toggle_full_screen()
+        return x + self.window.picture_rect.x, y + self.window.picture_rect.y
 
     def tick(self) -> object:
         is_animated = self.viewer.is_moving or 0 < self._blast < 1
@@ -196,7 +194,7 @@ class ThreeD(GameScreen):
         panel.draw_panel(page, state, lambda command: partial(self.apply, command))
 
     def show(self) -> None:
-        surface, rect = self.display.surface, self.display.picture_rect
+        surface, rect = self.window.surface, self.window.picture_rect
         surface.fill((0, 0, 0))
         if self.is_paused or not self._is_ready:
             surface.fill(channels(scheme_called(self.arcade.preferences.settings.scheme).sky), rect)
@@ -209,7 +207,7 @@ class ThreeD(GameScreen):
                 explosion.draw_explosion(picture, scene.pixel_of(scene.blast_centre), scene.blast)
                 picture.scroll(*explosion.shake(scene.blast))
             surface.blit(picture, rect)
-        self.display.show(self.page)
+        self.window.show(self.page)
 
     def key(self, key: Key) -> None:
         if command := keys.command_for(key, self.viewer.view, self.hovered or self.cursor, bool(self.replay)):
@@ -220,7 +218,7 @@ class ThreeD(GameScreen):
             self.apply(command)
 
     def let_go(self) -> None:
-        self._mouse = Mouse(self.display)
+        self._mouse = Mouse(self.window)
 
     def _acts(self) -> dict[Do, Act]:
         return {

@@ -3,6 +3,7 @@
 import time
 
 from emulator_shim.host import pygame
+from emulator_shim.window import HostWindow
 from tenliner.games.ui.canvas import Area, Spot
 from tenliner.games.ui.dialog import Dialog
 from tenliner.games.ui.menu import Menu
@@ -22,6 +23,8 @@ Event = pygame.event.Event
 
 class Screen:
     """What fills a window. A subclass draws it, shows it, and takes the input that no dialog or control wants."""
+
+    window: HostWindow
 
     def __init__(self) -> None:
         self.is_open = True
@@ -101,12 +104,6 @@ class Screen:
     def show(self) -> None:
         raise NotImplementedError
 
-    def toggle_full_screen(self) -> None:
-        raise NotImplementedError
-
-    def forget_picture(self) -> None:
-        """The window has been covered or resized."""
-
     def tick(self) -> object:
         """Runs with every turn of the loop. The screen is drawn again when the result changes."""
         return None
@@ -143,7 +140,7 @@ class Screen:
         if event.type == pygame.QUIT:
             self.is_open, self.window_was_closed = False, True
         elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
-            self.forget_picture()
+            self.window.forget_picture()
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._pressed = None
             self.keys_down.clear()
@@ -168,7 +165,7 @@ class Screen:
         key = Key(name, text, bool(modifiers & APPLE), bool(modifiers & pygame.KMOD_SHIFT), event.key in self.keys_down)
         self.keys_down.add(event.key)
         if name == "f11" and not key.is_repeat:
-            self.toggle_full_screen()
+            self.window.toggle_full_screen()
         elif name.endswith(_MODIFIERS) or (name == "tab" and key.with_apple):
             return
         elif not (dialog := self.dialog):
