@@ -1,14 +1,40 @@
 """A scripted player, for tests, screenshots and benchmarks. It posts events and turns the game's own loop."""
 
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from emulator_shim.host import pygame
+from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, WIDTH
+from tenliner.games.flat.flat_game import FlatGame
+from tenliner.games.flat.spectrum_screen import SpectrumScreen
+from tenliner.games.grid import Position
+from tenliner.games.ui.canvas import Area, Spot
 from tenliner.games.ui.screen import LEFT, Screen
 from tenliner.games.ui.work import Work
 
+if TYPE_CHECKING:
+    # It loads numba, which the flat games do without.
+    from tenliner.games.three_d.screen import ThreeD
+
 Pixel = tuple[int, int]
 _MODIFIERS = {"ctrl": pygame.KMOD_LCTRL, "alt": pygame.KMOD_LALT, "cmd": pygame.KMOD_LGUI, "shift": pygame.KMOD_LSHIFT}
+
+
+def pixel_at(screen: Screen, spot: Spot) -> Pixel:
+    """The middle of a character cell."""
+    if not isinstance(screen, SpectrumScreen):
+        return cast("ThreeD", screen).window.rect(Area(*spot)).center
+    area = screen.window.area()
+    scale = area.width // WIDTH
+    return area.x + scale * (BORDER_WIDTH + 8 * spot[0] + 4), area.y + scale * (BORDER_HEIGHT + 8 * spot[1] + 4)
+
+
+def pixel_of(screen: "FlatGame | ThreeD", position: Position) -> Pixel:
+    """The middle of a cell of the board."""
+    if isinstance(screen, FlatGame):
+        return pixel_at(screen, (screen.board_area.x + position[0], screen.board_area.y + position[1]))
+    x, y = screen.scene().pixel_of(position)
+    return x + screen.window.picture_rect.x, y + screen.window.picture_rect.y
 
 
 class Hands:
@@ -68,4 +94,4 @@ class Hands:
         """Clicks in turn the first control of each name."""
         for label in labels:
             areas = {control.label: control.area for control in reversed(self.screen.page.controls)}
-            self.click(self.screen.pixel_at(areas[label][:2]))
+            self.click(pixel_at(self.screen, areas[label][:2]))

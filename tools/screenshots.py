@@ -28,7 +28,7 @@ from tenliner.games.ten_liners import generate
 from tenliner.games.three_d.screen import ThreeD
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.game_screen import GameScreen
-from tools.hands import Hands
+from tools.hands import Hands, pixel_of
 from tools.pilot import Pilot
 
 _GLIDE = 0.6
@@ -80,7 +80,7 @@ def _three_d(folder: Path) -> None:
     hands.settle()
     scene = screen.scene()
     numbers = [each for each in board.grid.positions() if board.state(each) == OPEN and scene.shows(each)]
-    hands.move(screen.pixel_of(min(numbers, key=lambda each: math.dist(each, (4, 2, 2)))))
+    hands.move(pixel_of(screen, min(numbers, key=lambda each: math.dist(each, (4, 2, 2)))))
     _save(folder / "3d.png")
     hands.move((0, 0))
     hands.keys("3 q q t")

@@ -14,7 +14,7 @@ from tenliner.games.flood import COVERED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.options import Setup
 from tenliner.games.ui.canvas import FLASH, GREEN, RED, YELLOW
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
-from tools.hands import Hands
+from tools.hands import Hands, pixel_at, pixel_of
 
 SWEEPER = Setup("minesweeper", (13, 13), 35, no_guess=True)
 FIELD = Setup("minefield", (10, 10), 18, no_guess=True)
@@ -42,7 +42,7 @@ def covered(screen, mines):
 
 def win(screen, hands):
     while not screen.game.is_over:
-        hands.click(screen.pixel_of(covered(screen, mines=False)[0]))
+        hands.click(pixel_of(screen, covered(screen, mines=False)[0]))
 
 
 def number_beside_both_kinds(screen):
@@ -58,7 +58,7 @@ def number_beside_both_kinds(screen):
 def begin(launch):
     def begin(setup):
         screen, hands = launch(setup.game, setup)
-        hands.click(screen.pixel_of((5, 5)))
+        hands.click(pixel_of(screen, (5, 5)))
         return screen, hands
 
     return begin
@@ -95,9 +95,9 @@ def test_the_keyboard_alone_wins(launch, setup):
 
 def test_a_cell_looks_pressed_until_the_button_is_let_go_elsewhere(launch):
     screen, hands = launch("minesweeper", SWEEPER)
-    hands.press(screen.pixel_of((1, 1)))
+    hands.press(pixel_of(screen, (1, 1)))
     assert drawn(screen, (1, 1))[0] == bytes(8)
-    hands.move(screen.pixel_of((2, 1)))
+    hands.move(pixel_of(screen, (2, 1)))
     assert (drawn(screen, (1, 1))[0], drawn(screen, (2, 1))[0]) == (picture("covered"), bytes(8))
     hands.release((0, 0))
     assert (drawn(screen, (2, 1))[0], screen.board.uncovered) == (picture("covered"), 0)
@@ -107,11 +107,11 @@ def test_a_cell_looks_pressed_until_the_button_is_let_go_elsewhere(launch):
 def test_both_buttons_uncover_around_a_number_only_once_it_is_satisfied(begin, buttons):
     screen, hands = begin(SWEEPER)
     number, mines, safe = number_beside_both_kinds(screen)
-    hands.click(screen.pixel_of(number), *buttons)
+    hands.click(pixel_of(screen, number), *buttons)
     assert {screen.board.state(each) for each in mines | safe} == {COVERED}
     for mine in mines:
-        hands.click(screen.pixel_of(mine), RIGHT)
-    hands.click(screen.pixel_of(number), *buttons)
+        hands.click(pixel_of(screen, mine), RIGHT)
+    hands.click(pixel_of(screen, number), *buttons)
     assert {screen.board.state(each) for each in safe} == {OPEN}
     assert f"{35 - len(mines):03}" in text(screen)
 
@@ -119,7 +119,7 @@ def test_both_buttons_uncover_around_a_number_only_once_it_is_satisfied(begin, b
 @pytest.mark.parametrize("apple", ["ctrl", "alt", "cmd"])
 def test_an_apple_click_does_not_count_flags(begin, apple):
     screen, hands = begin(FIELD)
-    hands.click(screen.pixel_of(number_beside_both_kinds(screen)[0]), modifier=apple)
+    hands.click(pixel_of(screen, number_beside_both_kinds(screen)[0]), modifier=apple)
     assert "Boom!" in text(screen)
 
 
@@ -128,10 +128,10 @@ def test_the_flag_pointer_cycles_a_cell(launch, toggle):
     screen, hands = launch("minefield", FIELD)
     hands.keys(toggle)
     for state in (FLAGGED, QUESTIONED, COVERED):
-        hands.click(screen.pixel_of((0, 0)))
+        hands.click(pixel_of(screen, (0, 0)))
         assert screen.board.state((0, 0)) == state
     hands.click_on("Pointer")
-    hands.click(screen.pixel_of((0, 0)))
+    hands.click(pixel_of(screen, (0, 0)))
     assert screen.board.state((0, 0)) == OPEN
 
 
@@ -144,7 +144,7 @@ def test_pause_stops_the_clock_and_hides_the_board(begin, skip_time, key):
     hands.keys("u")
     assert screen.is_paused
     assert len({drawn(screen, (x, y)) for x in range(10) for y in (0, 8, 9)}) == 1
-    hands.click(screen.pixel_of((0, 0)))
+    hands.click(pixel_of(screen, (0, 0)))
     assert 20 <= screen.seconds < 100
     assert (len(screen.game.turns), screen.is_paused) == (1, False)
 
@@ -159,7 +159,7 @@ def test_the_clock_ticks_by_itself_and_stops_at_999(begin, skip_time):
 def test_a_loss_shows_every_mine_and_can_be_undone_and_replayed(begin, skip_time):
     screen, hands = begin(SWEEPER)
     before, mines = screen.board.states.copy(), covered(screen, mines=True)
-    hands.click(screen.pixel_of(mines[0]))
+    hands.click(pixel_of(screen, mines[0]))
     assert {drawn(screen, mine)[0] for mine in mines} == {picture("mine")}
     assert [mine for mine in mines if paper(screen, mine) == RED] == mines[:1]
     hands.click_on("Replay")
@@ -191,7 +191,7 @@ def test_with_nothing_to_prove_a_hint_falls_back_on_safe_corners(begin):
 @pytest.mark.parametrize("keys", ["i", "z", "t t", "r"])
 def test_help_keeps_a_game_off_the_leaderboard_even_after_a_resume(begin, launch, keys):
     screen, hands = begin(SWEEPER)
-    hands.click(screen.pixel_of(covered(screen, mines=False)[0]))
+    hands.click(pixel_of(screen, covered(screen, mines=False)[0]))
     hands.keys(keys)
     screen.leave()
     screen, hands = launch("minesweeper")
@@ -223,8 +223,8 @@ def test_the_face_or_a_key_after_the_end_starts_a_new_game(begin, skip_time):
     screen, hands = begin(SWEEPER)
     hands.click_on("Face")
     assert screen.board.uncovered == 0
-    hands.click(screen.pixel_of((0, 0)))
-    hands.click(screen.pixel_of(covered(screen, mines=True)[0]))
+    hands.click(pixel_of(screen, (0, 0)))
+    hands.click(pixel_of(screen, covered(screen, mines=True)[0]))
     skip_time(1)
     hands.keys("x")
     assert (screen.board.uncovered, screen.game.setup) == (0, SWEEPER)
@@ -253,7 +253,7 @@ def test_minefields_menus_set_up_a_game_that_is_remembered(launch):
 def test_closing_the_window_keeps_an_unfinished_game_until_it_ends(begin, launch, skip_time, setup):
     first, hands = begin(setup)
     skip_time(30)
-    hands.click(first.pixel_of(covered(first, mines=True)[0]), RIGHT)
+    hands.click(pixel_of(first, covered(first, mines=True)[0]), RIGHT)
     pygame.event.post(pygame.event.Event(pygame.QUIT))
     first.run()
     second, hands = launch(setup.game)
@@ -261,7 +261,7 @@ def test_closing_the_window_keeps_an_unfinished_game_until_it_ends(begin, launch
     assert (second.board.mines == first.board.mines).all()
     assert second.is_paused and 30 <= second.seconds < 100
     hands.keys("space")
-    hands.click(second.pixel_of(covered(second, mines=True)[0]))
+    hands.click(pixel_of(second, covered(second, mines=True)[0]))
     assert not second.arcade.saves.listed(setup.game)
 
 
@@ -312,7 +312,7 @@ def test_no_run_of_keys_and_clicks_breaks_a_game_or_its_save(launch, told, setup
         if isinstance(each, str):
             hands.keys(each)
         else:
-            hands.click(screen.pixel_at(each[0]), each[1])
+            hands.click(pixel_at(screen, each[0]), each[1])
     screen.leave()
     for save in screen.arcade.saves.listed(setup.game):
         assert (screen.arcade.saves.load(save)[0].board.states == screen.game.board.states).all()

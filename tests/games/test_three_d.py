@@ -31,6 +31,7 @@ from tenliner.games.ui import game_screen
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
 from tenliner.games.ui.work import Work
 from tests.games.test_board import NaiveBoard
+from tools.hands import pixel_at, pixel_of
 
 SMALL = Setup("3d", (6, 6, 3), 9, no_guess=True)
 PICTURE = (96, 80)
@@ -204,7 +205,7 @@ def test_the_mouse_alone_sets_up_and_wins_a_game(play):
         target = having(screen.board, COVERED, mines=False)[0]
         while screen.viewer.view.centre[2] != target[2]:
             hands.click_on("<" if target[2] < screen.viewer.view.centre[2] else ">")
-        hands.click(screen.pixel_of(target))
+        hands.click(pixel_of(screen, target))
         assert screen.board.state(target) == OPEN
     hands.click_on("OK", "OK")
     assert screen.board.status is Status.WON
@@ -229,7 +230,7 @@ def test_a_slice_shows_every_block_of_its_layer(play, axis):
 @pytest.mark.parametrize("button", [LEFT, RIGHT])
 def test_a_drag_moves_the_camera_and_never_clicks_even_if_it_comes_back(play, button):
     screen, hands, _ = play()
-    before, (x, y) = screen.viewer.camera, screen.pixel_of((3, 3, 0))
+    before, (x, y) = screen.viewer.camera, pixel_of(screen, (3, 3, 0))
     hands.drag((x, y), (x + 40, y), (x + 2, y), button=button)
     after = screen.viewer.camera
     assert (after.target != before.target, after.yaw != before.yaw) == (button == LEFT, button == RIGHT)
@@ -245,19 +246,19 @@ def test_a_drag_moves_the_camera_and_never_clicks_even_if_it_comes_back(play, bu
 def test_both_buttons_clear_around_a_number_only_with_all_its_flags(play, buttons, modifier):
     screen, hands, _ = play(Setup("3d", (7, 7, 1), 12))
     board = screen.board
-    hands.click(screen.pixel_of(number := (3, 3, 0)))
+    hands.click(pixel_of(screen, number := (3, 3, 0)))
     mines = [each for each in board.grid.neighbours(number) if board.is_mine(each)]
-    hands.click(screen.pixel_of(number), *buttons, modifier=modifier)
+    hands.click(pixel_of(screen, number), *buttons, modifier=modifier)
     assert mines and board.uncovered == 1
     for mine in mines:
-        hands.click(screen.pixel_of(mine), RIGHT)
-    hands.click(screen.pixel_of(number), *buttons, modifier=modifier)
+        hands.click(pixel_of(screen, mine), RIGHT)
+    hands.click(pixel_of(screen, number), *buttons, modifier=modifier)
     assert {board.state(each) for each in board.grid.neighbours(number)} == {FLAGGED, OPEN}
 
 
 def test_the_zoom_bar_and_the_wheel_go_from_the_whole_grid_to_one_block(play):
     screen, hands, _ = play()
-    x, y = screen.pixel_at((42, 15))
+    x, y = pixel_at(screen, (42, 15))
     hands.drag((x, y), (x, 0))
     assert screen.viewer.camera.zoom == pytest.approx(1)
     hands.post(pygame.MOUSEWHEEL, x=0, y=-99)
@@ -266,11 +267,11 @@ def test_the_zoom_bar_and_the_wheel_go_from_the_whole_grid_to_one_block(play):
 
 def test_every_hint_is_brought_into_sight_and_undo_survives_the_explosion(play):
     screen, hands, rest = play(Setup("3d", (7, 7, 7), 41, no_guess=True))
-    hands.click(screen.pixel_of((6, 0, 0)))
+    hands.click(pixel_of(screen, (6, 0, 0)))
     for _ in range(8):
         hands.click_on("Hint")
         rest()
-        hands.click(screen.pixel_of(safe := screen.hint.safe))
+        hands.click(pixel_of(screen, safe := screen.hint.safe))
         assert screen.board.state(safe) == OPEN
     screen.play(Action.UNCOVER, having(screen.board, COVERED, mines=True)[0])
     hands.settle()
@@ -282,7 +283,7 @@ def test_every_hint_is_brought_into_sight_and_undo_survives_the_explosion(play):
 
 def test_a_resumed_game_has_the_same_board_clock_and_camera(play, skip_time):
     first, hands, _ = play()
-    hands.click(first.pixel_of((5, 0, 0)))
+    hands.click(pixel_of(first, (5, 0, 0)))
     hands.drag((100, 100), (160, 130), button=RIGHT)
     skip_time(100)
     hands.click_on("Exploded", "Y", "5", "Save and exit")
@@ -325,7 +326,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(play, monkeypatch):
             has_stopped.set()
 
     monkeypatch.setattr(game_screen, "lay_mines", endless)
-    hands.drag(screen.pixel_of((5, 0, 0)))
+    hands.drag(pixel_of(screen, (5, 0, 0)))
     assert isinstance(screen.dialog, Work)
     hands.click_on("Cancel")
     assert has_stopped.wait(30)

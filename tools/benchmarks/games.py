@@ -19,7 +19,7 @@ from tenliner.games.options import Setup
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.screen import Screen
 from tools.benchmarks.measuring import measure, virtual_screen
-from tools.hands import Hands
+from tools.hands import Hands, pixel_of
 
 # The real command, ended as soon as a frame is on the screen with no work pending.
 _UNTIL_FIRST_FRAME = """
@@ -88,9 +88,9 @@ def _clicks_and_idling() -> None:
     hands, board, times = Hands(screen), screen.board, []
     for position in board.grid.positions():
         if board.state(position) == COVERED and not board.is_mine(position) and board.safe_left > 100:
-            hands.press(screen.pixel_of(position))
+            hands.press(pixel_of(screen, position))
             before = screen.page.display()
-            times.append(milliseconds(partial(hands.release, screen.pixel_of(position))))
+            times.append(milliseconds(partial(hands.release, pixel_of(screen, position))))
             assert screen.page.display() != before
     print(f"a click to its frame: median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms of {len(times)}")
     arcade.sound("click")

@@ -185,9 +185,6 @@ class FlatGame(SpectrumScreen, GameScreen):
     def let_go(self) -> None:
         self._buttons, self._pending = set(), None
 
-    def pixel_of(self, position: Position) -> tuple[int, int]:
-        return self.pixel_at((self.board_area.x + position[0], self.board_area.y + position[1]))
-
     def _under_the_mouse(self) -> Position | None:
         area, spot = self.board_area, self.spot_at(self.mouse) if self.mouse else None
         return (spot[0] - area.x, spot[1] - area.y) if spot and area.holds(spot) else None

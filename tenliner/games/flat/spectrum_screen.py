@@ -29,11 +29,6 @@ class SpectrumScreen(Screen):
         x, y = ((along - start) * WIDTH // area.width for along, start in zip(pixel, area.topleft, strict=True))
         return (x - BORDER_WIDTH) // 8, (y - BORDER_HEIGHT) // 8
 
-    def pixel_at(self, spot: Spot) -> tuple[int, int]:
-        area = self.window.area()
-        scale = area.width // WIDTH
-        return area.x + scale * (BORDER_WIDTH + 8 * spot[0] + 4), area.y + scale * (BORDER_HEIGHT + 8 * spot[1] + 4)
-
     def show(self) -> None:
         self.shows_flash_swapped = self.is_flash_swapped
         self.window.show(render(self.page.display(), [(0, self.border)], self.shows_flash_swapped))

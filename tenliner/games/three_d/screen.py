@@ -33,7 +33,7 @@ from tenliner.games.three_d.view import FOCUS_SIDES, View
 from tenliner.games.three_d.viewer import Viewer
 from tenliner.games.three_d.warm_up import warm_up
 from tenliner.games.ui.arcade import Arcade
-from tenliner.games.ui.canvas import Area, Spot
+from tenliner.games.ui.canvas import Spot
 from tenliner.games.ui.dialog import Act, Question, ignore
 from tenliner.games.ui.game_screen import GameScreen
 from tenliner.games.ui.page import Key, Page
@@ -169,13 +169,6 @@ class ThreeD(GameScreen):
 
     def spot_at(self, pixel: Pixel) -> Spot:
         return pixel[0] // self.window.cell[0], pixel[1] // self.window.cell[1]
-
-    def pixel_at(self, spot: Spot) -> Pixel:
-        return self.window.rect(Area(*spot)).center
-
-    def pixel_of(self, position: Position) -> Pixel:
-        x, y = self.scene().pixel_of(position)
-        return x + self.window.picture_rect.x, y + self.window.picture_rect.y
 
     def tick(self) -> object:
         is_animated = self.viewer.is_moving or 0 < self._blast < 1

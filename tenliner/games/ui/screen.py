@@ -94,10 +94,6 @@ class Screen:
     def spot_at(self, pixel: tuple[int, int]) -> Spot:
         raise NotImplementedError
 
-    def pixel_at(self, spot: Spot) -> tuple[int, int]:
-        """The middle of a character cell."""
-        raise NotImplementedError
-
     def draw(self, page: Page) -> None:
         raise NotImplementedError
 
