@@ -1,6 +1,5 @@
 """One board for all three games. Only moves change it, and each can be taken back."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
@@ -51,13 +50,6 @@ class Board:
         self.uncovered = 0
         self._changed = np.empty(self.grid.cell_count, np.int32)
 
-    @classmethod
-    def with_mines(cls, rules: Rules, size: Size, mines: Iterable[Position], engine: Engine = INTERPRETED) -> "Board":
-        positions = set(mines)
-        board = cls(rules, size, len(positions), engine)
-        board.lay(board.grid.marked(positions))
-        return board
-
     def lay(self, mines: Bytes) -> None:
         self.mines, self.numbers = mines, self.grid.count_around(mines)
 
@@ -79,16 +71,6 @@ class Board:
 
     def is_mine(self, position: Position) -> bool:
         return bool(self.mines[self.grid.cell(position)])
-
-    def uncover(self, position: Position) -> Change | None:
-        return self.play(Move(Action.UNCOVER, position))
-
-    def mark(self, position: Position) -> Change | None:
-        """Flags a plain cell, if a flag is left. A flag gives way to a question mark or to nothing."""
-        return self.play(Move(Action.MARK, position))
-
-    def uncover_neighbours(self, position: Position) -> Change | None:
-        return self.play(Move(Action.UNCOVER_NEIGHBOURS, position))
 
     def play(self, move: Move) -> Change | None:
         """None means that the move does nothing."""
@@ -115,6 +97,7 @@ class Board:
         return self.engine.loop(open_zeros)(*buffers) + int(np.count_nonzero(states == COVERED))
 
     def _mark(self, cell: int) -> Change | None:
+        """Flags a plain cell, if a flag is left. A flag gives way to a question mark or to nothing."""
         before = int(self.states[cell])
         if before == COVERED and self.flags_left:
             after = FLAGGED

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tenliner.games.board import Action, Board, Move, Status
+from tenliner.games.board import Action, Move, Status
 from tenliner.games.engine import INTERPRETED
 from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.rules import MINEFIELD, MINESWEEPER, RULES, THREE_D
+from tests.support.boards import board_with
 
 
 class NaiveBoard:
@@ -81,7 +82,7 @@ def snapshot(board):
 @given(games())
 def test_moves_agree_with_a_naive_board_and_can_be_taken_back(game):
     rules, size, mines, moves = game
-    board, naive = Board.with_mines(rules, size, mines, INTERPRETED), NaiveBoard(rules, size, mines)
+    board, naive = board_with(rules, size, mines, INTERPRETED), NaiveBoard(rules, size, mines)
     assert all(board.number(position) == naive.number(position) for position in naive.states)
     history = []
     for action, position in moves:
@@ -99,17 +100,17 @@ def test_moves_agree_with_a_naive_board_and_can_be_taken_back(game):
 
 @pytest.mark.parametrize(("rules", "status"), [(MINESWEEPER, Status.PLAYING), (MINEFIELD, Status.LOST)])
 def test_only_minefield_uncovers_neighbours_without_counting_flags(rules, status):
-    board = Board.with_mines(rules, (3, 3), [(0, 0)])
-    board.uncover((1, 1))
-    board.uncover_neighbours((1, 1))
+    board = board_with(rules, (3, 3), [(0, 0)])
+    board.play(Move(Action.UNCOVER, (1, 1)))
+    board.play(Move(Action.UNCOVER_NEIGHBOURS, (1, 1)))
     assert board.status is status
 
 
 def test_a_board_full_of_mines_is_won_with_flags():
-    board = Board.with_mines(MINESWEEPER, (13, 13), itertools.product(range(13), repeat=2))
+    board = board_with(MINESWEEPER, (13, 13), itertools.product(range(13), repeat=2))
     for position in board.grid.positions():
         assert board.status is Status.PLAYING
-        board.mark(position)
+        board.play(Move(Action.MARK, position))
     assert board.status is Status.WON
 
 
@@ -117,4 +118,4 @@ def test_a_board_full_of_mines_is_won_with_flags():
     ("size", "mines", "clicks"), [((3, 3), [(1, 1)], 8), ((3, 3), [(0, 0)], 1), ((7, 2), [(3, 0)], 3)]
 )
 def test_3bv(size, mines, clicks):
-    assert Board.with_mines(MINESWEEPER, size, mines).fewest_clicks() == clicks
+    assert board_with(MINESWEEPER, size, mines).fewest_clicks() == clicks

@@ -7,13 +7,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tenliner.games.board import Action, Board, Move, Status
+from tenliner.games.board import Action, Move, Status
 from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
 from tenliner.games.mine_laying import GuessNeededError, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
 from tenliner.games.solver.hints import find_hint
+from tests.support.boards import board_with
 
 SMALL_SIZES = [(4, 4), (5, 4), (7, 3), (9, 2), (3, 3, 2), (4, 3, 1)]
 
@@ -47,11 +48,11 @@ def positions_in_play(draw):
     size = draw(st.sampled_from(SMALL_SIZES))
     cells = draw(st.permutations(list(itertools.product(*map(range, size)))))
     mines, clicks = draw(st.integers(2, 4)), draw(st.integers(1, 6))
-    board = Board.with_mines(THREE_D, size, cells[:mines])
+    board = board_with(THREE_D, size, cells[:mines])
     for position in cells[mines : mines + clicks]:
-        board.uncover(position)
+        board.play(Move(Action.UNCOVER, position))
     # A wrong flag must not mislead a hint.
-    board.mark(cells[-1])
+    board.play(Move(Action.MARK, cells[-1]))
     return board
 
 
@@ -75,7 +76,7 @@ def test_brute_force_clears_a_no_guess_board_without_a_guess(size, mines, seed, 
         safe = provably_safe(game.board)
         assert safe
         for position in safe:
-            game.board.uncover(position)
+            game.board.play(Move(Action.UNCOVER, position))
     assert (game.board.status, game.board.mines.sum()) == (Status.WON, mines)
 
 

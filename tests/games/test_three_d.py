@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emulator_shim.host import pygame
-from tenliner.games.board import Action, Board, Move, Status
+from tenliner.games.board import Action, Move, Status
 from tenliner.games.compiled import COMPILED
 from tenliner.games.flood import COVERED, FLAGGED, OPEN
 from tenliner.games.game import Game
@@ -31,6 +31,7 @@ from tenliner.games.ui import game_screen
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
 from tenliner.games.ui.work import Work
 from tests.games.test_board import NaiveBoard
+from tests.support.boards import board_with
 from tools.hands import pixel_at, pixel_of
 
 SMALL = Setup("3d", (6, 6, 3), 9, no_guess=True)
@@ -143,9 +144,9 @@ def test_painting_only_what_changed_gives_the_same_picture(launch, scene, data):
 @given(st.sampled_from([(5, 5, 1), (5, 6, 2), (5, 5, 5)]), st.data())
 def test_compiled_floods_and_counts_agree_with_a_naive_board(size, data):
     mines = data.draw(st.sets(positions_in(size), min_size=1, max_size=5))
-    board, naive = Board.with_mines(THREE_D, size, mines, COMPILED), NaiveBoard(THREE_D, size, mines)
+    board, naive = board_with(THREE_D, size, mines, COMPILED), NaiveBoard(THREE_D, size, mines)
     for position in data.draw(st.lists(positions_in(size), min_size=1, max_size=3)):
-        board.uncover(position)
+        board.play(Move(Action.UNCOVER, position))
         naive.play(Action.UNCOVER, position)
     assert all((board.state(at), board.number(at)) == (state, naive.number(at)) for at, state in naive.states.items())
 
@@ -164,10 +165,10 @@ def test_the_camera_stays_inside_its_sphere(moves):
 
 
 def test_spent_numbers_and_finished_flags_can_be_hidden_and_flags_subtracted():
-    board = Board.with_mines(THREE_D, (7, 5, 1), [(0, 0, 0), (6, 0, 0), (6, 2, 0)])
-    board.uncover((2, 4, 0))
+    board = board_with(THREE_D, (7, 5, 1), [(0, 0, 0), (6, 0, 0), (6, 2, 0)])
+    board.play(Move(Action.UNCOVER, (2, 4, 0)))
     for flag in ((0, 0, 0), (6, 0, 0)):
-        board.mark(flag)
+        board.play(Move(Action.MARK, flag))
 
     def looks(latest=(3, 3, 0), **switches):
         result = looks_of(board, replace(Settings(hides_spent_numbers=False), **switches), None, latest)

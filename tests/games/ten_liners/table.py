@@ -16,6 +16,7 @@ from tenliner.games.options import GameOptions
 from tenliner.games.rules import RULES
 from tenliner.games.ten_liners import generate
 from tenliner.workbench.diagnostics import mentions
+from tests.support.boards import board_with
 from tools.pilot import Pilot
 
 RED, YELLOW = 2, 6
@@ -155,7 +156,7 @@ class Table:
         rules, mines = RULES[self.game], self.mines()
         if mines or self.game == "minesweeper":
             assert len(mines) == self.mine_count
-            self.board = Board.with_mines(rules, self.grid.size, mines)
+            self.board = board_with(rules, self.grid.size, mines)
         else:
             self.board = Board(rules, self.grid.size, self.mine_count)
         board = self.board
