@@ -45,9 +45,9 @@ def _image(picture: Picture, scale: int) -> "Image":
     return image
 
 
-def png(picture: Picture, scale: int = 2) -> bytes:
+def png(picture: Picture) -> bytes:
     file = io.BytesIO()
-    _image(picture, scale).save(file, "PNG")
+    _image(picture, scale=2).save(file, "PNG")
     return file.getvalue()
 
 

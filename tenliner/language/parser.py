@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from tenliner.basic.errors import MAX_FAULTS, Fault, FileError
+from tenliner.basic.errors import MAX_FAULTS, Fault
 from tenliner.language.blocks import Nester
 from tenliner.language.clauses import parse_row
 from tenliner.language.includes import CodeRow, ReadFile, read_includes
@@ -14,11 +14,7 @@ _MOST_ROWS = 20000
 _MOST_CHARACTERS = 500000
 
 
-def _no_file(path: str) -> str:
-    raise FileError(path, "this text is in no folder")
-
-
-def parse(text: str, file: str = "<text>", read_file: ReadFile = _no_file) -> Tree:
+def parse(text: str, file: str, read_file: ReadFile) -> Tree:
     """Never raises. `read_file` gives the text of what is included."""
     source = read_includes(text, file, read_file)
     if too_large := _limit_passed(source.rows):

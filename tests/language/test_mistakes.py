@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basic_src
-from tenliner import ProgramError
+from tenliner import FileError, ProgramError
 from tenliner.language.parser import parse
 from tenliner.language.syntax import Block, Word, walk
 from tests.support.packing import opened
@@ -67,6 +67,10 @@ SOURCES = [
 ]
 
 
+def no_file(path):
+    raise FileError(path, "there is no such file")
+
+
 def faults(text):
     try:
         opened(text)
@@ -110,7 +114,7 @@ PIECES += [*'a=1(),:"@#$\n\n\n{}é\0', "b$", '"{udg a}"', "@l", "........\n", "A
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join) | st.text())
 def test_any_text_gives_a_tree_and_then_a_program_or_faults(text):
-    tree = parse(text)
+    tree = parse(text, "a.ten", no_file)
     assert all(each.place.line for each in tree.faults)
     found = (
         faults("CLS\n" + text) if text.isprintable() or ("\n" in text and text.isascii() and "\0" not in text) else None
@@ -119,7 +123,7 @@ def test_any_text_gives_a_tree_and_then_a_program_or_faults(text):
 
 
 def test_the_tree_has_blocks_spans_and_comments_in_spite_of_a_mistake():
-    tree = parse("# Count.\nWHILE x <\n  x = x + 1: Show(x)  # up\nEND WHILE")
+    tree = parse("# Count.\nWHILE x <\n  x = x + 1: Show(x)  # up\nEND WHILE", "a.ten", no_file)
     [loop] = tree.body
     assert isinstance(loop, Block) and loop.head.is_broken
     spans = [(each.word, each.place.text[each.place.column - 1 : each.place.end - 1]) for each, _ in walk(tree.body)]

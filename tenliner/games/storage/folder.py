@@ -25,15 +25,11 @@ _Value = TypeVar("_Value")
 _DAMAGE = (ValidationError, ValueError, LookupError, TypeError, RecursionError, zlib.error, TenlinerError)
 
 
-def data_path() -> Path:
-    return Path(os.environ.get("TENLINER_DATA") or platformdirs.user_data_path("tenliner", appauthor=False))
-
-
 class DataFolder:
     """Each trouble is told once in full, and joins `notices` in a few words for the game to show."""
 
-    def __init__(self, tell: Callable[[str], None], path: Path | None = None) -> None:
-        self.path = path or data_path()
+    def __init__(self, tell: Callable[[str], None]) -> None:
+        self.path = Path(os.environ.get("TENLINER_DATA") or platformdirs.user_data_path("tenliner", appauthor=False))
         self.notices: list[str] = []
         self._tell = tell
         self._told: set[str] = set()

@@ -19,7 +19,6 @@ class Scheme:
     ground: int
     block: int
     flag: int = 0xF82828
-    emblem: int = 0xFFFFFF
     neighbour: int = 0xFFE860
     hint_safe: int = 0x40FF60
     hint_proof: int = 0xFFE860
@@ -65,7 +64,7 @@ def palette(scheme: Scheme) -> NDArray[np.float64]:
         rays.MINE: scheme.mine,
         rays.HIT_MINE: 0xFFD020,
         rays.DISC: 0x0C0E18,
-        rays.EMBLEM: scheme.emblem,
+        rays.EMBLEM: 0xFFFFFF,
         rays.FOG: scheme.sky,
         rays.HOVERED: 0xFFFFFF,
         rays.NEIGHBOUR: scheme.neighbour,

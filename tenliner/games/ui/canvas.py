@@ -32,7 +32,7 @@ class Area(NamedTuple):
 class Canvas:
     """Coordinates count from `origin`, and what falls outside is left out. Cells taller than 8 space the lines."""
 
-    def __init__(self, columns: int = COLUMNS, rows: int = ROWS, cell_height: int = 8) -> None:
+    def __init__(self, columns: int, rows: int, cell_height: int) -> None:
         self.columns, self.rows = columns, rows
         self.origin = (0, 0)
         self.attributes = np.zeros((rows, columns), np.uint8)
