@@ -4,6 +4,7 @@ import io
 import math
 import wave
 from collections import deque
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,7 +30,7 @@ def shot_of(machine: Machine) -> Shot:
 
 
 def picture_of(machine: Machine) -> Picture:
-    return render(machine.display, machine.border_changes, flash_is_swapped(machine.frame))
+    return render(*shot_of(machine))
 
 
 def text_of(machine: Machine) -> list[str]:
@@ -52,14 +53,13 @@ def png(picture: Picture) -> bytes:
 
 
 class GifRecorder:
-    """Keeps each different display with how long it lasted, and draws them only at the end.
+    """Keeps the displays, and draws them only at the end.
 
     With `last_seconds` it forgets what is older than that.
     """
 
     def __init__(self, last_seconds: float = math.inf) -> None:
         self._shots: deque[Shot] = deque()
-        self._frames: deque[int] = deque()
         self._most_frames = last_seconds / FRAME_SECONDS
         self._count = 0
 
@@ -67,7 +67,7 @@ class GifRecorder:
         if self._count % _GIF_FRAME_STEP == 0:
             self._show(shot_of(machine))
             if self._count >= self._most_frames:
-                self._forget_oldest()
+                self._shots.popleft()
         self._count += 1
 
     def end_with(self, shot: Shot) -> Picture:
@@ -75,20 +75,13 @@ class GifRecorder:
         return render(*shot)
 
     def _show(self, shot: Shot) -> None:
-        if not self._shots or shot != self._shots[-1]:
-            self._shots.append(shot)
-            self._frames.append(0)
-        self._frames[-1] += _GIF_FRAME_STEP
-
-    def _forget_oldest(self) -> None:
-        self._frames[0] -= _GIF_FRAME_STEP
-        if not self._frames[0]:
-            self._frames.popleft()
-            self._shots.popleft()
+        # A display that stays the same is held in memory only once.
+        self._shots.append(self._shots[-1] if self._shots and shot == self._shots[-1] else shot)
 
     def gif(self, scale: int = 1) -> bytes:
-        images = (_image(render(*shot), scale) for shot in self._shots)
-        milliseconds = [min(frames * round(FRAME_SECONDS * 1000), 655350) for frames in self._frames]
+        stills = [(shot, _GIF_FRAME_STEP * len(list(repeats))) for shot, repeats in groupby(self._shots)]
+        images = (_image(render(*shot), scale) for shot, _ in stills)
+        milliseconds = [min(frames * round(FRAME_SECONDS * 1000), 655350) for _, frames in stills]
         file = io.BytesIO()
         next(images).save(file, "GIF", save_all=True, append_images=images, duration=milliseconds, loop=0)
         return file.getvalue()
