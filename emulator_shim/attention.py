@@ -2,7 +2,6 @@
 
 from emulator_shim import addresses as at
 from emulator_shim.machine import Machine
-from emulator_shim.processor import B
 from emulator_shim.recording import Shot, shot_of
 
 
@@ -14,11 +13,7 @@ class Attention:
         self._machine = machine
         for address in (at.INKEY, at.PAUSE_LOOKS_FOR_A_KEY, at.KEY_WANTED, at.IN_FUNCTION):
             machine.processor.trap(address, self._look)
-        machine.processor.trap(at.PEEKED, self._peek)
+        machine.watch_last_key(self._look)
 
     def _look(self) -> None:
         self.shot = self.shot or shot_of(self._machine)
-
-    def _peek(self) -> None:
-        if self._machine.processor.pair(B) in (at.LAST_K, at.KSTATE_4):
-            self._look()

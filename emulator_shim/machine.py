@@ -1,6 +1,6 @@
 """The Spectrum without a host: run it for a frame, then ask for its picture and sound."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -112,12 +112,12 @@ class Machine:
         # Going on from the very start of a frame would count that frame's interrupt twice.
         self._registers[TIME] += 64
 
-    def watch_last_key(self) -> None:
-        """For a program that reads keys with PEEK: lets the keyboard know when it has."""
+    def watch_last_key(self, on_read: Callable[[], None]) -> None:
+        """Calls `on_read` whenever the program reads the keyboard with PEEK."""
 
         def peeked() -> None:
             if self.processor.pair(B) in (at.LAST_K, at.KSTATE_4):
-                self.keyboard.last_key_was_read()
+                on_read()
 
         self.processor.trap(at.PEEKED, peeked)
 

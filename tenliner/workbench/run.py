@@ -20,7 +20,7 @@ def start_machine(program: Program, other_blocks: Iterable[bytes] = (), seed: in
     machine = Machine((*program_blocks(replace(program, autostart=None)), *other_blocks))
     numerals = {lexeme.text for line in program.lines for lexeme in scan(line.body) if lexeme.kind == "number"}
     if numerals & {str(LAST_K), str(KSTATE_4)}:
-        machine.watch_last_key()
+        machine.watch_last_key(machine.keyboard.last_key_was_read)
     machine.load_and_start(program.autostart or 0, seed)
     return machine
 

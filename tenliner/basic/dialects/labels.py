@@ -41,17 +41,15 @@ def numbered(rows: Sequence[Row], dialect: str) -> list[Row]:
     step = _STEPS.get(dialect, _DEFAULT_STEP)
     number = _FIRST_NUMBER - step
     numbers: dict[str, int] = {}
-    defined: set[str] = set()
-    waiting: list[str] = []
+    waiting: set[str] = set()
     result: list[Row] = []
     faults: list[Fault] = []
     for row in rows:
         start = 0
         while label := LABEL.match(row.text, start):
-            if label[1] in defined and len(faults) <= MAX_FAULTS:
+            if (label[1] in numbers or label[1] in waiting) and len(faults) <= MAX_FAULTS:
                 faults.append(Fault(row.place_at(label.start(1) - 1), f"the label @{label[1]} is defined twice"))
-            defined.add(label[1])
-            waiting.append(label[1])
+            waiting.add(label[1])
             start = label.end()
         if row.is_comment:
             result.append(row)
@@ -59,7 +57,7 @@ def numbered(rows: Sequence[Row], dialect: str) -> list[Row]:
             own = NUMBERED.match(row.text, start)
             number = int(own[1][:9]) if own else number + step
             numbers.update(dict.fromkeys(waiting, number))
-            waiting = []
+            waiting.clear()
             result.append(row.edited([(0, start, "" if own else f"{number} ")]))
     numbers.update(dict.fromkeys(waiting, number + step))
     result = [row if row.is_comment else row.edited(_references(row, numbers, faults)) for row in result]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS, parameter_count
 from tenliner.basic.dialects.foreign_escapes import BLOCKS
 from tenliner.basic.keywords import ALIASES, KEYWORDS, KEYWORDS_128K, SPELLINGS, TOKENS, spaced
-from tenliner.basic.numbers import differs_beyond_rounding, hidden_form
+from tenliner.basic.numbers import hidden_form, is_disguised
 from tenliner.basic.program import Program
 from tenliner.basic.scanner import Lexeme, has_hidden_bytes, scan
 
@@ -79,9 +79,7 @@ def _lexeme(lexeme: Lexeme, stored: bytes, exact: bool, previous: str, after_val
         inside = stored[1:-1]
         # We would tokenise these letters on reading them back.
         return f'"{_codes(inside) if after_val and _KEYWORD_LIKE.search(inside) else _literal(inside)}"'
-    if lexeme.kind == "number" and _zmakebas_computes(
-        lexeme, stored[:-6] if exact else stored[:-6].rstrip(b" "), exact
-    ):
+    if lexeme.kind == "number" and _zmakebas_computes(lexeme, stored, exact):
         return (" " if previous.isalnum() else "") + lexeme.text.replace("BIN", "BIN ")
     if lexeme.kind == "name":
         letters, slot = (stored[:-6], stored[-6:]) if lexeme.data else (stored, b"")
@@ -97,17 +95,13 @@ def _lexeme(lexeme: Lexeme, stored: bytes, exact: bool, previous: str, after_val
     return stored.decode() if is_plain and not (previous in "<>" and stored in b"=>") else _codes(stored)
 
 
-def _zmakebas_computes(lexeme: Lexeme, digits: bytes, exact: bool) -> bool:
+def _zmakebas_computes(lexeme: Lexeme, stored: bytes, exact: bool) -> bool:
     """Whether its own hidden number will do. For a fraction it may round the last bit the other way."""
-    try:
-        form = hidden_form(lexeme.text)
-    except OverflowError:
+    digits = stored[:-6] if exact else stored[:-6].rstrip(b" ")
+    if not lexeme.data or not _SIMPLE_NUMERAL.fullmatch(digits) or is_disguised(lexeme.text, lexeme.data):
         return False
-    if not lexeme.data or not _SIMPLE_NUMERAL.fullmatch(digits):
-        return False
-    if exact:
-        return lexeme.data == form and form[0] == 0 and (digits.isdigit() or lexeme.text.startswith("BIN"))
-    return not differs_beyond_rounding(form, lexeme.data)
+    is_whole = lexeme.data[0] == 0 and (digits.isdigit() or lexeme.text.startswith("BIN"))
+    return not exact or (is_whole and lexeme.data == hidden_form(lexeme.text))
 
 
 def _name(letters: bytes) -> str:

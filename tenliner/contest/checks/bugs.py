@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS, parameter_count
+from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
 from tenliner.basic.keywords import KEYWORDS_128K
 from tenliner.basic.tree import Kind, Node, Space, Symbol, saved_symbols, subscripted
 from tenliner.contest.checks.flow import LineFlow
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.values import constant
 from tenliner.contest.problems import Problem
+from tenliner.contest.readability import units
 
 # The 127th statement runs, but the ROM cannot return or loop to the place after it.
 MAX_SAFE_STATEMENTS = 126
@@ -95,7 +96,4 @@ def _characters(node: Node) -> Iterator[int]:
         if node.args[0].kind == Kind.STRING and len(letter) == 1 and letter in UDG_LETTERS:
             yield FIRST_UDG + UDG_LETTERS.index(letter)
     else:
-        position = 0
-        while position < len(node.data):
-            yield node.data[position]
-            position += 1 + parameter_count(node.data[position])
+        yield from (unit[0] for unit in units(node.data))

@@ -1,9 +1,10 @@
 """The listing that proves each line's length, as text that `lint` can count again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal
 
-from tenliner.basic.charset import parameter_count
 from tenliner.basic.keywords import KEYWORDS
 from tenliner.basic.listing import write_listing
 from tenliner.basic.program import Line, Program
@@ -12,6 +13,7 @@ from tenliner.basic.scanner import visible_offsets
 from tenliner.basic.text import read_any_dialect
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule, byte_lengths, line_length, number_length
+from tenliner.contest.readability import units
 from tenliner.workbench.entry.instructions import paragraphs
 
 RULES_IN_WORDS: dict[Rule, str] = {
@@ -35,17 +37,12 @@ class Counted:
     length: int
 
 
-def counted(line: Line, rule: Rule) -> list[Counted]:
+def counted(line: Line, rule: Rule) -> Iterator[Counted]:
     keyed = bytes(line.body[offset] for offset in visible_offsets(line.body))
-    lengths = byte_lengths(keyed, rule)
-    items, start = [], 0
-    while start < len(keyed):
-        code = keyed[start]
-        end = start + 1 + parameter_count(code)
-        kind: _Look = "keyword" if code in KEYWORDS else "control" if code < ord(" ") else "character"
-        items.append(Counted(kind, keyed[start:end], sum(lengths[start:end])))
-        start = end
-    return items
+    lengths = iter(byte_lengths(keyed, rule))
+    for unit in units(keyed):
+        kind: _Look = "keyword" if unit[0] in KEYWORDS else "control" if unit[0] < ord(" ") else "character"
+        yield Counted(kind, unit, sum(islice(lengths, len(unit))))
 
 
 def proof_text(program: Program, title: str, category: Category, rule: Rule) -> str:
@@ -69,7 +66,7 @@ def _listing(program: Program) -> str:
 
 
 def _sum(line: Line, category: Category, rule: Rule) -> str:
-    items = counted(line, rule)
+    items = list(counted(line, rule))
     parts = [f"number {number_length(line.number, rule)}"]
     for kind in ("keyword", "control", "character"):
         if length := sum(each.length for each in items if each.kind == kind):
