@@ -31,10 +31,6 @@ class Header(NamedTuple):
     def autostart(self) -> int | None:
         return self.start if self.start < _NO_AUTOSTART else None
 
-    def program(self, content: bytes) -> Program:
-        lines, variables = content[: self.size][: self.lines_size], content[self.lines_size : self.size]
-        return Program.from_bytes(lines, self.autostart, variables, self.name.rstrip(b" ").ljust(1))
-
 
 def read_header(block: bytes) -> Header | None:
     is_header = len(block) == HEADER_BLOCK_SIZE and block[0] == HEADER_FLAG
@@ -80,7 +76,10 @@ class Tape:
         ]
 
     def program_at(self, index: int) -> Program:
-        return Header(*_HEADER.unpack_from(self.blocks[index], 1)).program(self.blocks[index + 1][1:])
+        header = Header(*_HEADER.unpack_from(self.blocks[index], 1))
+        content = self.blocks[index + 1][1 : 1 + header.size]
+        lines, variables = content[: header.lines_size], content[header.lines_size :]
+        return Program.from_bytes(lines, header.autostart, variables, header.name.rstrip(b" ").ljust(1))
 
 
 def _is_program_header(block: bytes) -> bool:

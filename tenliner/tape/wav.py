@@ -2,7 +2,7 @@
 
 import io
 import wave
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,20 +25,15 @@ def _pulses(block: bytes) -> NDArray[np.int64]:
     return np.concatenate((pilot, _SYNC, np.where(bits, _ONE, _ZERO).repeat(2), [_CLOSING]), dtype=np.int64)
 
 
-def _samples(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    # Some players swallow the first moment of a sound.
-    yield _SILENCE * (SAMPLE_RATE // 4)
-    for block in blocks:
-        # Rounding each edge, not each pulse, keeps the speed right.
-        edges = _pulses(block).cumsum() * SAMPLE_RATE // _CLOCK_RATE
-        yield np.resize(_LEVELS, len(edges)).repeat(np.diff(edges, prepend=0)).tobytes()
-        yield _SILENCE * SAMPLE_RATE
-
-
 def write_wav(blocks: Iterable[bytes]) -> bytes:
     buffer = io.BytesIO()
     with wave.open(buffer, "wb") as sound:
         sound.setparams((1, 1, SAMPLE_RATE, 0, "NONE", ""))
-        for samples in _samples(blocks):
-            sound.writeframes(samples)
+        # Some players swallow the first moment of a sound.
+        sound.writeframes(_SILENCE * (SAMPLE_RATE // 4))
+        for block in blocks:
+            # Rounding each edge, not each pulse, keeps the speed right.
+            edges = _pulses(block).cumsum() * SAMPLE_RATE // _CLOCK_RATE
+            sound.writeframes(np.resize(_LEVELS, len(edges)).repeat(np.diff(edges, prepend=0)).tobytes())
+            sound.writeframes(_SILENCE * SAMPLE_RATE)
     return buffer.getvalue()

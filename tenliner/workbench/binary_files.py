@@ -33,8 +33,9 @@ def read_binary(data: bytes, file: str) -> Tape | Program:
         # A snapshot starts with registers, which may happen to look like a header's length.
         if not (kind and tape.damage and extension != "tap"):
             return tape
-    if not kind:
-        _refuse_known_stranger(data, file)
+    for signatures, what in _ADVICE.items():
+        if not kind and data.startswith(signatures):
+            raise FileError(file, f"it is not a program but {what}")
     if extension == "tap" and not kind:
         tape = read_tap(data)
         if tape.program_positions() or not tape.damage:
@@ -45,9 +46,3 @@ def read_binary(data: bytes, file: str) -> Tape | Program:
         row = data.count(b"\n", 0, data.index(0)) + 1
         raise FileError(file, f"it looks like text, but has a zero byte in line {row}")
     raise FileError(file, "it is not text, a tape or a snapshot")
-
-
-def _refuse_known_stranger(data: bytes, file: str) -> None:
-    for signatures, what in _ADVICE.items():
-        if data.startswith(signatures):
-            raise FileError(file, f"it is not a program but {what}")

@@ -9,6 +9,7 @@ from tenliner.basic.errors import Fault, FileError, Place
 from tenliner.basic.program import Program
 from tenliner.basic.source_map import SourceMap
 from tenliner.tape.blocks import Tape
+from tenliner.tape.catalogue import catalogue
 from tenliner.tape.tap import looks_like_tap
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import display_name, read_file
@@ -62,8 +63,6 @@ def _positions(tape: Tape, file: str, allow_damage: bool) -> list[int]:
         advice = "; `list` shows what is left" if positions else ""
         raise FileError(file, f"the tape is damaged: {tape.damage[0]}{advice}")
     if not positions:
-        from tenliner.tape.catalogue import catalogue
-
         held = "; ".join(islice(catalogue(tape), 4)) or "no standard, turbo or pure-data block"
         raise FileError(file, f"there is no BASIC program on this tape, which holds {held}")
     return positions
@@ -89,8 +88,6 @@ def _note(file: str, message: str) -> Fault:
 def _catalogue(tape: Tape, file: str) -> tuple[Fault, ...]:
     if len(tape.blocks) <= 2:
         return ()
-    from tenliner.tape.catalogue import catalogue
-
     entries = list(islice(catalogue(tape), _LONGEST_CATALOGUE + 1))
     if len(entries) > _LONGEST_CATALOGUE:
         entries[-1] = f"and more, up to block {len(tape.blocks)}"
