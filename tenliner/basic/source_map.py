@@ -5,10 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from tenliner.basic.errors import Place
 from tenliner.basic.tree import Symbol
+
+if TYPE_CHECKING:
+    from tenliner.basic.reader import Origin
 
 
 class Span(NamedTuple):
@@ -20,17 +23,11 @@ class Span(NamedTuple):
     places: tuple[Place, ...]
 
 
-class Typed(Protocol):
-    """Knows where each byte of a line was written."""
-
-    def place_of(self, stored_offset: int | None) -> Place: ...
-
-
 @dataclass(frozen=True)
 class SourceMap:
     """By line number. A line is `typed` as it is stored, or made of `spans` by the packer. A tape has neither."""
 
-    typed: Mapping[int, Typed] = field(default_factory=dict)
+    typed: Mapping[int, "Origin"] = field(default_factory=dict)
     spans: Mapping[int, Sequence[Span]] = field(default_factory=dict)
     # For a line of spans: the symbol that each of its names stands for, from left to right.
     symbols: Mapping[int, Sequence[Symbol]] = field(default_factory=dict)
@@ -38,9 +35,8 @@ class SourceMap:
     def place_of(self, line: int, offset: int | None = None) -> Place | None:
         if line in self.typed:
             return self.typed[line].place_of(offset)
-        before = [span for span in self.spans.get(line, ()) if span.start <= (offset or 0)] or self.spans.get(line, ())[
-            :1
-        ]
+        spans = self.spans.get(line, ())
+        before = [span for span in spans if span.start <= (offset or 0)] or spans[:1]
         return before[-1].places[0] if before else None
 
     def spans_within(self, line: int, start: int, end: int) -> list[Span]:

@@ -29,7 +29,7 @@ _TAKE_NOTHING = frozenset(("END", "ELSE", "REPEAT", "HOT", "DO", "LOOP"))
 def parse_row(row: CodeRow) -> tuple[list[Clause], Fault | None]:
     """Only its first fault is told, as a lost bracket or quote may have moved the ends of the clauses after it."""
     clauses, faults = [], []
-    for words, end in _split(lex(row.code), len(row.code)):
+    for words, end in _split(list(lex(row.code)), len(row.code)):
         place = replace(row.place, column=words[0].start + 1, end=words[-1].end + 1)
         try:
             clause = _parse(words, end, row.code)

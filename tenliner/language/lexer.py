@@ -37,19 +37,16 @@ def with_strings_read(lexemes: Sequence[Lexeme], text: str) -> list[Lexeme]:
             result.append(lexeme)
         elif result and (result[-1].kind, result[-1].text) == ("symbol", "VAL") and not is_sliced:
             inside = text[lexeme.start + 1 : lexeme.end - 1].replace('""', '"')
-            parts = [Lexeme("symbol", "(", 0, 0), *with_strings_read(lex(inside), inside), Lexeme("symbol", ")", 0, 0)]
+            expression = with_strings_read(list(lex(inside)), inside)
+            parts = [Lexeme("symbol", "(", 0, 0), *expression, Lexeme("symbol", ")", 0, 0)]
             result[-1:] = [part._replace(start=lexeme.start, end=lexeme.end) for part in parts]
         else:
             result += _string_parts(text, lexeme)
     return result
 
 
-def lex(text: str) -> list[Lexeme]:
+def lex(text: str) -> Iterator[Lexeme]:
     """Any text can be cut. Strings have no data yet."""
-    return list(_lexemes(text))
-
-
-def _lexemes(text: str) -> Iterator[Lexeme]:
     for match in _LEXEME.finditer(text):
         kind = match.lastgroup or ""
         word, (start, end) = match[kind], match.span(kind)

@@ -147,6 +147,6 @@ class Launcher:
         run.finish()
         if run.report and run.failed:
             self.tell(str(report_fault(document, run.report)))
-        elif run.was_cut_short:
+        elif self.seconds is None and not run.report:
             self.tell(f"still running after {run.machine.seconds:.0f} Spectrum seconds; --seconds sets the time")
         return run

@@ -63,11 +63,6 @@ class Run:
             watcher(self.machine)
         return self._seconds is None or self.machine.seconds < self._seconds
 
-    @property
-    def was_cut_short(self) -> bool:
-        """Whether the program is still running, though no time limit was asked for."""
-        return self._seconds is None and not self.report
-
     def finish(self, after_last_key: float = DEFAULT_SECONDS, ends_with_program: bool = False) -> None:
         """Runs for the given time or else until the program stops, but not for ever."""
         last_key = 0.0
