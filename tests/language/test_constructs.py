@@ -42,6 +42,16 @@ PROGRAMS = {
         'n = 3\nWHILE n\n PRINT n;: n = n - 1\nEND WHILE\nWHILE n\n PRINT "no"\nEND WHILE\nPRINT "!"',
         "321!",
     ),
+    "do and loop with either test": (
+        """
+        n = 0
+        DO WHILE n < 2: n = n + 1: PRINT "a";: LOOP
+        DO UNTIL n = 4: n = n + 1: PRINT "b";: LOOP
+        DO: n = n + 1: PRINT "c";: LOOP WHILE n < 6
+        DO: n = n + 1: PRINT "d";: LOOP UNTIL n >= 8
+        """,
+        "aabbccdd",
+    ),
     "repeat runs at least once": ("n = 5\nREPEAT\n PRINT n;: n = n + 1\nUNTIL n - 6 OR n > 5\nPRINT n", "56"),
     "exit leaves the innermost of its kind": (
         """

@@ -37,6 +37,7 @@ MISTAKES = {
     "IF a THEN | WHILE b | IF c | CLS | END IF | END WHILE | END IF": ["3:5 expected 'THEN'"],
     "IF a THEN // why | ELSE | END IF": ["1:11 expected a command"],
     "ELSE IF a THEN | ELSE | END IF": ["1:1 ELSE has no IF"],
+    "IF a THEN | ELSE | ELSE | END IF": ["3:1 the IF at line 1 has had its ELSE"],
     "IFa THEN | ELSE | END IF": ["1:1 IFa needs"],
     'UGD a | ........ | #....... | END UDG | PRINT "{udg a}"': ["1:1 a picture starts with UDG"],
     "IF a THEN | ELSE IF b < | ELSE | END IF": ["2:12 expected an expression"],
@@ -83,6 +84,12 @@ def faults(text):
 def test_each_mistake_is_told_once(rows):
     found = faults(rows.replace(" | ", "\n"))
     assert [text[: len(start)] for text, start in zip(found, MISTAKES[rows], strict=True)] == MISTAKES[rows]
+
+
+def test_the_faults_of_a_source_come_before_those_of_what_it_includes(tmp_path):
+    included = tmp_path / "included.ten"
+    included.write_text("y =")
+    assert [text.split()[0] for text in faults(f'INCLUDE "{included}"\nmissing\nx =')] == ["2:1", "3:4", "1:4"]
 
 
 @pytest.mark.parametrize("source", range(len(SOURCES)))

@@ -40,6 +40,15 @@ def test_merged_rows_keep_their_own_bytes(rows, stored):
     assert [stored_for(document, row + 1) for row in range(len(rows))] == stored
 
 
+def test_a_byte_belongs_to_its_own_row_and_not_to_the_one_that_it_touches():
+    document = pack(opened("PRINT RND\nPRINT PI\nPRINT RND"), Options(80))
+    source_map = document.source_map
+    [middle] = source_map.spans_of(document.file, 2)
+    offsets = (middle.start - 1, middle.start, middle.end - 1, middle.end)
+    assert [source_map.place_of(middle.line, offset).line for offset in offsets] == [1, 2, 2, 3]
+    assert source_map.spans_within(middle.line, middle.start, middle.end) == [middle]
+
+
 @pytest.mark.parametrize(("name", "limit"), [("lander", 80), ("starter", 80), ("minesweeper", 256)])
 def test_every_row_of_a_game_that_makes_code_maps_to_it_and_back(name, limit):
     unpacked = open_file(str(Path(basic_src.FOLDER, f"{name}.ten")))
