@@ -20,7 +20,7 @@ def start_machine(program: Program, other_blocks: Iterable[bytes] = (), seed: in
     machine = Machine((*program_blocks(replace(program, autostart=None)), *other_blocks))
     numerals = {lexeme.text for line in program.lines for lexeme in scan(line.body) if lexeme.kind == "number"}
     if numerals & {str(LAST_K), str(KSTATE_4)}:
-        machine.watch_last_key()
+        machine.watch_last_key(machine.keyboard.last_key_was_read)
     machine.load_and_start(program.autostart or 0, seed)
     return machine
 
@@ -62,11 +62,6 @@ class Run:
         for watcher in self._watchers:
             watcher(self.machine)
         return self._seconds is None or self.machine.seconds < self._seconds
-
-    @property
-    def was_cut_short(self) -> bool:
-        """Whether the program is still running, though no time limit was asked for."""
-        return self._seconds is None and not self.report
 
     def finish(self, after_last_key: float = DEFAULT_SECONDS, ends_with_program: bool = False) -> None:
         """Runs for the given time or else until the program stops, but not for ever."""

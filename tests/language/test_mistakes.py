@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basic_src
-from tenliner import ProgramError
+from tenliner import FileError, ProgramError
 from tenliner.language.parser import parse
 from tenliner.language.syntax import Block, Word, walk
 from tests.support.packing import opened
@@ -37,6 +37,7 @@ MISTAKES = {
     "IF a THEN | WHILE b | IF c | CLS | END IF | END WHILE | END IF": ["3:5 expected 'THEN'"],
     "IF a THEN // why | ELSE | END IF": ["1:11 expected a command"],
     "ELSE IF a THEN | ELSE | END IF": ["1:1 ELSE has no IF"],
+    "IF a THEN | ELSE | ELSE | END IF": ["3:1 the IF at line 1 has had its ELSE"],
     "IFa THEN | ELSE | END IF": ["1:1 IFa needs"],
     'UGD a | ........ | #....... | END UDG | PRINT "{udg a}"': ["1:1 a picture starts with UDG"],
     "IF a THEN | ELSE IF b < | ELSE | END IF": ["2:12 expected an expression"],
@@ -67,6 +68,10 @@ SOURCES = [
 ]
 
 
+def no_file(path):
+    raise FileError(path, "there is no such file")
+
+
 def faults(text):
     try:
         opened(text)
@@ -79,6 +84,12 @@ def faults(text):
 def test_each_mistake_is_told_once(rows):
     found = faults(rows.replace(" | ", "\n"))
     assert [text[: len(start)] for text, start in zip(found, MISTAKES[rows], strict=True)] == MISTAKES[rows]
+
+
+def test_the_faults_of_a_source_come_before_those_of_what_it_includes(tmp_path):
+    included = tmp_path / "included.ten"
+    included.write_text("y =")
+    assert [text.split()[0] for text in faults(f'INCLUDE "{included}"\nmissing\nx =')] == ["2:1", "3:4", "1:4"]
 
 
 @pytest.mark.parametrize("source", range(len(SOURCES)))
@@ -110,7 +121,7 @@ PIECES += [*'a=1(),:"@#$\n\n\n{}é\0', "b$", '"{udg a}"', "@l", "........\n", "A
 @settings(max_examples=400)
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map(" ".join) | st.text())
 def test_any_text_gives_a_tree_and_then_a_program_or_faults(text):
-    tree = parse(text)
+    tree = parse(text, "a.ten", no_file)
     assert all(each.place.line for each in tree.faults)
     found = (
         faults("CLS\n" + text) if text.isprintable() or ("\n" in text and text.isascii() and "\0" not in text) else None
@@ -119,7 +130,7 @@ def test_any_text_gives_a_tree_and_then_a_program_or_faults(text):
 
 
 def test_the_tree_has_blocks_spans_and_comments_in_spite_of_a_mistake():
-    tree = parse("# Count.\nWHILE x <\n  x = x + 1: Show(x)  # up\nEND WHILE")
+    tree = parse("# Count.\nWHILE x <\n  x = x + 1: Show(x)  # up\nEND WHILE", "a.ten", no_file)
     [loop] = tree.body
     assert isinstance(loop, Block) and loop.head.is_broken
     spans = [(each.word, each.place.text[each.place.column - 1 : each.place.end - 1]) for each, _ in walk(tree.body)]
