@@ -46,7 +46,7 @@ def check_seed(seed):
 def check_trap(seed, kind):
     """Such a program always fits. False if it is refused, as it may be."""
     trap, text = trap_program(random.Random(seed), kind)
-    if not trap.is_plain:
+    if not trap.is_plain and not trap.may_fail:
         run = Run(opened(text).program, seconds=20)
         run.finish(ends_with_program=True)
         assert (run.machine.memory[WRONG], run.report and run.report.code) == (0, "0"), "the unpacked build is wrong"

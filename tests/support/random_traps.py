@@ -16,6 +16,8 @@ class Trap(NamedTuple):
     is_plain: bool = True
     may_refuse: bool = False
     limit: int = 120
+    # Whether a source may stop with an error.
+    may_fail: bool = False
 
 
 def expect(found, wanted):

@@ -24,9 +24,10 @@ class Purpose(_Tag):
     # Made in reading a program.
     ENDS, LINE, BLOCK, UDG, SCOPE = "ends", "line", "block", "udg", "scope"
     CASE, PASSED, DATA = "case", "passed", "data"
+    # Made for speed.
+    FAST, COMMON = "fast", "common"
     # Made by passes.
     INLINE, SKIP, CONSTANT, FUNCTION, DECLARED, CUT = "inline", "skip", "constant", "f", "declared", "cut"
-    FAST, COMMON = "fast", "common"
     # Made by the layout.
     MOVED, ELSE, GUARD, LOOP, PAST, HOP, TRAMPOLINE = "moved", "else", "guard", "loop", "past", "hop", "trampoline"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from tenliner.basic.tree import Kind, symbols_in
 from tenliner.packer.analysis import Effects, Flow
-from tenliner.packer.analysis.safety import EVALUATE_FIRST
+from tenliner.packer.analysis.motion import EVALUATE_FIRST
 from tenliner.packer.cost.times import usual_time
 from tenliner.packer.ir import Code, Statement, is_harmless, spoils_stack
 from tenliner.packer.ir.constants import is_literal

@@ -82,7 +82,7 @@ def test_the_tape_cannot_share_standard_output(pack):
 
 
 def test_an_unknown_pass_is_refused_with_the_names_of_the_others(pack):
-    result = pack("--dump-ir", "unrolling")
+    result = pack("--dump-ir", "polishing")
     assert result.exit_code == 2
     assert "'dead-code'" in result.stderr
 

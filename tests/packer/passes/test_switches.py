@@ -15,7 +15,7 @@ PROGRAMS = {
     "sharing": ("x=RND\nPRINT x,x\nx=RND\nPRINT x,x", "LET x#"),
     "guards": ('INPUT x\nFOR z=1 TO x>3\nPRINT "big"\nNEXT z', "unless x>3"),
     "temporaries": ("INPUT x\nt=x+1\nPRINT t", "PRINT x+1"),
-    "algebra": ("INPUT x\nPRINT x=0", "PRINT NOT x"),
+    "algebra": ("INPUT x\nPOKE 4e4,x=0", "POKE 4e4,NOT x"),
     "arithmetic": ("INPUT x,y\nIF y>3 THEN x=x+1\nPRINT x", "x+(y>3)"),
     "prints": ('PRINT "a"\nPRINT "b"', '"a"\'"b"'),
     "controls": ('PRINT "a";TAB 9;"b"', '"a{TAB 9}b"'),

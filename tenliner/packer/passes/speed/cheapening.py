@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tenliner.basic.tree import Kind, Node, symbols_in
 from tenliner.packer.analysis import Effects
-from tenliner.packer.analysis.bounds import Bounds
+from tenliner.packer.analysis.loop_ranges import LoopRanges
 from tenliner.packer.cost.times import expression_time
 from tenliner.packer.ir import Code, Statement, folded, make, replaced, spoils_stack, string, variable
 from tenliner.packer.ir.constants import exact_value, number, numeral, value, whole_within
@@ -58,19 +58,19 @@ def _forms(code: Code, node: Node, index: int) -> Iterator[Node]:
             yield make(kind, make(Kind.CODE, first), last.args[0])
     elif not node.is_string and kind not in NOT_VALUES and (table := _table(code, node, index)):
         yield table
-    elif kind == Kind.DIVIDE and (factor := _FACTORS.get(last)) and code.ask(Bounds).of(first, index).whole:
+    elif kind == Kind.DIVIDE and (factor := _FACTORS.get(last)) and code.ask(LoopRanges).of(first, index).whole:
         # n/2 → n*5e-1, which is exact where .5 is not
         yield make(Kind.MULTIPLY, first, factor)
 
 
 def _digit(code: Code, item: Node, index: int) -> list[Node]:
     """`PRINT n` → `PRINT CHR$ (n+48)` or `PRINT "123"(n)`"""
-    values = code.ask(Bounds).wholes(item, index)
+    values = code.ask(LoopRanges).wholes(item, index)
     if not values or values[0] < 0 or values[-1] >= len(_DIGITS):
         return []
     if values[0]:
-        return [make(Kind.SLICE, string(_DIGITS[1 : values.stop]), item)]
-    return [make(Kind.CHR, make(Kind.ADD, item, number(_DIGITS[0])))]
+        return [folded(make(Kind.SLICE, string(_DIGITS[1 : values.stop]), item))]
+    return [folded(make(Kind.CHR, folded(make(Kind.ADD, item, number(_DIGITS[0])))))]
 
 
 def _is_one_of_digits(node: Node) -> bool:
@@ -96,7 +96,7 @@ def _table(code: Code, node: Node, index: int) -> Node | None:
     subject = variable(symbols.pop())
     if subject.is_string or any(part.is_named and part != subject for part in node.walk()):
         return None
-    values = code.ask(Bounds).wholes(subject, index)
+    values = code.ask(LoopRanges).wholes(subject, index)
     if not 1 < len(values) <= _LONGEST_TABLE:
         return None
     results = []

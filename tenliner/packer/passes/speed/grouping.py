@@ -8,7 +8,7 @@ from tenliner.basic.tree import Kind, Node, Purpose, Symbol, kinds_in
 from tenliner.packer.analysis import Effects, Flow, Traffic, opposite, truth
 from tenliner.packer.analysis.knowledge import Knowledge
 from tenliner.packer.analysis.loops import footprint
-from tenliner.packer.analysis.safety import Safety
+from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.cost.times import usual_time
 from tenliner.packer.ir import Code, Namer, jump, make, mark, spoils_stack, string, unless
 from tenliner.packer.ir.constants import ZERO

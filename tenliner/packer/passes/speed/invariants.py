@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tenliner.basic.tree import Kind, Node, Purpose
 from tenliner.packer.analysis import Effects, Flow, Traffic
 from tenliner.packer.analysis.loops import counted_loops, footprint, is_idle, jump_loops
-from tenliner.packer.analysis.safety import Safety
+from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.ir import Code, make
 from tenliner.packer.layout.price import Price
 from tenliner.packer.passes.speed.draft import NEW_VARIABLE, Draft, dear_parts, is_warm, uses_in, with_variable

@@ -4,7 +4,7 @@ from functools import partial, reduce
 
 from tenliner.basic.tree import Kind, Node
 from tenliner.packer.analysis import Effects, Flow, Traffic
-from tenliner.packer.analysis.safety import Safety
+from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.cost.times import expression_time
 from tenliner.packer.ir import Code, Statement, make, spoils_stack, unless
 from tenliner.packer.layout.price import Price

@@ -3,7 +3,7 @@
 from tenliner.basic.tree import Kind, Label, Node, kinds_in
 from tenliner.packer.analysis import Effects, Flow, Traffic
 from tenliner.packer.analysis.knowledge import Knowledge
-from tenliner.packer.analysis.safety import Safety
+from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.ir import CHANGING, Code, Statement, jump, make, spoils_stack
 from tenliner.packer.ir.constants import is_literal
 from tenliner.packer.layout.price import Price

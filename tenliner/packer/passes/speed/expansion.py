@@ -2,7 +2,7 @@
 
 from tenliner.basic.tree import VALS, Kind, Node, kinds_in, symbols_in
 from tenliner.packer.analysis import Effects
-from tenliner.packer.analysis.safety import Safety
+from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.cost.times import USUAL_SEARCH, expression_time
 from tenliner.packer.ir import CHANGING, Code, Statement, spoils_stack
 from tenliner.packer.ir.copying import substituted
@@ -13,18 +13,18 @@ from tenliner.packer.passes.speed.draft import evaluated, is_warm, with_evaluate
 _BRACKETS = 2
 
 
-def inline_calls(code: Code, price: Price) -> Code:
+def expand_calls(code: Code, price: Price) -> Code:
     """`PRINT FN r(6)` with `DEF FN r(n)=INT (RND*n)` → `PRINT INT (RND*6)`"""
-    inliner = _Inliner(code, price)
-    return code.with_statements(inliner.inlined(each, index) for index, each in enumerate(code.statements))
+    expander = _Expander(code, price)
+    return code.with_statements(expander.expanded(each, index) for index, each in enumerate(code.statements))
 
 
-class _Inliner:
+class _Expander:
     def __init__(self, code: Code, price: Price) -> None:
         self._code, self._price = code, price
         self._functions = {each.node.symbol: each.node for each in code.functions}
 
-    def inlined(self, statement: Statement, index: int) -> Statement:
+    def expanded(self, statement: Statement, index: int) -> Statement:
         if Kind.FN not in kinds_in(statement.node) or not is_warm(statement, self._price, 1):
             return statement
         effects = self._code.ask(Effects)

@@ -13,7 +13,7 @@ SMALL = range(-30000, 30000)
 _ZERO_OR_ONE = make(Kind.NOT, Node(Kind.UNKNOWN))
 
 
-class Bounds:
+class LoopRanges:
     def __init__(self, code: Code) -> None:
         self._ranges = code.ask(Ranges)
         # For each statement and each counter around it, a tree that has the counter's range.

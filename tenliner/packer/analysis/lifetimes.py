@@ -6,7 +6,7 @@ from tenliner.packer.analysis.flow import Bits, Flow
 from tenliner.packer.ir import Code
 
 
-class Liveness:
+class Lifetimes:
     def __init__(self, code: Code) -> None:
         flow, effects = code.ask(Flow), code.ask(Effects)
         self._bits = Bits()
