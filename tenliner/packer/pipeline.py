@@ -54,11 +54,7 @@ _STRINGS = (
     *size.LATE,
     *text.LATE,
     Pass("listing", _LISTING, _listable, is_needed=True),
-    Pass(
-        "controls",
-        "moves colours, TAB and commas into strings",
-        lambda code, s: embed_controls(code, s.widest_text, s.widths.is_too_wide, s.unlistable),
-    ),
+    Pass("controls", "moves colours, TAB and commas into strings", embed_controls),
     Pass("spelling", _LISTING, lambda code, s: spell_strings(code, s.unlistable), is_needed=True),
 )
 _SLOWING = (

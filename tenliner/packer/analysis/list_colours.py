@@ -15,7 +15,7 @@ from tenliner.packer.analysis.flow import Flow
 from tenliner.packer.ir import Code, concatenation, make, string
 from tenliner.packer.ir.constants import exact_value, number
 
-_Palette = frozenset[Colours]
+Palette = frozenset[Colours]
 _INK_9, _PAPER_9 = (bytes([CONTROL_CODES[name], CONTRAST]) for name in ("INK", "PAPER"))
 _GUARDS = (b"", _PAPER_9, _INK_9)
 _FLASH_0 = bytes([CONTROL_CODES["FLASH"], 0])
@@ -44,19 +44,42 @@ _RESTING = frozenset(
 
 
 def first_codes_needed(code: Code) -> bytes:
-    starts = _starts(code)
+    starts = code.ask(ListColours).starts
     options = (b"", _INK_9, _FLASH_0, _INK_9 + _FLASH_0)
     return next(codes for codes in options if _are_readable(_after(starts, codes)))
 
 
-def colours_listed(code: Code) -> _Palette:
-    """All that LIST may be printing in as it comes to a string."""
+def with_contrast(first_codes: bytes, colour: str) -> bytes:
+    """With an INK 9 or a PAPER 9, which does the work of any INK 9 among them."""
+    return bytes([CONTROL_CODES[colour], CONTRAST]) + first_codes.removeprefix(_INK_9)
+
+
+def colours_listed(code: Code) -> Palette:
+    return code.ask(ListColours).at_strings(code, code.first_codes)
+
+
+class ListColours:
+    """It also answers for any code that differs from this one only in its PRINTs."""
+
+    def __init__(self, code: Code) -> None:
+        self.starts = _starts(code)
+
+    def at_strings(self, code: Code, first_codes: bytes) -> Palette:
+        """All that LIST may be printing in as it comes to a string."""
+        return widened(_after(self.starts, first_codes), dict.fromkeys(_coloured_texts(code)))
+
+    def size_of_codes(self, code: Code) -> int:
+        """Of those that stand outside strings."""
+        colours = self.at_strings(code, code.first_codes)
+        return len(code.first_codes) + sum(len(guard_for(text, colours) or b"") for text in _coloured_texts(code))
+
+
+def _coloured_texts(code: Code) -> list[bytes]:
     strings = (node for each in code.everything() for node in strings_with_controls(each.node))
-    texts = {node.data for node in strings if has_colours(node.data)}
-    return widened(_after(_starts(code), code.first_codes), texts)
+    return [node.data for node in strings if has_colours(node.data)]
 
 
-def widened(colours: _Palette, texts: Collection[bytes]) -> _Palette:
+def widened(colours: Palette, texts: Collection[bytes]) -> Palette:
     """With the colours that these strings may leave behind."""
     while True:
         guarded = [guard + text for text in texts if (guard := guard_for(text, colours)) is not None]
@@ -67,7 +90,7 @@ def widened(colours: _Palette, texts: Collection[bytes]) -> _Palette:
 
 
 @lru_cache(maxsize=1 << 12)
-def guard_for(text: bytes, colours: _Palette = _EVERY_READABLE) -> bytes | None:
+def guard_for(text: bytes, colours: Palette = _EVERY_READABLE) -> bytes | None:
     """The codes that must go before a string for it to be readable from these colours, or None if none would do."""
     characters = list(units(text))
     whole = (guard for guard in _GUARDS if _readable_length(characters, _after(colours, guard)) == len(characters))
@@ -83,12 +106,13 @@ def spelt(text: bytes, unlistable: bool) -> Node:
     return concatenation(list(_searchable_parts(text) if unlistable else _listable_parts(text)) or [string(b"")])
 
 
-def strings_with_controls(node: Node) -> Iterator[Node]:
+@lru_cache(maxsize=1 << 14)
+def strings_with_controls(node: Node) -> tuple[Node, ...]:
     parts = node.walk() if Kind.STRING in kinds_in(node) else ()
-    return (part for part in parts if part.kind == Kind.STRING and min(part.data, default=0xFF) < ord(" "))
+    return tuple(part for part in parts if part.kind == Kind.STRING and min(part.data, default=0xFF) < ord(" "))
 
 
-def _starts(code: Code) -> _Palette:
+def _starts(code: Code) -> Palette:
     found: dict[int, set[Colours]] = {}
     if any(each.kind in (*COLOUR_KINDS, Kind.POKE) for each in code.statements):
         flow = code.ask(Flow)
@@ -97,27 +121,27 @@ def _starts(code: Code) -> _Palette:
     return frozenset({Colours()}).union(*(found.get(index, ()) for index in resting))
 
 
-def _after(colours: _Palette, text: bytes) -> _Palette:
+def _after(colours: Palette, text: bytes) -> Palette:
     return reduce(_after_unit, units(text), colours)
 
 
 @lru_cache(maxsize=1 << 12)
-def _after_unit(colours: _Palette, unit: bytes) -> _Palette:
+def _after_unit(colours: Palette, unit: bytes) -> Palette:
     colour = colour_in(unit)
     return frozenset(each.after(*colour) for each in colours) if colour else colours
 
 
 @lru_cache(maxsize=1 << 12)
-def _are_visible(colours: _Palette) -> bool:
+def _are_visible(colours: Palette) -> bool:
     return all(each.apart for each in colours)
 
 
 @lru_cache(maxsize=1 << 12)
-def _are_readable(colours: _Palette) -> bool:
+def _are_readable(colours: Palette) -> bool:
     return all(each.are_readable for each in colours)
 
 
-def _readable_length(characters: Iterable[bytes], colours: _Palette) -> int:
+def _readable_length(characters: Iterable[bytes], colours: Palette) -> int:
     """The most of them that one literal can hold. Its closing quote is held to the rule for what is outside."""
     longest = 0
     for count, unit in enumerate(characters, 1):

@@ -1,36 +1,68 @@
 """Joins PRINT statements, and the strings in them."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from tenliner.basic.charset import CONTROL_CODES
 from tenliner.basic.tree import COLOUR_KINDS, SEPARATORS, Kind, Node, symbols_in
-from tenliner.packer.analysis import StringContents
-from tenliner.packer.ir import Code, Statement, make, string, with_items
+from tenliner.packer.analysis import Effects, Flow, StringContents
+from tenliner.packer.ir import Code, Statement, is_harmless, make, string, with_items
 from tenliner.packer.ir.constants import whole_within
 from tenliner.packer.layout.print_splits import colours_set_by, widest_part
 
 # So many fill a line or more, so that joining others to them would save next to nothing.
 _MOST_ITEMS = 200
+# How many LETs may stand between two PRINTs.
+_MOST_PASSED = 6
 
 
 def join_prints(code: Code, widest: int) -> Code:
     """`PRINT a: PRINT "b";"c"` → `PRINT a'"bc"`. It makes no part wider than `widest` that cannot be cut."""
-    texts = code.ask(StringContents)
     result: list[Statement] = []
     for each in code.statements:
         if each.kind != Kind.PRINT:
             result.append(each)
             continue
-        previous = result[-1]
-        # What a statement works out takes up memory until it ends.
-        is_light = code.bulky.isdisjoint(symbols_in(each.node)) and len(previous.node.args) < _MOST_ITEMS
-        if previous.kind == Kind.PRINT and is_light and _may_follow(previous.node.args, each.node.args, texts):
-            joined = _joined(previous, each)
-            if widest_part(joined, texts) <= widest:
-                result[-1] = previous.with_node(joined)
-                continue
-        result.append(each.with_node(_tidied(each.node)))
+        lets = list(takewhile(lambda other: other.kind == Kind.LET, result[: -_MOST_PASSED - 1 : -1]))[::-1]
+        where = len(result) - len(lets) - 1
+        previous = result[where]
+        joined = _joined_if_allowed(previous, each, code, widest) if previous.kind == Kind.PRINT else None
+        if joined and (count := _lets_to_go_first(previous, lets, each, code)) is not None:
+            result[where:] = [*lets[:count], previous.with_node(joined), *lets[count:]]
+        else:
+            result.append(each.with_node(_tidied(each.node)))
     return code.with_statements(result)
+
+
+def _joined_if_allowed(first: Statement, second: Statement, code: Code, widest: int) -> Node | None:
+    texts = code.ask(StringContents)
+    # What a statement works out takes up memory until it ends.
+    is_light = code.bulky.isdisjoint(symbols_in(second.node)) and len(first.node.args) < _MOST_ITEMS
+    if not is_light or not _may_follow(first.node.args, second.node.args, texts):
+        return None
+    joined = _joined(first, second)
+    return joined if widest_part(joined, texts) <= widest else None
+
+
+def _lets_to_go_first(first: Statement, lets: list[Statement], second: Statement, code: Code) -> int | None:
+    """`PRINT a: b=1: c=2: PRINT b` → `b=1: PRINT a: PRINT b: c=2`. None if the LETs between cannot all make way."""
+    if not lets:
+        return 0
+    effects = code.ask(Effects)
+    for let in lets:
+        target = let.node.args[0]
+        if target.kind != Kind.VARIABLE or target.is_string or let.node in code.ask(_lets_that_may_fail):
+            return None
+    written = [each.node.args[0].symbol for each in lets]
+    used_by_second = effects.reads(second.node)
+    count = max((count for count, symbol in enumerate(written, 1) if symbol in used_by_second), default=0)
+    return count if effects.reads(first.node).isdisjoint(written[:count]) else None
+
+
+def _lets_that_may_fail(code: Code) -> set[Node]:
+    flow = code.ask(Flow)
+    steps = zip(flow.nodes, flow.assigned, strict=True)
+    return {node for node, assigned in steps if node.kind == Kind.LET and not is_harmless(node.args[1], assigned)}
 
 
 def _joined(first: Statement, second: Statement) -> Node:
