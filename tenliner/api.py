@@ -52,7 +52,7 @@ def pack(
     else:
         document = open_file(os.fspath(source), defines=defines)
     return packing.pack(
-        document, Options(find_category(category).limit, find_rule(count), unlistable=unlistable)
+        document, Options(find_category(category).limit, find_rule(count), unlistable=unlistable, is_cached=True)
     ).program
 
 

@@ -1,27 +1,66 @@
 """What the commands that pack have in common."""
 
+from dataclasses import replace
+
 import click
 
 from tenliner.basic.errors import printable
 from tenliner.basic.program import Program
-from tenliner.cli.options import CATEGORY, group
+from tenliner.cli.options import CATEGORY, FILE, group
+from tenliner.cli.progress import progress
 from tenliner.cli.terminal import length_table, tell
 from tenliner.contest.categories import MAX_LINES, smallest_category
 from tenliner.contest.counting import RULES, Rule, line_length
 from tenliner.contest.lint import LineLength
+from tenliner.packer.effort import EFFORTS, NORMAL, QUICK
 from tenliner.packer.options import Options
 from tenliner.workbench.document import Document
+from tenliner.workbench.load import read_text_file
+from tenliner.workbench.pack import pack
 
 _COUNT = "How a line's length is counted."
 _UNLISTABLE = "Put any control code in a string, though the contest asks for a readable LIST."
+_EFFORT = "How long to search: quick takes a second or so, normal a few, and max up to a minute."
+
+
+def _options(count: Rule, keep: tuple[str, ...], unlistable: bool, effort: str | None) -> Options:
+    is_watching = click.get_current_context().params.get("watch")
+    chosen = EFFORTS[effort] if effort else QUICK if is_watching else NORMAL
+    return Options(count=count, keep=keep, unlistable=unlistable, effort=chosen, is_cached=True)
+
+
+def _keys_in(ctx: click.Context, param: click.Parameter, path: str | None) -> str:
+    return read_text_file(path) if path else ""
+
+
 packing_options = group(
     "options",
-    lambda count, keep, unlistable: Options(count=count, keep=keep, unlistable=unlistable),
+    _options,
     click.option("--count", type=click.Choice(RULES), default="stored", show_default=True, help=_COUNT),
     click.option("--keep", multiple=True, metavar="NAME", help="Keep this variable's name, as the player may type it."),
     click.option("--unlistable", is_flag=True, help=_UNLISTABLE),
+    click.option("--effort", type=click.Choice(tuple(EFFORTS)), help=_EFFORT),
+)
+keys_from_option = click.option(
+    "--keys-from",
+    "game",
+    type=FILE,
+    callback=_keys_in,
+    metavar="FILE",
+    help="Make it fast for the game in this file of keys.",
 )
 pack_first_option = click.option("--category", type=CATEGORY, help="Pack the program for this category first.")
+
+
+def pack_with_progress(document: Document, options: Options) -> Document:
+    with progress() as show:
+        return pack(document, replace(options, checkpoint=show))
+
+
+def show_speed(packed: Document) -> None:
+    if packed.packing and (speed := packed.packing.speed):
+        before = "unpacked" if packed.source else "before"
+        tell(f"{speed:.2f} times as fast as {before}, on the ROM with beeps and pauses left out")
 
 
 def show_lengths(program: Program, limit: int | None, rule: Rule = "stored") -> None:

@@ -34,7 +34,7 @@ def generate(name: str, options: GameOptions) -> Document:
         os.path.join(basic_src.FOLDER, f"{name}.ten"), defines={key: str(n) for key, n in defines.items()}
     )
     assert document.source
-    packing = Options(find_category(document.source.facts["category"]).limit)
+    packing = Options(find_category(document.source.facts["category"]).limit, is_cached=True)
     if name == COUNTER:
         packing = replace(packing, first_line=COUNTER_FIRST_LINE, without=_NOT_IN_THE_COUNTER)
     packed = pack(document, packing)

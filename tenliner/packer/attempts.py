@@ -49,6 +49,8 @@ class Packed:
     warnings: tuple[Fault, ...] = ()
     # The T-states that the cost model gives it for the runs by which it was weighed.
     time: float = 0
+    # How many times as fast it has been seen to run on the ROM, if it has been seen to run.
+    speed: float | None = None
 
 
 @dataclass(eq=False)

@@ -51,6 +51,8 @@ class Options:
     effort: Effort = NORMAL
     # The author's own input for the play by which statements are weighed, as `--keys` takes it.
     keys: str = ""
+    # Whether the result may come from the user's cache, and goes into it.
+    is_cached: bool = False
 
     @property
     def budget(self) -> Budget:

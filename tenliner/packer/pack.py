@@ -14,6 +14,7 @@ from tenliner.packer.attempts import Packed, best_of
 from tenliner.packer.from_basic.computed_jumps import pin_lines, spell_out_jumps, with_lines_pinned
 from tenliner.packer.from_basic.lift import Locate, lift
 from tenliner.packer.ir import Code, size_of
+from tenliner.packer.ir.code import Stages
 from tenliner.packer.options import Options
 from tenliner.packer.prepare.label_values import LabelValues
 from tenliner.packer.prepare.restores import Data, share_restores
@@ -26,11 +27,15 @@ _RULE = "the contest asks for a listing that can be read"
 _BYTES_A_CHARACTER = 3
 # So many places for RESTORE are never what keeps a program from fitting.
 _FEW_RESTORES = 3
+# In characters. A longer program is not played, as it will hardly fit.
+_MOST_PLAYED = 10_000
+# Plays the program. It is called only once the program has not been refused.
+_Measure = Callable[[], Profile]
 
 
-def pack_program(program: Program, locate: Locate, options: Options, profile: Profile) -> Packed:
+def pack_program(program: Program, locate: Locate, options: Options, measure: _Measure) -> Packed:
     """Packs plain BASIC. `locate` gives the place of a byte in a line."""
-    pack, file = partial(_pack_program, program, locate, profile), locate(None, None)
+    pack, file = partial(_pack_program, program, locate, measure), locate(None, None)
     if not options.budget.holds(program):
         return _minding_the_listing(pack, options, file)
     try:
@@ -40,14 +45,18 @@ def pack_program(program: Program, locate: Locate, options: Options, profile: Pr
             message = f"only with --unlistable can it be left as it is; {_RULE}, and {flaw.message}"
             raise ProgramError([error.faults[0], Fault(locate(flaw.line, flaw.offset), message)]) from None
         reason = "no shorter layout was found" if isinstance(error, DoesNotFit) else error.faults[0].message
-        warning = Fault(error.faults[0].place, f"it fits already, and is left as it is; {reason}", severity="warning")
         stages = error.stages if isinstance(error, DoesNotFit) else {}
-        packed = Packed(program, None, stages=stages, warnings=(warning,))
+        packed = left_alone(program, error.faults[0].place, reason, stages)
     return _warned(packed, options, file)
 
 
-def pack_source(code: Code, options: Options, profile: Profile) -> Packed:
-    return _minding_the_listing(partial(_pack_source, code, profile), options, Place(code.statements[0].place.file))
+def left_alone(program: Program, place: Place, reason: str, stages: Stages) -> Packed:
+    warning = Fault(place, f"it fits already, and is left as it is; {reason}", severity="warning")
+    return Packed(program, None, stages=stages, warnings=(warning,))
+
+
+def pack_source(code: Code, options: Options, measure: _Measure) -> Packed:
+    return _minding_the_listing(partial(_pack_source, code, measure), options, Place(code.statements[0].place.file))
 
 
 def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, file: Place) -> Packed:
@@ -73,17 +82,16 @@ def _warned(packed: Packed, options: Options, file: Place) -> Packed:
     return replace(packed, warnings=(*packed.warnings, warning)) if options.unlistable else packed
 
 
-def _pack_program(program: Program, locate: Locate, profile: Profile, options: Options) -> Packed:
+def _pack_program(program: Program, locate: Locate, measure: _Measure, options: Options) -> Packed:
     code = lift(program, locate)
     refuse_if_huge(code)
-    code = weighed(code, profile)
     numbers = [line.number for line in program.lines]
     has_computed_jumps = any(each.is_computed for each in code.statements)
     # A computed jump may go to any line.
     code = _analysed(with_lines_pinned(code, numbers) if has_computed_jumps else code, options)
     for reach in self_references(code, len(program.to_bytes()) + len(program.variables)):
         raise refusal(reach.place, f"cannot pack: {reach.cause}")
-    alternatives = [replace(code, pinned={})]
+    alternatives = [_weighed(replace(code, pinned={}), measure)]
     if has_computed_jumps:
         alternatives = _without_computed_jumps(alternatives[0], numbers, options)
     return best_of(_with_restores_shared(alternatives, options), options)
@@ -98,9 +106,9 @@ def _without_computed_jumps(code: Code, numbers: Sequence[int], options: Options
     return [pinned]
 
 
-def _pack_source(code: Code, profile: Profile, options: Options) -> Packed:
+def _pack_source(code: Code, measure: _Measure, options: Options) -> Packed:
     refuse_if_huge(code)
-    code = weighed(code, profile)
+    code = _weighed(code, measure)
     labels = LabelValues(code)
     numbered = _analysed(labels.as_numbers(may_read_on=True), options)
     warnings = []
@@ -113,6 +121,10 @@ def _pack_source(code: Code, profile: Profile, options: Options) -> Packed:
     best = [[_analysed(as_lines, options)]] if as_lines else []
     packed = best_of(chain(best, _with_restores_shared([numbered], options)), options)
     return replace(packed, warnings=tuple(warnings[:1]))
+
+
+def _weighed(code: Code, measure: _Measure) -> Code:
+    return weighed(code, measure() if size_of(code) <= _MOST_PLAYED else Profile())
 
 
 def _analysed(code: Code, options: Options) -> Code:

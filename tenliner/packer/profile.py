@@ -14,5 +14,5 @@ Key = tuple[Place, Kind]
 class Profile:
     """How often each statement ran, and the T-states that it took in all. One that is missing never ran."""
 
-    counts: Mapping[Key, int] = field(default_factory=dict)
-    times: Mapping[Key, int] = field(default_factory=dict)
+    counts: Mapping[Key, float] = field(default_factory=dict)
+    times: Mapping[Key, float] = field(default_factory=dict)

@@ -2,13 +2,24 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from tenliner.basic.errors import Fault, Place, ProgramError, TenlinerError
+from tenliner.basic.program import Program
 from tenliner.contest.categories import GROWING_CATEGORIES, Category, find_category
+from tenliner.contest.counting import line_length
 from tenliner.contest.lint import Verdict, judge
 from tenliner.contest.problems import SIZE_CODES, Problem
+from tenliner.packer.effort import NORMAL, QUICK
 from tenliner.packer.options import Leave, Options
+from tenliner.packer.profile import Profile
 from tenliner.workbench.document import Document
+
+if TYPE_CHECKING:
+    from tenliner.packer.attempts import Packed
+
+# In Spectrum seconds.
+_LEAST_TO_JUDGE_BY = 1
 
 
 def pack(document: Document, options: Options) -> Document:
@@ -18,16 +29,59 @@ def pack(document: Document, options: Options) -> Document:
     """
     if _may_stay(document, options):
         return replace(document, warnings=())
-    from tenliner.packer.pack import pack_program, pack_source
-    from tenliner.workbench.verify.timing import Play
+    if options.is_cached:
+        from tenliner.workbench.pack_cache import cached
 
-    profile = Play(document, options.keys, options.effort.seconds).profile()
-    if document.source:
-        packed = pack_source(document.source.code, options, profile)
+        packed = cached(document, options, _packed)
     else:
-        packed = pack_program(document.program, document.place_of, options, profile)
+        packed = _packed(document, options)
     program, source_map = replace(packed.program, name=document.program.name), packed.source_map or document.source_map
     return replace(document, program=program, source_map=source_map, warnings=packed.warnings, packing=packed)
+
+
+def pack_for_watching(document: Document, options: Options) -> Document:
+    """What a quick search only just fails to fit is given the usual one, lest it be refused where `pack` takes it."""
+    from tenliner.packer.shortfall import DoesNotFit
+
+    try:
+        return pack(document, options)
+    except DoesNotFit as error:
+        if options.effort != QUICK or error.left_over > options.limit:
+            raise
+    return pack(document, replace(options, effort=NORMAL))
+
+
+def _packed(document: Document, options: Options) -> "Packed":
+    from tenliner.packer.pack import left_alone, pack_program, pack_source
+    from tenliner.workbench.verify.timing import Play
+
+    plays: list[Play] = []
+
+    def measure() -> Profile:
+        if not plays:
+            plays.append(Play(document, options.keys, options.effort.seconds, lambda: options.checkpoint(0)))
+        return plays[0].profile()
+
+    if document.source:
+        packed = pack_source(document.source.code, options, measure)
+    else:
+        packed = pack_program(document.program, document.place_of, options, measure)
+    if not plays or not packed.source_map:
+        return packed
+    before, after = plays[0].times(replace(document, program=packed.program))
+    packed = replace(packed, speed=before / after if after else None)
+    if options.smallest:
+        is_worse = _length(packed.program, options) > _length(document.program, options)
+    else:
+        is_worse = after > before > _LEAST_TO_JUDGE_BY
+    if is_worse and _may_stay(document, replace(options, leave=Leave.IF_IT_FITS_AND_LISTS)):
+        reason = f"no {'shorter' if options.smallest else 'faster'} layout was found"
+        return left_alone(document.program, document.place_of(None), reason, packed.stages)
+    return packed
+
+
+def _length(program: Program, options: Options) -> int:
+    return sum(line_length(line, options.count) for line in program.lines)
 
 
 def _may_stay(document: Document, options: Options) -> bool:

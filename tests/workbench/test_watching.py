@@ -67,7 +67,7 @@ def test_a_save_cuts_the_packing_of_an_older_one_short(at_the_start):
         opened = open_file("a.ten")
         if "old" in Path("a.ten").read_text():
             Path("a.ten").write_text('PRINT "newer"')
-        finished.append(pack(opened, Options(80, checkpoint=checkpoint)))
+        finished.append(pack(opened, Options(80, checkpoint=lambda done: checkpoint())))
         return finished[-1]
 
     finished = []

@@ -15,12 +15,19 @@ from tenliner.cli.options import (
     seed_option,
 )
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import check_on_the_rom, packing_options, show_lengths
+from tenliner.cli.packing import (
+    check_on_the_rom,
+    keys_from_option,
+    pack_with_progress,
+    packing_options,
+    show_lengths,
+    show_speed,
+)
 from tenliner.cli.terminal import tell, warn
 from tenliner.contest.categories import Category
 from tenliner.packer.options import Leave, Options
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.pack import category_for, pack
+from tenliner.workbench.pack import category_for
 
 
 @click.command("entry")
@@ -33,6 +40,7 @@ from tenliner.workbench.pack import category_for, pack
 @click.option("--controls", help="Which keys do what.")
 @click.option("--emulator", help="The emulator to recommend; Fuse by default.")
 @keys_option
+@keys_from_option
 @seconds_option
 @seed_option
 @packing_options
@@ -43,6 +51,7 @@ def command(
     category: Category | None,
     output: str | None,
     keys: str,
+    game: str,
     seconds: float | None,
     seed: int | None,
     options: Options,
@@ -66,14 +75,16 @@ def command(
     refuse_to_replace(source, output)
     document = reader.open(source)
     category = category_for(document, category)
-    result = pack(document, replace(options, limit=category.limit, leave=Leave.IF_IT_FITS_AND_LISTS))
+    options = replace(options, limit=category.limit, leave=Leave.IF_IT_FITS_AND_LISTS, keys=game)
+    result = pack_with_progress(document, options)
     warn(result.warnings)
     entry = make_entry(result, category, facts, options.count, keys, seconds, seed or 0, ignore, reader.defines)
     show_lengths(result.program, category.limit, options.count)
+    show_speed(result)
     if result.is_packed and not document.source:
         tell(f"as it was, the program did not fit {category.name} with a readable listing, so it has been packed")
     if result.is_packed:
-        check_on_the_rom(document, result, keys)
+        check_on_the_rom(document, result, keys or game)
     warn(entry.warnings)
     write_file(output, entry.zipped())
     if output != STANDARD_STREAM:

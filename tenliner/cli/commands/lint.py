@@ -1,12 +1,13 @@
 import json
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import click
 
 from tenliner.basic.errors import Fault, FileError, ProgramError, printable
 from tenliner.cli.options import CATEGORY, FILE, Reader, ignore_option, reading_options
 from tenliner.cli.packing import packing_options
+from tenliner.cli.progress import progress
 from tenliner.cli.terminal import length_table, say, tell, warn
 from tenliner.contest.categories import MAX_LINES, Category, smallest_category
 from tenliner.contest.lint import Verdict
@@ -40,7 +41,9 @@ def command(
     for file in files:
         try:
             document = reader.open(file)
-            document, judged_for, verdict = judge_document(document, category, ignore, options)
+            with progress() as show:
+                judged = judge_document(document, category, ignore, replace(options, checkpoint=show))
+            document, judged_for, verdict = judged
         except (FileError, ProgramError) as error:
             tell(error)
             status = max(status, 2 if isinstance(error, FileError) else 1)

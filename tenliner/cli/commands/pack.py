@@ -6,7 +6,14 @@ import click
 
 from tenliner.cli.options import CATEGORY, FILE, Reader, keys_option, reading_options, seconds_option
 from tenliner.cli.output import Header, header_options, output_option, write_program
-from tenliner.cli.packing import check_on_the_rom, packing_options, show_lengths
+from tenliner.cli.packing import (
+    check_on_the_rom,
+    keys_from_option,
+    pack_with_progress,
+    packing_options,
+    show_lengths,
+    show_speed,
+)
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.packer.ir.code import Stages
@@ -15,7 +22,7 @@ from tenliner.packer.options import Options
 from tenliner.packer.pipeline import INPUT, OUTPUT, PASSES, SWITCHES
 from tenliner.packer.shortfall import DoesNotFit
 from tenliner.workbench.files import STANDARD_STREAM
-from tenliner.workbench.pack import category_for, pack
+from tenliner.workbench.pack import category_for
 
 
 @click.command("pack")
@@ -24,6 +31,7 @@ from tenliner.workbench.pack import category_for, pack
 @output_option
 @click.option("--verify", is_flag=True, help="Run the program before and after on the ROM, and compare.")
 @keys_option
+@keys_from_option
 @seconds_option
 @click.option("--without", multiple=True, type=click.Choice(SWITCHES), help="Switch this pass off.")
 @click.option("--smallest", is_flag=True, help="Save all that can be saved, even at the cost of speed.")
@@ -45,6 +53,7 @@ def command(
     output: str | None,
     verify: bool,
     keys: str,
+    game: str,
     seconds: float | None,
     without: tuple[str, ...],
     smallest: bool,
@@ -67,8 +76,10 @@ def command(
         raise click.UsageError("the source language has no line numbers for --autostart")
     # The line to start at is one of the program as it is written.
     document = replace(document, program=replace(header, no_autostart=False).given_to(document.program))
+    keys = f"{game} {keys}".strip()
+    options = replace(options, limit=limit, without=without, smallest=smallest, keys=keys, is_cached=not stage)
     try:
-        result = pack(document, replace(options, limit=limit, without=without, smallest=smallest))
+        result = pack_with_progress(document, options)
     except DoesNotFit as error:
         _show_stage(stage, error.stages)
         raise
@@ -76,6 +87,7 @@ def command(
     warn(result.warnings)
     _show_stage(stage, result.packing.stages)
     show_lengths(result.program, limit, options.count)
+    show_speed(result)
     _show_savings(result.packing.saved)
     if verify:
         check_on_the_rom(document, result, keys, seconds)

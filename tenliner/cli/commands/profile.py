@@ -6,12 +6,11 @@ import click
 from tenliner.basic.errors import printable
 from tenliner.cli.options import FILE, Reader, keys_option, reading_options, seconds_option, seed_option
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import pack_first_option, packing_options
+from tenliner.cli.packing import pack_first_option, pack_with_progress, packing_options
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.packer.options import Leave, Options
 from tenliner.workbench.files import STANDARD_STREAM, write_file
-from tenliner.workbench.pack import pack
 
 
 @click.command("profile")
@@ -52,7 +51,7 @@ def command(
         refuse_to_replace(file, html, "name another with --html")
     document = reader.open(file)
     if category:
-        document = pack(document, replace(options, limit=category.limit, leave=Leave.IF_IT_FITS))
+        document = pack_with_progress(document, replace(options, limit=category.limit, leave=Leave.IF_IT_FITS))
         warn(document.warnings)
     found = profile(document, keys, seconds, seed or 0)
     if html != STANDARD_STREAM:

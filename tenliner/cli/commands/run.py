@@ -3,15 +3,16 @@ from dataclasses import replace
 
 import click
 
+from tenliner.basic.errors import printable
 from tenliner.cli.options import FILE, PositiveNumber, Reader, keys_option, reading_options, seconds_option, seed_option
 from tenliner.cli.output import refuse_to_replace
-from tenliner.cli.packing import pack_first_option, packing_options, show_lengths
+from tenliner.cli.packing import pack_first_option, pack_with_progress, packing_options, show_lengths
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.packer.options import Leave, Options
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import STANDARD_STREAM
-from tenliner.workbench.pack import named_category, pack
+from tenliner.workbench.pack import named_category, pack_for_watching
 
 
 @click.command("run")
@@ -64,9 +65,14 @@ def command(
     def load(checkpoint: Callable[[], None] = lambda: None) -> Document:
         document = reader.open(file)
         if wanted := category or (named_category(document) if watch else None):
-            packing = replace(options, limit=wanted.limit, checkpoint=lambda done: checkpoint(), leave=Leave.IF_IT_FITS)
-            document = pack(document, packing)
+            packing = replace(options, limit=wanted.limit, leave=Leave.IF_IT_FITS)
+            if watch:
+                document = pack_for_watching(document, replace(packing, checkpoint=lambda done: checkpoint()))
+            else:
+                document = pack_with_progress(document, packing)
             warn(document.warnings)
+        elif document.source and (named := document.source.facts.get("category")):
+            tell(f"this runs unpacked; --category {printable(named)} runs the ten lines")
         if watch:
             show_lengths(document.program, wanted.limit if wanted else None, options.count)
         return document

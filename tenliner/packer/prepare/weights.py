@@ -20,7 +20,7 @@ def _key(statement: Statement) -> Key:
 def weighed(code: Code, profile: Profile) -> Code:
     statements, guesses = code.statements, heats(code.ask(Flow))
     real = [index for index, each in enumerate(statements) if each.kind != Kind.MARK]
-    runs = {index: float(profile.counts.get(_key(statements[index]), 0)) for index in real}
+    runs = {index: profile.counts.get(_key(statements[index]), 0) for index in real}
     missed = [index for index in real if not runs[index]]
     measured = sum(runs[index] * usual_time(statements[index].node) for index in real)
     guessed = sum(guesses[index] * usual_time(statements[index].node) for index in missed)
@@ -29,7 +29,7 @@ def weighed(code: Code, profile: Profile) -> Code:
     scale = measured * share / guessed if measured and guessed else 1
     for index in real:
         if not runs[index]:
-            runs[index] = guesses[index] * (min(scale, 1) if share < 1 else scale)
+            runs[index] = guesses[index] * scale
         elif statements[index].hot:
             runs[index] *= _IF_HOT
     return code.with_statements(each.running(runs.get(index, 0)) for index, each in enumerate(statements))

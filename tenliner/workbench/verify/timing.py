@@ -1,7 +1,7 @@
 """Plays a program to learn where its time goes, and times its packed form on the same input."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from emulator_shim.observer import Position, Snapshot
@@ -17,13 +17,20 @@ from tenliner.workbench.verify.players import key_codes
 _ENOUGH_OF_THE_AUTHORS = 0.2
 # Setting up may take this many times as long as the play, and so may the author's keys.
 _MOST_FOR_SETTING_UP = 2
+_IF_ALL_IS_REACHED = 0.4
+_FREE_REPEATS = 3
 
 
 class Play:
-    """Games on a program, for about so many Spectrum seconds from its first input. The author's `keys` come first."""
+    """Games on a program, for about so many Spectrum seconds from its first input. The author's `keys` come first.
 
-    def __init__(self, document: Document, keys: str, seconds: float) -> None:
-        self._document, self._seconds = document, seconds
+    `checkpoint` is called after each move, and may end the play by raising.
+    """
+
+    def __init__(
+        self, document: Document, keys: str, seconds: float, checkpoint: Callable[[], None] = lambda: None
+    ) -> None:
+        self._document, self._seconds, self._checkpoint = document, seconds, checkpoint
         self._moves: list[Move] = []
         self._setting_up, self._has_read = 0.0, False
         games = self._games = Games(document, seconds, self._accept)
@@ -31,21 +38,35 @@ class Play:
         is_enough = bool(keys) and games.spent - self._setting_up > _ENOUGH_OF_THE_AUTHORS * seconds
         # A program that ends without asking for anything has shown all that it does.
         if not is_enough and (self._has_read or not self._moves[-1].step.has_ended):
-            games.explore(lambda: games.spent > seconds + min(self._setting_up, _MOST_FOR_SETTING_UP * seconds))
+            games.explore(self._is_finished)
+
+    def _is_finished(self) -> bool:
+        games = self._games
+        seconds = self._seconds * (_IF_ALL_IS_REACHED if games.statements.reachable <= games.reached else 1)
+        return games.spent > seconds + min(self._setting_up, _MOST_FOR_SETTING_UP * self._seconds)
 
     def _accept(self, move: Move, is_new: bool) -> bool:
+        self._checkpoint()
         self._moves.append(move)
         self._has_read |= bool(move.step.inputs)
         if not self._has_read and move.is_scripted:
             self._setting_up += move.step.seconds
         return True
 
+    def _weights(self) -> list[float]:
+        """A loop that only waits for the right key runs the same statements move after move, and so counts for less."""
+        kinds = [frozenset(move.step.statements) if move.step.inputs else move for move in self._moves]
+        alike = Counter(kinds)
+        return [min(1, (_FREE_REPEATS / alike[kind]) ** 0.5) for kind in kinds]
+
     def profile(self) -> Profile:
-        ran: Counter[Position] = Counter()
-        took: Counter[Position] = Counter()
-        for move in self._moves:
-            ran.update(move.step.counts)
-            took.update(move.step.times)
+        ran: defaultdict[Position, float] = defaultdict(float)
+        took: defaultdict[Position, float] = defaultdict(float)
+        for move, weight in zip(self._moves, self._weights(), strict=True):
+            for position, count in move.step.counts.items():
+                ran[position] += weight * count
+            for position, time in move.step.times.items():
+                took[position] += weight * time
         # Of statements that share a key, as the LETs of one call do, the first stands for all.
         first = {key: position for position, key in reversed(list(_keys(self._document))) if ran[position]}
         return Profile({key: ran[at] for key, at in first.items()}, {key: took[at] for key, at in first.items()})
@@ -55,12 +76,13 @@ class Play:
         observer = observer_of(packed)
         ends: dict[Move | None, Snapshot | None] = {self._games.root: observer.start}
         before = after = 0.0
-        for move in self._moves:
+        for move, weight in zip(self._moves, self._weights(), strict=True):
             if (start := ends.get(move.parent)) and move.step.end:
+                self._checkpoint()
                 step = move.repeated(observer, start)
                 if not difference(move.step, step):
                     ends[move] = step.end
-                    before, after = before + move.step.seconds, after + step.seconds
+                    before, after = before + weight * move.step.seconds, after + weight * step.seconds
         return before, after
 
 
