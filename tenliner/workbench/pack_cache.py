@@ -13,7 +13,6 @@ from typing import Any
 from platformdirs import user_cache_path
 
 import emulator_shim
-import tenliner
 from tenliner.basic.errors import FileError, Place
 from tenliner.packer.attempts import Packed
 from tenliner.packer.options import Options
@@ -59,7 +58,7 @@ def _key(document: Document, options: Options) -> str:
 @cache
 def _release() -> list[tuple[str, int, int]]:
     """No result outlives the code that made it, so this format needs no version."""
-    folders = (Path(package.__path__[0]) for package in (tenliner, emulator_shim))
+    folders = Path(__file__).parents[1], Path(emulator_shim.__file__).parent
     paths = sorted(path for folder in folders for path in folder.rglob("*.py"))
     return [(path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in paths]
 
