@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from tenliner.packer.analysis import split_variables
+from tenliner.packer.effort import Meter
 from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.ir.code import Stages
 from tenliner.packer.passes import size, speed, text
@@ -32,21 +34,27 @@ def _listable(code: Code, settings: Settings) -> Code:
 
 
 _LISTING = "a readable listing"
+_INLINING = Pass("inlining", "puts a subroutine in place of its calls", priced(inline_subroutines))
+_TEMPORARIES = Pass(
+    "temporaries",
+    "writes a value in place of its variable",
+    lambda code, s: remove_temporaries(code, s.price, s.keeps_speed),
+)
 # Each of these may open a way for another, so they go round.
 _ROUND = (
     Pass("folding", "works out constants", plain(fold_constants)),
     Pass("dead-code", "drops what never runs or is never read", plain(remove_dead_code)),
-    Pass("inlining", "puts a subroutine in place of its calls", plain(inline_subroutines)),
+    _INLINING,
     Pass("sharing", "splits a variable into its live ranges", plain(split_variables)),
     Pass("guards", "turns a FOR that stands for an IF back into one", plain(lift_guards)),
-    Pass("temporaries", "writes a value in place of its variable", plain(remove_temporaries)),
+    _TEMPORARIES,
     Pass("algebra", "shortens expressions", plain(shorten_expressions)),
     Pass("arithmetic", "turns conditions into arithmetic", plain(convert_ifs)),
     *size.FREE,
     *speed.FREE,
     *text.FREE,
 )
-_PRICED = (*speed.PRICED, *size.PRICED, *text.PRICED)
+_PRICED = (_TEMPORARIES, _INLINING, *speed.PRICED, *size.PRICED, *text.PRICED)
 # No later pass may look into a string, or it would undo its spelling.
 _STRINGS = (
     Pass("prints", "joins PRINTs", lambda code, s: join_prints(code, s.widest_text)),
@@ -69,12 +77,14 @@ CUTTING = Pass(
 )
 # Cutting comes late, as any pass may make a statement wider than a line.
 _LAST = (
-    Pass("declaring", "makes the busiest variables first", lambda code, s: declare_variables(code, s.declared)),
+    Pass("declaring", "makes the busiest variables first", priced(declare_variables)),
     Pass("reads", "joins READs, and makes one of the opening LETs", plain(use_reads)),
     CUTTING,
     Pass("respelling", _LISTING, plain(without_idle_guards), is_needed=True),
 )
 PASSES = {each.name: each for each in (*_ROUND, *_PRICED, *_STRINGS, *_SLOWING, *_LAST)}
+# Those whose choices rest on a guess at the layout, so that it may be better without one.
+DOUBTFUL = tuple(each.name for each in (*_PRICED, *speed.LATE, *size.LATE, *text.LATE, *_SLOWING))
 SWITCHES = tuple(name for name, each in PASSES.items() if not each.is_needed)
 # The stages before the first pass and after the last.
 INPUT, OUTPUT = "input", "output"
@@ -92,13 +102,15 @@ class Shortened(NamedTuple):
 class Pipeline:
     """Runs the passes that are not switched off. Its three steps are taken in order."""
 
-    def __init__(self, switched_off: Collection[str]) -> None:
-        self._off = switched_off
+    def __init__(self, switched_off: Collection[str], meter: Meter) -> None:
+        self._off, self._meter = switched_off, meter
         self._left_alone: dict[tuple[str, Settings], Code] = {}
 
     def tidy(self, code: Code, settings: Settings) -> Shortened:
         """With the passes that cost nothing, whatever the price."""
-        return self._rounds(Shortened(code, {INPUT: code}, Counter()), settings, _MOST_ROUNDS)
+        return self._rounds(
+            Shortened(code, {INPUT: code}, Counter()), replace(settings, keeps_speed=True), _MOST_ROUNDS
+        )
 
     def trade(self, so_far: Shortened, settings: Settings) -> Shortened:
         """With those that trade length against time, and those that spell strings."""
@@ -123,6 +135,7 @@ class Pipeline:
         code, stages, saved = so_far.code, dict(so_far.stages), so_far.saved.copy()
         for each in (each for each in passes if each.name not in self._off):
             if self._left_alone.get((each.name, settings)) is not code:
+                self._meter.spend_on_pass(len(code.statements))
                 if (changed := without_idle_marks(each.run(code, settings))) == code:
                     self._left_alone[each.name, settings] = code
                 else:
