@@ -57,7 +57,7 @@ def test_nor_do_all_together(name):
 
 
 def test_nothing_is_made_slower_before_a_price_is_chosen():
-    code, price = code_of("INPUT x\nt=x*x\nPRINT t\nPRINT t"), Price(Widths(Budget(80)))
+    code, price = code_of("INPUT x\nt=x*x*x\nPRINT t\nPRINT t"), Price(Widths(Budget(80)))
     assert PASSES["temporaries"].run(code, Settings(price, keeps_speed=True)) == code
     assert PASSES["temporaries"].run(code, Settings(price)) != code
 
