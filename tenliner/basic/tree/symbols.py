@@ -37,6 +37,8 @@ class Aspect(_Tag):
     LINE = ""
     # The line of the DATA that follows it; its statement's number; and its line and statement as one number.
     DATA, STATEMENT, PLACE = "data of ", "statement of ", "place of "
+    # What its statement's number is less than 256.
+    COMPLEMENT = "complement of "
     # The NEXT or the FOR that the layout has put there.
     JOIN, LOOP = "join ", "loop "
 

@@ -20,11 +20,7 @@ LET_SIZE = 3
 FN_SIZE, DEF_FN_SIZE = 4, 6
 # What a jump and a call cost more when their mark is a spot.
 POKED_JUMP_SIZE, POKED_CALL_SIZE = 15, 8
+# What a condition costs more as a POKE than as a guard, with its share of the POKEs of lines.
+POKED_TEST_SIZE = 11
 # READ and DATA themselves take up what this many LETs save.
 LETS_FOR_A_READ = 2
-
-# In milliseconds of the ROM's time, which a statement's heat turns into characters.
-CHARACTERS_A_MILLISECOND = 0.02
-GUARD_TIME = 8
-# For each character before a statement that is jumped or returned to.
-SCANNING_TIME = 0.04

@@ -15,6 +15,8 @@ SCAN = 160
 # Each of these is without its condition, its lines and its scanning.
 IF, JUMP, FOR, NEXT_OUT, NEXT_ROUND, FOR_SKIPS = 3100, 4900, 22_000, 12_500, 14_000, 23_000
 POKE = 8700
+# About what a condition saves as a POKE, against a guard.
+BY_POKING = 15_000
 # What a statement takes besides when it jumps.
 FURTHER = {Kind.FOR: FOR_SKIPS - FOR, Kind.NEXT: NEXT_ROUND - NEXT_OUT, Kind.POKE: 1500}
 # Running over a DATA or a DEF FN; and what a search for either takes for each line.

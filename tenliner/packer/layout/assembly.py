@@ -1,21 +1,18 @@
-"""Turns pieces and line breaks into a program: settles IFs, hops, line numbers and letters."""
+"""Turns pieces and line breaks into a program: settles line numbers and letters."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from tenliner.basic.tree import EMPTY, Aspect, Kind, Label, Node, Purpose, Symbol
+from tenliner.basic.tree import EMPTY, Aspect, Kind, Label, Node, Symbol
 from tenliner.packer.emit.letters import assign_letters
 from tenliner.packer.emit.program import Written, write_lines
-from tenliner.packer.ir import END, Code, Statement, folded, jump, labels_in, made_variable, make, mark
-from tenliner.packer.ir.constants import ONE, ZERO, number, value
+from tenliner.packer.ir import END, Code, Statement, folded, jump, labels_in, make
+from tenliner.packer.ir.constants import number, value
 from tenliner.packer.layout.filler import Filled, Filler
 from tenliner.packer.layout.jump_forms import PLACES_A_LINE
-from tenliner.packer.layout.line_breaks import Back, Breaks, Line
-from tenliner.packer.layout.line_ends import real_ifs
+from tenliner.packer.layout.line_breaks import Breaks
+from tenliner.packer.layout.lines import written_lines
 from tenliner.packer.layout.pieces import Piece, Role
-from tenliner.packer.layout.print_splits import rejoined
-
-_EMPTY_STATEMENT = Node(Kind.MARK)
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class Assembled:
 
 def assemble(code: Code, pieces: Sequence[Piece], filler: Filler, breaks: Breaks, numbers: Sequence[int]) -> Assembled:
     steps = [(line.before, line.after) for line in breaks.lines]
-    lines = [_rejoined(_line(pieces, breaks.lines, index)) for index in range(len(steps))]
+    lines = written_lines(pieces, breaks.lines)
     opening = list(filler.statements(Filled(), filler.opening))
     labels = _number_marks(lines, numbers, len(opening))
     labels[END] = numbers[len(lines) - 1] + 1
@@ -73,74 +70,6 @@ def _resolved(statement: Node, labels: dict[Label, int], filler: Filler, spellin
     return statement.rewrite(change) if labels_in(statement) else statement
 
 
-def _hop(piece: int) -> Label:
-    """The mark that goes before a piece which its stream reaches by a jump."""
-    return Label(f"hop{piece}", Purpose.HOP)
-
-
-def _line(pieces: Sequence[Piece], lines: Sequence[Line], index: int) -> Iterator[Piece]:
-    before, after, is_closed = lines[index]
-    has_front = after.front > before.front
-    if has_front:
-        if before.front > lines[0].before.front and pieces[before.front - 1].statement.falls_through:
-            yield Piece(Role.START, pieces[before.front].statement.with_node(mark(_hop(before.front))), EMPTY)
-        yield from _part(pieces, range(before.front, after.front), opens_line=True, has_ifs=True)
-    if has_front and pieces[after.front - 1].statement.falls_through:
-        # Where there is no GO TO, control still passes over whatever else the line holds.
-        leaving = _leaving(pieces[after.front - 1], after.front, is_to_a_line=True)
-        yield leaving if is_closed else replace(leaving, text=EMPTY)
-    if after.back == before.back:
-        return
-    if before.leaving == Back.HOPS:
-        hop = _hop(before.back)
-        role, text = (
-            (Role.JOIN, make(Kind.NEXT, made_variable(Purpose.GUARD, hop))) if has_front else (Role.START, EMPTY)
-        )
-        yield Piece(role, pieces[before.back - 1].statement.with_node(mark(hop)), text)
-    yield from _part(pieces, range(before.back, after.back), not has_front, has_ifs=after.leaving == Back.RUNS_ON)
-    if after.leaving == Back.HOPS:
-        landing = next(line for line in lines[index + 1 :] if line.after.back > after.back)
-        yield _leaving(pieces[after.back - 1], after.back, is_to_a_line=landing.before.front == landing.after.front)
-
-
-def _leaving(last: Piece, following: int, is_to_a_line: bool) -> Piece:
-    hop = _hop(following)
-    text = jump(hop) if is_to_a_line else make(Kind.FOR, made_variable(Purpose.GUARD, hop), ONE, ZERO)
-    return Piece(Role.PLAIN, last.statement.with_node(jump(hop)), text, last.runs - last.jumps)
-
-
-def _part(pieces: Sequence[Piece], part: range, opens_line: bool, has_ifs: bool) -> Iterator[Piece]:
-    tests, joins = real_ifs(pieces, part.start, part.stop) if has_ifs else ([], [])
-    is_first, previous = opens_line, Kind.EMPTY
-    for index in part:
-        piece = pieces[index]
-        if index in tests:
-            piece = replace(piece, text=make(Kind.IF, piece.statement.node.args[0]))
-        elif index in joins:
-            piece = replace(piece, text=EMPTY)
-        elif piece.role == Role.LOOP and is_first:
-            piece, is_first = replace(piece, role=Role.START, text=EMPTY), False
-        elif piece.role == Role.SPOT and previous == Kind.IF:
-            yield Piece(Role.PLAIN, piece.statement.with_node(EMPTY), _EMPTY_STATEMENT)
-            previous = Kind.EMPTY
-        if piece.text != EMPTY or piece.role == Role.SPOT:
-            is_first = False
-        if piece.text != EMPTY:
-            previous = piece.text.kind
-        yield piece
-
-
-def _rejoined(line: Iterator[Piece]) -> list[Piece]:
-    pieces: list[Piece] = []
-    for piece in line:
-        if piece.role == Role.MORE and pieces and pieces[-1].statement is piece.statement:
-            piece = replace(piece, text=make(Kind.PRINT, *rejoined(pieces.pop().text.args, piece.text.args)))
-        elif piece.role == Role.MORE:
-            piece = replace(piece, text=piece.alone)
-        pieces.append(piece)
-    return pieces
-
-
 def _number_marks(lines: Sequence[Sequence[Piece]], numbers: Sequence[int], opening: int) -> dict[Label, int]:
     """`opening` functions stand before the first line's pieces."""
     labels: dict[Label, int] = {}
@@ -150,6 +79,7 @@ def _number_marks(lines: Sequence[Sequence[Piece]], numbers: Sequence[int], open
             if piece.role in (Role.START, Role.SPOT):
                 name = piece.statement.node.label
                 labels[name], labels[name.asking(Aspect.STATEMENT)] = line_number, count
+                labels[name.asking(Aspect.COMPLEMENT)] = 256 - count
                 labels[name.asking(Aspect.PLACE)] = line_number * PLACES_A_LINE + count
             count += piece.text != EMPTY
     return labels

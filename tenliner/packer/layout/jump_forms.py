@@ -5,7 +5,7 @@
 | a start | at the start of a line | `GO TO n` |
 | a join, for jumps forwards | `NEXT v` | a FOR that skips: `FOR v=1 TO c`, or IF when the join ends its line |
 | a loop, for jumps back | `FOR w=0 TO 1e9` | `NEXT w`, or `GO TO n` when the loop starts its line |
-| a spot, when all else fails | nothing | POKEs of its line and statement |
+| a spot, for speed or when all else fails | nothing | POKEs of its line and statement, as in pokes.py |
 """
 
 from collections import Counter, defaultdict
@@ -21,6 +21,7 @@ from tenliner.packer.ir.constants import ONE, ZERO, number
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.else_chains import ElseChains
 from tenliner.packer.layout.pieces import Join, Piece, Role
+from tenliner.packer.layout.pokes import may_be_poked, poked_jump, poked_test
 from tenliner.packer.layout.print_splits import print_parts
 from tenliner.packer.layout.ways import Way, Ways
 
@@ -49,20 +50,22 @@ def choose_forms(
     promoted: _Marks,
     demoted: _Marks,
     front: Label | None = None,
+    poked: _Marks = (),
 ) -> Forms:
-    """`front` is the mark at which the front stream begins, if there is one."""
+    """`front` is the mark at which the front stream begins, if any. Conditions reach those in `poked` by POKE."""
     fixed = {code.start, *code.addressed, *_targets(code, Kind.RUN)}
     starts, spots = fixed | set(promoted) | _targets(code, Kind.GO_SUB), set(demoted) - fixed
     flow = code.ask(Flow)
     border = flow.marks[front] if front else flow.end
     jumps = ((index, each.target) for index, each in enumerate(code.statements) if each.target)
     starts |= {name for index, name in jumps if name in flow.marks and (index < border) != (flow.marks[name] < border)}
-    chains = ElseChains(flow, texts.ranges, starts)
-    ways = Ways(chains.code, starts, spots, front)
+    spots |= set(poked) - starts
+    chains = ElseChains(flow, texts.ranges, {*starts, *poked})
+    ways = Ways(chains.code, starts, spots, front, poked)
     # A CLEAR on the way would destroy an ELSE's variable.
     if any(ways.of[index] != Way.JOIN for name in chains.variables for index in ways.jumps.get(name, ())):
         chains = ElseChains(flow, texts.ranges, flow.marks)
-        ways = Ways(chains.code, starts, spots, front)
+        ways = Ways(chains.code, starts, spots, front, poked)
     forms = _Writer(chains, ways, texts, is_to_be_cut).forms
     forms.demotable = {name: cost for name, cost in forms.demotable.items() if name not in fixed}
     # An ELSE may be better as a real jump.
@@ -156,6 +159,8 @@ class _Writer:
             form = never_negative if self._ranges.of(condition).whole else boolean
             yield _aside(statement, make(Kind.LET, _counter(name), form(condition, self._ranges)))
             yield from self._jump(statement, name, Way.LOOP, jumps)
+        elif (name in self._ways.spots or name in self._ways.poked) and may_be_poked(statement.node.args[0]):
+            yield Piece(Role.POKED, statement, poked_test(statement.node.args[0], name), runs, jumps)
         else:
             # unless c GO TO a → unless NOT c GO TO past: GO TO a: past:
             past, first = Label(f"past{index}", Purpose.PAST), len(self.forms.pieces)
@@ -182,8 +187,7 @@ class _Writer:
         elif way == Way.LOOP:
             statement, text = statement.aimed_at(name.asking(Aspect.LOOP)), make(Kind.NEXT, _counter(name))
         elif name in self._ways.spots:
-            yield _aside(statement, make(Kind.POKE, number(NEWPPC), label(name)))
-            text = make(Kind.POKE, number(NSPPC), label(name.asking(Aspect.STATEMENT)))
+            role, text = Role.POKED, poked_jump(name)
         yield Piece(role, statement, text, statement.runs, jumps)
 
     def _join(self, statement: Statement, name: Label, join: Join, runs: float) -> Piece:

@@ -46,8 +46,10 @@ class State(NamedTuple):
 class Line(NamedTuple):
     before: State
     after: State
-    # Whether its part of the front stream ends in a GO TO for the next line.
+    # Whether its part of the front stream ends in a GO TO for the next line, and whether each part has tails.
     is_closed: bool
+    has_front_tails: bool
+    has_back_tails: bool
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,13 @@ class Breaks:
 
 # These are plain tuples because a search makes them by the hundred thousand.
 _State = tuple[int, int, Back, Filled]
-# The cost so far, the state, whether the line before it is closed, and the path up to that line.
-_Path = tuple[float, _State, bool, "_Path | None"]
-# What follows the front part of a line: the next piece, how it leaves, the filler, the cost, and the line's width.
-_Rest = tuple[int, Back, Filled, float, int]
+# The last three fields of a Line.
+_Style = tuple[bool, bool, bool]
+# The cost so far, the state, the style of the line before it, and the path up to that line.
+_Path = tuple[float, _State, _Style, "_Path | None"]
+# What follows the front part of a line: the next piece, how it leaves, the filler, the cost, the line's width,
+# and whether it has tails.
+_Rest = tuple[int, Back, Filled, float, int, bool]
 
 
 class Breaker:
@@ -106,7 +111,7 @@ class Breaker:
         for start in sorted(reached - {lead.stop}, reverse=True):
             lacking = self._lacking(endings.before[lead.stop] - endings.before[start], start, lead.stop)
             best = [_NO_ROOM * lacking] * lines
-            for end, _, cost, _, _, falling, _ in endings.within(start, room, True, True):
+            for end, _, cost, _, _, falling, _, _ in endings.within(start, room, True, True):
                 cost += falling * times.JUMP * self._has_front
                 best = list(map(min, best, [cost + rest for rest in outlook[end]]))
             outlook[start] = [_NO_ROOM * lacking, *best]
@@ -128,16 +133,16 @@ class Breaker:
     def search(self, beam: int) -> Breaks:
         """It follows so many layouts at a time."""
         opening = self._filler.opening_width + self._endings.scan * self._filler.opening_scans
-        first: _Path = (opening, (self._border, 0, Back.RUNS_ON, self._filler.opening), False, None)
+        first: _Path = (opening, (self._border, 0, Back.RUNS_ON, self._filler.opening), (False, False, False), None)
         paths, furthest = [first], [first]
         finished: _Path | None = None
         for line in range(len(self._rooms)):
             reached: dict[_State, _Path] = {}
             for path in paths:
-                for state, more, is_closed in self._moves(path[1], line):
+                for state, more, style in self._moves(path[1], line):
                     known = reached.get(state)
                     if not known or path[0] + more < known[0]:
-                        reached[state] = path[0] + more, state, is_closed, path
+                        reached[state] = path[0] + more, state, style, path
             for state in [each for each in reached if each[:2] == (self._end, self._border) and not self._left(each)]:
                 path = reached.pop(state)
                 finished = path if not finished or path[0] < finished[0] else finished
@@ -197,34 +202,37 @@ class Breaker:
         cheapest = sorted(found, key=lambda ending: ending.cost + self._outlook_from(ending.end, max(lines, 0)))
         return sorted({*cheapest[:_CHEAPEST_ENDS], *found[-_FURTHEST_ENDS:]})
 
-    def _moves(self, state: _State, line: int) -> Iterator[tuple[_State, float, bool]]:
+    def _moves(self, state: _State, line: int) -> Iterator[tuple[_State, float, _Style]]:
         front, back, leaving, filled = state
         endings, room = self._endings, self._rooms[line]
         # What the line's number costs, and each character that the searches for functions must pass over.
         waiting = self._filler.waiting(filled)
         base, delay = self._limit - room + self._rate * times.LINE_SEARCHED * waiting, endings.scan * waiting
-        if front == self._border or not endings.goes_on[front]:
-            for after, left, more, cost, width in self._rests(back, leaving, filled, 0, line, True, front < self._end):
-                yield (front, after, left, more), base + cost + delay * width, False
+        is_led_to = endings.pokes.is_led_to
+        if front == self._border or not is_led_to[front]:
+            rests = self._rests(back, leaving, filled, 0, line, True, front < self._end)
+            for after, left, more, cost, width, has_tails in rests:
+                yield (front, after, left, more), base + cost + delay * width, (False, False, has_tails)
         if leaving is Back.RUNS_ON or front == self._end:
             return
         # A hop and the back stream's skips search through the front part, and the front's through all that follows.
         searches = endings.scan * (endings.searching[back] + (endings.passing[back] if leaving else 0))
         lines = len(self._rooms) - line - 1 - (self._starts[self._border] - self._starts[back])
-        for end, width, own, _, per_line, falling, is_open in self._choices(front, room, lines):
+        for end, width, own, _, per_line, falling, is_open, has_tails in self._choices(front, room, lines):
             own += base + per_line * line + searches * width
-            crossing, is_free = endings.scan * endings.searching[end], not endings.goes_on[end]
+            crossing = endings.scan * endings.searching[end]
             if is_open:
                 for more, cost, total in self._fillings(filled, width, room, falling):
-                    yield (end, back, leaving, more), own + cost + delay * total + crossing * (total - width), False
+                    cost += own + delay * total + crossing * (total - width)
+                    yield (end, back, leaving, more), cost, (False, has_tails, False)
                 width += self._jumps[line]
                 own += self._jumps[line] + falling * (times.JUMP + times.LINE * (line + 1))
                 if width >= room or not endings.may_leave[end]:
                     continue
-            for after, left, more, cost, total in self._rests(
-                back, leaving, filled, width, line, is_free, end < self._end
-            ):
-                yield (end, after, left, more), own + cost + delay * total + crossing * (total - width), is_open
+            rests = self._rests(back, leaving, filled, width, line, not is_led_to[end], end < self._end)
+            for after, left, more, cost, total, has_more_tails in rests:
+                cost += own + delay * total + crossing * (total - width)
+                yield (end, after, left, more), cost, (is_open, has_tails, has_more_tails)
 
     def _finish_line(
         self, back: int, leaving: Back, filled: Filled, taken: int, line: int, may_run_on: bool, may_hop: bool
@@ -237,14 +245,14 @@ class Breaker:
             is_opened = line == 0 and filled != Filled()
             for more, cost, width in self._fillings(filled, taken, room, falling):
                 if width or is_opened:
-                    rests.append((back, leaving, more, cost, width))
+                    rests.append((back, leaving, more, cost, width, False))
         if back == self._border:
             return rests
         own = 0.0
         if taken and leaving is Back.HOPS:
             taken += self._landing
             own = self._landing + endings.passing[back] * endings.scan * taken
-        for (end, width, cost, per_character, per_line, falling, _), left in self._parts(
+        for (end, width, cost, per_character, per_line, falling, _, has_tails), left in self._parts(
             back, filled, taken, line, may_run_on, may_hop
         ):
             cost += own + per_character * taken + per_line * line
@@ -254,7 +262,7 @@ class Breaker:
                 width, cost, falling = width + size, cost + size + falling * time, 0
             if taken + width <= room:
                 for more, added, total in self._fillings(filled, taken + width, room, falling):
-                    rests.append((end, left, more, cost + added, total))
+                    rests.append((end, left, more, cost + added, total, has_tails))
         return rests
 
     def _parts(
@@ -271,7 +279,9 @@ class Breaker:
                 found = self._choices(back, room, len(self._rooms) - line - 1)
             for reserved in self._filler.bulky(filled):
                 found = found + endings.within(back, room - reserved, opens_line, True)[-2:]
-            yield from ((ending, Back.RUNS_ON if goes_on[ending.end] else Back.ENDED) for ending in found)
+            yield from (
+                (ending, Back.RUNS_ON if endings.pokes.is_led_to[ending.end] else Back.ENDED) for ending in found
+            )
         if may_hop:
             found = endings.within(back, room, opens_line, False)
             yield from ((each, Back.ENDED) for each in found[-_ENDS_BEHIND:] if not goes_on[each.end])
@@ -293,6 +303,6 @@ class Breaker:
 def _lines(path: _Path) -> tuple[Line, ...]:
     lines = []
     while earlier := path[3]:
-        lines.append(Line(State._make(earlier[1]), State._make(path[1]), path[2]))
+        lines.append(Line(State._make(earlier[1]), State._make(path[1]), *path[2]))
         path = earlier
     return tuple(reversed(lines))

@@ -6,12 +6,14 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from tenliner.basic.tree import EMPTY, Kind
+from tenliner.basic.tree import EMPTY, Kind, Node
+from tenliner.packer.analysis import opposite
 from tenliner.packer.cost import times
 from tenliner.packer.cost.times import statement_time
-from tenliner.packer.ir import make
+from tenliner.packer.ir import START, jump, make
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.pieces import Piece, Role
+from tenliner.packer.layout.pokes import Choice, Form, Pokes, poked_jump, poked_line, poked_test
 from tenliner.packer.layout.price import Price
 from tenliner.packer.layout.print_splits import rejoined
 
@@ -19,7 +21,7 @@ from tenliner.packer.layout.print_splits import rejoined
 _MOST_STATEMENTS = 100
 _LAST_ENDS = 4
 # IFs may make room for so many characters more.
-_MOST_SAVED = 60
+_MOST_SAVED = 45
 # A line is worth starting at a piece whose place in the line can cost this share of the whole.
 _TELLING = 0.002
 _BARE_PRINT = statement_time(make(Kind.PRINT))
@@ -38,6 +40,7 @@ class Ending(NamedTuple):
     # The cost of each T-state that is spent where their text runs out, and whether control can get there at all.
     falling: float
     is_open: bool
+    has_tails: bool
 
 
 def real_ifs(pieces: Sequence[Piece], start: int, end: int) -> tuple[list[int], list[int]]:
@@ -69,7 +72,11 @@ class Endings:
     def __init__(self, pieces: Sequence[Piece], front: int, price: Price, only_at_starts: bool) -> None:
         self._pieces, self._price, count = pieces, price, len(pieces)
         self._most = _MOST_STATEMENTS if front == count else _MOST_STATEMENTS // 2
+        self.pokes = Pokes(pieces, front)
         self._measure()
+        self._line_width = price.widths.of(poked_line(START))
+        # The longest that it can be.
+        self._jump_width = price.widths.of(Node(Kind.END))
         self.before = [*accumulate(self._widths, initial=0)]
         stored = sum(statement_size(piece.text) for piece in pieces if piece.text is not EMPTY)
         # The cost of passing over one character, of those that are counted.
@@ -83,6 +90,12 @@ class Endings:
         self._ifs = {
             test: self._as_an_if(test, i) for i, each in enumerate(pieces) if each.join for test in each.join.tests
         }
+        self._forms = {index: self._poked_forms(index) for index in self.pokes.targets}
+        # For each spot, what the jumps to it gain if it opens a line, so that they can be GO TOs.
+        self._opening_gains = [0.0] * count
+        for index, target in self.pokes.targets.items():
+            if pieces[index].statement.kind == Kind.GO_TO:
+                self._opening_gains[target] += price.rate * pieces[index].runs * (2 * times.POKE - times.JUMP)
         self.is_start = [*(piece.role == Role.START for piece in pieces), False]
         self._bounds = [index for index in range(count + 1) if self.is_start[index] or index in (front, count)]
         self.goes_on = [False, *(piece.statement.falls_through for piece in pieces)]
@@ -94,12 +107,14 @@ class Endings:
 
     def _measure(self) -> None:
         widths = self._price.widths
-        # A spot after THEN needs a statement between them.
-        self._widths = [widths.of(piece.text) + (piece.role == Role.SPOT) for piece in self._pieces]
+        self._widths = [widths.of(piece.text) for piece in self._pieces]
         # What the rest of a PRINT takes besides when it starts a line.
         self._restarts = {}
         for index, (before, piece) in enumerate(pairwise(self._pieces), 1):
-            if piece.role == Role.MORE:
+            if piece.role == Role.SPOT and before.statement.kind == Kind.UNLESS:
+                # After THEN it needs a statement between them.
+                self._widths[index] = 1
+            elif piece.role == Role.MORE:
                 joined = make(Kind.PRINT, *rejoined(before.text.args, piece.text.args))
                 self._widths[index] = widths.of(joined) - widths.of(before.text)
                 self._restarts[index] = widths.of(piece.alone) - self._widths[index]
@@ -126,6 +141,29 @@ class Endings:
         search = self.scan * piece.jumps * (self.before[join + 1] - self.before[test + 1])
         return saved, saved + search + self._own[test] - price.rate * piece.runs * statement_time(text), join
 
+    def _poked_forms(self, index: int) -> dict[Form, tuple[int, float]]:
+        """What each form adds to the width and the cost, without the POKE of the line."""
+        piece, widths, rate = self._pieces[index], self._price.widths, self._price.rate
+        name, target = piece.statement.node.args[-1].label, self.pokes.targets[index]
+
+        def instead(*texts: tuple[Node, float]) -> tuple[int, float]:
+            more = sum(widths.of(text) for text, _ in texts) - self._widths[index]
+            return more, more + rate * sum(runs * statement_time(text) for text, runs in texts) - self._own[index]
+
+        if piece.statement.kind == Kind.GO_TO:
+            # Its gain in time is put down to the spot.
+            more = self._jump_width - self._widths[index]
+            return {Form.POKE: (0, 0), Form.LINE: (more, more + rate * piece.runs * times.POKE)}
+        condition, back = piece.statement.node.args[0], poked_jump(name)
+        away = jump(name) if self._pieces[target].role == Role.START else back
+        return {
+            Form.POKE: (0, 0),
+            Form.IF: instead((make(Kind.IF, condition), piece.runs)),
+            Form.INVERTED: instead((make(Kind.IF, opposite(condition)), piece.runs), (away, piece.jumps)),
+            Form.TAIL: instead((poked_test(opposite(condition), name), piece.runs)),
+            Form.BACK: (widths.of(back), widths.of(back) + rate * self.passing[target] * times.POKE),
+        }
+
     def _may_end(self, end: int) -> bool:
         following = self._pieces[end] if end < len(self._pieces) else None
         is_half_a_jump = following and following.role == Role.PLAIN and following.text is EMPTY
@@ -135,7 +173,15 @@ class Endings:
         if end == len(self._pieces) or self.is_start[end] or not self.goes_on[end] or self._pieces[end - 1].join:
             return True
         following = self._pieces[end]
-        jumps = following.jumps if following.role == Role.TEST else 0 if following.join else following.landings
+        if following.role == Role.SPOT or self._pieces[end - 1].role == Role.POKED:
+            return True
+        jumps = (
+            following.jumps
+            if following.role in (Role.TEST, Role.POKED)
+            else 0
+            if following.join
+            else following.landings
+        )
         gain = jumps * self.scan * self._price.widths.budget.limit
         return following.role == Role.LOOP or gain > _TELLING * self._costs[-1]
 
@@ -146,9 +192,7 @@ class Endings:
 
     def _within(self, start: int, room: int, opens_line: bool, has_ifs: bool) -> list[Ending]:
         """The endings worth trying, in order: the notable ones and the last. A false IF goes on at the next line."""
-        before, head = self.before, start
-        while opens_line and head < len(self._pieces) and not self._widths[head] and self.goes_on[head + 1]:
-            head += 1
+        before, head = self.before, self.pokes.heads[start] if opens_line else start
         if head == len(self._pieces) or (self.is_start[start] and not opens_line):
             return []
         # A loop that opens a line needs no FOR.
@@ -160,20 +204,29 @@ class Endings:
             min(bound, bisect_right(before, before[start] + room - extra + _MOST_SAVED) - 1) if has_ifs else furthest
         )
         last = bisect_right(self._ends, furthest)
+        # POKEs of lines may yet take up some room.
+        count = _LAST_ENDS * (2 if self.pokes.any_within(start, furthest) else 1)
         ends = {
-            *self._ends[max(0, last - _LAST_ENDS) : last],
+            *self._ends[max(0, last - count) : last],
             *self._notable[bisect_left(self._notable, head) : bisect_right(self._notable, beyond)],
         }
-        found = (self._ending(start, end, extra, loop, has_ifs) for end in sorted(ends) if end > head)
+        found = []
+        for end in sorted(each for each in ends if each > head):
+            ending = self._ending(start, head, end, extra, loop, has_ifs)
+            if self.pokes.any_within(start, end):
+                found += self._with_pokes(ending, start, opens_line, has_ifs)
+            else:
+                found.append(ending)
         return [ending for ending in found if 0 < ending.width <= room]
 
-    def _ending(self, start: int, end: int, extra: int, loop: int | None, has_ifs: bool) -> Ending:
+    def _ending(self, start: int, head: int, end: int, extra: int, loop: int | None, has_ifs: bool) -> Ending:
         pieces, before, rate, scan = self._pieces, self.before, self._price.rate, self.scan
         offset = extra - before[start]
         width, landings = before[end] + offset, self._landings[end] - self._landings[start]
         scans = self._scans[end] - self._scans[start] + landings * offset
         cost = self._costs[end] - self._costs[start] + extra
         passing, is_open = self.passing[end], self.goes_on[end]
+        cost -= sum(self._opening_gains[start:head])
         if loop is not None:
             cost -= self._own[loop] + rate * pieces[loop].landings * (times.NEXT_ROUND - times.JUMP)
         elif start in self._restarts:
@@ -190,4 +243,46 @@ class Endings:
                 last -= join == last - 1
             is_open = self.goes_on[last]
         falling = rate * max(passing, 0)
-        return Ending(end, width, cost + scan * scans, scan * landings, rate * times.LINE * landings, falling, is_open)
+        return Ending(
+            end, width, cost + scan * scans, scan * landings, rate * times.LINE * landings, falling, is_open, False
+        )
+
+    def _with_pokes(self, plain: Ending, start: int, opens_line: bool, has_ifs: bool) -> list[Ending]:
+        """With each POKE in its form: without tails, and with them if that is faster."""
+        end, pokes = plain.end, self.pokes
+        endings = [self._with_forms(plain, start, pokes.chosen(start, end, opens_line, has_ifs, False))]
+        if has_ifs and self._price.rate and pokes.may_have_tails(start, end):
+            choices = pokes.chosen(start, end, opens_line, has_ifs, True)
+            tailed = self._with_forms(plain, start, choices)
+            if (
+                tailed.has_tails
+                and tailed.cost < endings[0].cost
+                and (end < len(self._pieces) or not self.goes_on[end])
+            ):
+                endings.append(tailed)
+        return endings
+
+    def _with_forms(self, plain: Ending, start: int, choices: Sequence[Choice]) -> Ending:
+        end, width, cost, per_character, per_line, falling, is_open, has_tails = plain
+        pieces, rate = self._pieces, self._price.rate
+        for index, form, sets_line in choices:
+            more, dearer = self._forms[index][form]
+            width, cost, piece, target = width + more, cost + dearer, pieces[index], self.pokes.targets[index]
+            runs = piece.runs
+            if form is Form.INVERTED:
+                runs, is_open, falling = piece.jumps, False, 0
+                sets_line &= pieces[target].role != Role.START
+            elif form is Form.TAIL:
+                has_tails = True
+                cost += self.scan * (
+                    (runs - piece.jumps) * plain.width - piece.jumps * (self.before[target] - self.before[start])
+                )
+            elif form is Form.BACK:
+                runs = self.passing[target]
+                cost += self.scan * runs * (self.before[index] - self.before[start])
+            if sets_line:
+                width, cost = width + self._line_width, cost + self._line_width + rate * runs * times.POKE
+        if has_tails and is_open:
+            width, cost = width + self._jump_width, cost + self._jump_width + falling * times.JUMP
+            is_open, falling = False, 0
+        return Ending(end, width, cost, per_character, per_line, falling, is_open, has_tails)

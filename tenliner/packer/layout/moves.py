@@ -21,6 +21,7 @@ _WORTH_TRYING = 0.004
 # What a line more is taken to save, as such a share.
 _A_LINE = 0.015
 _RARE = 0.4
+FIRST_POKING = 500
 
 
 class Move(NamedTuple):
@@ -63,6 +64,8 @@ class Moves:
             yield Move("opening", replace(plan, opening=plan.opening - 1))
         if self._code.pinned:
             return
+        if plan.poking:
+            yield Move("poking", replace(plan, poking=plan.poking // 3))
         for group in self.guests(plan):
             yield Move(("guest", group), plan.moving(group, to_front=True))
         guests = {self._head(group) for group in self._groups(plan.front)}
@@ -89,6 +92,10 @@ class Moves:
                 yield gain, Move(("opening", count), replace(plan, opening=count))
         if self._code.pinned:
             return
+        for poking in (
+            (plan.poking * 2 or FIRST_POKING, plan.poking // 2, plan.poking * 4) if self._trials.may_poke else ()
+        ):
+            yield 3 * a_line, Move(("poking", poking), replace(plan, poking=poking))
         for name, runs in forms.promotable.items():
             yield runs * times.USUAL_TEST, Move(("promote", name), replace(plan, promoted=plan.promoted | {name}))
         for name in sorted(plan.promoted, key=str):
@@ -123,7 +130,7 @@ class Moves:
     def _for_conditions(self, trial: Trial) -> Iterator[tuple[float, Move]]:
         plan, pieces, statements = trial.plan, trial.forms.pieces, self._code.statements
         ifs: set[int] = set()
-        for before, after, _ in trial.breaks.lines:
+        for before, after, *_ in trial.breaks.lines:
             ifs.update(real_ifs(pieces, before.front, after.front)[0])
             ifs.update(real_ifs(pieces, before.back, after.back)[0] if after.leaving == Back.RUNS_ON else ())
         guards = {piece.statement.place for at, piece in enumerate(pieces) if piece.role == Role.TEST and at not in ifs}

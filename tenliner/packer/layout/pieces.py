@@ -10,8 +10,8 @@ from tenliner.packer.ir import Statement
 class Role(Enum):
     # The marks, as in the table of jump_forms.py.
     START, JOIN, LOOP, SPOT = auto(), auto(), auto(), auto()
-    # A condition, the rest of a PRINT, and all else.
-    TEST, MORE, PLAIN = auto(), auto(), auto()
+    # A condition that skips, a jump or condition that POKEs, the rest of a PRINT, and all else.
+    TEST, POKED, MORE, PLAIN = auto(), auto(), auto(), auto()
 
 
 @dataclass(frozen=True)

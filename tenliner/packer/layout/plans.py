@@ -27,6 +27,8 @@ class Plan:
     demoted: frozenset[Label] = frozenset()
     # How many functions stand before all else.
     opening: int = 0
+    # How many characters all of the time is worth, in choosing the marks that are reached by POKE.
+    poking: int = 0
 
     def moving(self, ranges: Sequence[range], to_front: bool, before: int | None = None) -> "Plan":
         """With these at the end of a stream, or before the range that starts at `before`."""

@@ -46,10 +46,11 @@ class Search:
         return not self.best.breaks.left_over
 
     def _first_plans(self, code: Code) -> Iterator[Plan]:
-        plain = self._plain
-        if self._is_for_speed and (opened := self._try(replace(plain, opening=self._moves.busy_functions()))):
-            self._keep_if_better(opened)
-            plain = opened.plan if opened is self.best else plain
+        plain = replace(self._plain, opening=self._moves.busy_functions()) if self._is_for_speed else self._plain
+        if self._is_for_speed:
+            spare = (1 - self.best.fullness) * 10 * self._price.widths.budget.limit
+            plain = replace(plain, poking=max(0, int(spare * 8)))
+            yield plain
         for share, gap in _FRONTS if self._is_for_speed and not code.pinned else ():
             yield self._with_guests(with_hot_front(code, plain, share, int(gap * self._price.widths.budget.limit)))
         yield self._with_guests(plain)

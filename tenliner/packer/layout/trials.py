@@ -1,13 +1,16 @@
 """Tries a plan out: writes its jumps, finds its line breaks, and in the end makes a program of it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
-from tenliner.basic.tree import Kind
+from tenliner.basic.tree import Kind, Label
 from tenliner.contest.counting import line_length
-from tenliner.packer.analysis import StringContents
+from tenliner.packer.analysis import Flow, StringContents
+from tenliner.packer.cost import times
+from tenliner.packer.cost.sizes import POKED_TEST_SIZE
 from tenliner.packer.emit.program import Written
 from tenliner.packer.ir import Code, Statement, make
 from tenliner.packer.layout.assembly import assemble
@@ -16,7 +19,8 @@ from tenliner.packer.layout.jump_forms import Forms, choose_forms
 from tenliner.packer.layout.line_breaks import Breaker, Breaks
 from tenliner.packer.layout.pieces import Role
 from tenliner.packer.layout.plans import Plan, arranged
-from tenliner.packer.layout.price import Price
+from tenliner.packer.layout.pokes import may_be_poked
+from tenliner.packer.layout.price import Price, time_of
 
 # POKE can jump only while the high byte of the line number stays 0.
 _HIGHEST_POKED_LINE = 255
@@ -63,6 +67,7 @@ class Trials:
         first = pinned[-1] + 1 if pinned else budget.first_line
         self._numbers = [*pinned, *range(first, first + budget.lines)][: budget.lines]
         self.may_poke = self._numbers[-1] <= _HIGHEST_POKED_LINE and not code.pinned
+        self._time = max(time_of(code), 1)
         self.forms = cache(self._choose_forms)
         self._filler = cache(lambda widths, opening: Filler(code, widths, opening))
 
@@ -72,12 +77,31 @@ class Trials:
         code = found.code.with_statements(_with_empty_lines_kept(found.code))
         demoted = (plan.demoted | found.exits) - plan.promoted if self.may_poke else ()
         texts = self.code.ask(StringContents)
-        forms = choose_forms(code, texts, self._is_to_be_cut, plan.promoted, demoted, found.front)
+        forms = choose_forms(
+            code, texts, self._is_to_be_cut, plan.promoted, demoted, found.front, self._poked(code, plan)
+        )
         *others, last = forms.pieces
         is_idle = last.text.kind == Kind.END and others and others[-1].role not in (Role.START, Role.SPOT, Role.LOOP)
         if is_idle and forms.front == len(forms.pieces):
             forms.pieces, forms.front = others, len(others)
         return forms
+
+    def _poked(self, code: Code, plan: Plan) -> set[Label]:
+        """The marks for which POKEs save more time than they cost in length."""
+        if not (plan.poking and self.may_poke):
+            return set()
+        marks, rate = code.ask(Flow).marks, plan.poking / self._time
+        gains: defaultdict[Label, float] = defaultdict(float)
+        for index, each in enumerate(code.statements):
+            is_ahead = each.target is not None and marks.get(each.target, 0) > index
+            if each.kind == Kind.UNLESS and each.target and (is_ahead or each.target in plan.promoted):
+                is_possible = may_be_poked(each.node.args[0])
+                gains[each.target] += (
+                    rate * each.runs * (times.BY_POKING if is_possible else -times.FOR) - POKED_TEST_SIZE
+                )
+            elif each.kind == Kind.GO_TO and each.target and is_ahead:
+                gains[each.target] += rate * each.runs * 2 * times.BY_POKING - POKED_TEST_SIZE / 2
+        return {name for name, gain in gains.items() if gain > 0}
 
     def tried(self, plan: Plan, beam: int, price: Price | None = None) -> Trial | None:
         """None for a plan that would change the program."""

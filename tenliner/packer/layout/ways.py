@@ -1,7 +1,7 @@
 """Decides by which way each jump can reach its mark. A FOR and a NEXT serve only where the FOR is sure to run first."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import Enum, auto
 
 from tenliner.basic.tree import Kind, Label
@@ -26,10 +26,19 @@ class Way(Enum):
 class Ways:
     """Marks in `starts` must be reached by their numbers, and those in `spots` have no line of their own.
 
-    `front` is the mark at which the front stream begins. No FOR can skip from one stream to the other.
+    `front` is the mark at which the front stream begins. No FOR can skip from one stream to the other, and none is
+    to skip to a mark in `poked`.
     """
 
-    def __init__(self, code: Code, starts: set[Label], spots: set[Label], front: Label | None = None) -> None:
+    def __init__(
+        self,
+        code: Code,
+        starts: set[Label],
+        spots: set[Label],
+        front: Label | None = None,
+        poked: Collection[Label] = (),
+    ) -> None:
+        self.poked = poked
         self.starts, self.spots, self._flow = starts, spots, code.ask(Flow)
         self.front = self._flow.marks[front] if front else self._flow.end
         self.jumps: dict[Label, list[int]] = defaultdict(list)
@@ -51,7 +60,8 @@ class Ways:
         return [here - 1, *landing] if here and flow.code.statements[here - 1].falls_through else landing
 
     def _may_skip(self, index: int, here: int) -> bool:
-        return index < here and (here < self.front or self.front <= index)
+        is_ahead = index < here and (here < self.front or self.front <= index)
+        return is_ahead and self._flow.nodes[here].label not in self.poked
 
     def _unset_bits(self) -> int:
         flow = self._flow

@@ -47,5 +47,5 @@ class Widths:
         if node.kind != Kind.LABEL:
             return one_letter(node).rjust(self._lengths.get(node.symbol, 0), "v")
         digits = len(str(self.budget.first_line))
-        guess = {Aspect.STATEMENT: 2, Aspect.PLACE: digits + 3}.get(node.label.aspect, digits)
+        guess = {Aspect.STATEMENT: 2, Aspect.COMPLEMENT: 3, Aspect.PLACE: digits + 3}.get(node.label.aspect, digits)
         return "9" * max(guess, self._lengths.get(node.label, 0))
