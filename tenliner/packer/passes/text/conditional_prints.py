@@ -9,6 +9,7 @@ from tenliner.packer.analysis import Effects, Flow, Ranges, opposite
 from tenliner.packer.analysis.list_colours import spelt
 from tenliner.packer.analysis.pens import Pens
 from tenliner.packer.cost.sizes import CHANCE_OF_AN_IF, GUARD_SIZE
+from tenliner.packer.cost.times import IF, USUAL_TEST
 from tenliner.packer.ir import Code, Statement, is_harmless, make, spoils_stack, string
 from tenliner.packer.ir.constants import is_literal, whole_within
 from tenliner.packer.ir.print_items import APOSTROPHE, COLUMNS, ROWS, colour_code, items_of, print_of
@@ -18,6 +19,8 @@ from tenliner.packer.settings import Settings
 _ELSE = (Kind.UNLESS, Kind.PRINT, Kind.GO_TO, Kind.MARK, Kind.PRINT, Kind.MARK)
 _IF = (Kind.UNLESS, Kind.PRINT, Kind.MARK)
 _MOST_ARMS = 8
+# Half of the time.
+_SAVED_BY_AN_IF = (USUAL_TEST - IF) // 2
 
 
 class _Arm(NamedTuple):
@@ -63,8 +66,9 @@ class _Finder:
             old = self._statements[index : rewrite.end]
             written = rewrite.node.rewrite(self._spelt)
             # A condition may yet become an IF, and the jump over an ELSE is a FOR.
-            forms = {Kind.UNLESS: -CHANCE_OF_AN_IF, Kind.GO_TO: GUARD_SIZE - CHANCE_OF_AN_IF}
-            old_cost = price.of(old) + sum(forms.get(each.kind, 0) for each in old)
+            tests = [each for each in old if each.kind == Kind.UNLESS]
+            old_cost = price.of(old) - sum(CHANCE_OF_AN_IF + price.rate * each.runs * _SAVED_BY_AN_IF for each in tests)
+            old_cost += sum(GUARD_SIZE - CHANCE_OF_AN_IF for each in old if each.kind == Kind.GO_TO)
             return old_cost - price.of_node(written, self._statements[index].runs)
 
         best = max((*self._of_else(index), *self._of_ifs(index)), key=gain, default=None)
