@@ -25,8 +25,7 @@ from tenliner.packer.shortfall import DoesNotFit, no_room
 
 _BEYOND_SAVING = 6000
 _MOST_LAID_OUT_IN_VAIN = 500
-# So near a miss may be made up by cutting a PRINT within a text, or setting its colours twice.
-_WITHIN_A_CUT = 60
+_NEAR_MISS = 60
 # How many characters all of the time is worth to the layout: next to nothing, or so many that length only breaks ties.
 _IF_SMALLEST, _IF_FASTEST = 0.2, 200_000
 # To the passes it is at first worth so many for each character to spare, and then more or less by a factor.
@@ -130,9 +129,7 @@ class _Attempt:
     def _has_steps(self, share: float = 1) -> bool:
         return self._meter.spent < share * self._effort.steps
 
-    def _add(
-        self, tidy: Shortened, settings: Settings, off: Sequence[str] = (), cuts_any_print: bool = False
-    ) -> _Candidate | None:
+    def _add(self, tidy: Shortened, settings: Settings, off: Sequence[str] = ()) -> _Candidate | None:
         """None if speed has been bought with more room than there is, or if nothing new comes of it."""
         pipeline = Pipeline((*self._options.without, *off), self._meter) if off else self._pipeline
         try:
@@ -153,13 +150,13 @@ class _Attempt:
             raise self._failure(size - self._capacity, shortened.stages)
         if settings.price.rate and size > self._capacity:
             return None
-        if not cuts_any_print and any(each.shortened.code == code for each in self._candidates):
+        if any(each.shortened.code == code for each in self._candidates):
             return None
         long_names = {symbol: name for symbol, name in letters.names.items() if len(name.rstrip("$")) > 1}
         price = (
             replace(self._price, widths=self._widths.knowing(dict(long_names.items()))) if long_names else self._price
         )
-        search = Search(code, price, self._meter, not self._options.smallest, cuts_any_print)
+        search = Search(code, price, self._meter, not self._options.smallest)
         fixed = self._price.rate * (letters.excess_time + _time_in_functions(code))
         self._candidates.append(candidate := _Candidate(tidy, settings, shortened, search, fixed))
         return candidate
@@ -196,8 +193,6 @@ class _Attempt:
         first = firsts[0]
         if not first.search.fits:
             first.search.sow_for_room()
-        if not first.search.fits and first.search.best.breaks.left_over <= _WITHIN_A_CUT + self._options.budget.limit:
-            firsts += filter(None, [self._add(first.tidy, first.settings, cuts_any_print=True)])
         if not self._fits() and first.shortened.saved[CUTTING.name]:
             firsts += filter(None, [self._add(first.tidy, replace(self._shortest, share=_SMALLER_PIECES))])
         for count, candidate in enumerate(sorted(firsts, key=lambda each: each.score)):
@@ -205,7 +200,7 @@ class _Attempt:
                 candidate.search.sow_for_room()
                 least = self._meter.spent + self._effort.steps / (4 + 4 * count)
                 candidate.search.climb(max(least, self._meter.after(0.6)), is_fitting_enough=True)
-        if not self._fits() and self._best().search.best.breaks.left_over <= _WITHIN_A_CUT:
+        if not self._fits() and self._best().search.best.breaks.left_over <= _NEAR_MISS:
             self._best().search.wander(self._meter.after(1), is_fitting_enough=True)
 
     def _improve(self) -> None:

@@ -96,7 +96,7 @@ class Flow:
     def live(self, uses: Sequence[int], kills: Sequence[int]) -> list[int]:
         """Before each statement, the bits that may be used before they are killed. A call returns to its caller."""
         kills = [_ALL if node.kind in _CLEARING else kill for node, kill in zip(self.nodes, kills, strict=True)]
-        size = self.end + 1
+        size, callers = self.end + 1, self._callers
         # Up to the RETURN that ends the present call: what is used, and what may survive.
         exposed, passes, live = [0] * size, [0] * size, [0] * size
         steps = [(i, self.successors[i], self.callees.get(i), uses[i], ~kills[i]) for i in range(self.end)]
@@ -106,7 +106,7 @@ class Flow:
         while changed:
             changed = False
             for index, successors, callees, use, spared in next(orders):
-                used, surviving = 0, _ALL if index in self._callers else 0
+                used, surviving = 0, _ALL if index in callers else 0
                 for successor in successors:
                     used |= exposed[successor]
                     surviving |= passes[successor]
@@ -121,7 +121,7 @@ class Flow:
             changed = False
             for index, successors, callees, use, spared in next(orders):
                 used = 0
-                for successor in self._callers.get(index, successors):
+                for successor in callers.get(index, successors):
                     used |= live[successor]
                 if callees is not None:
                     needed, through = _summary(callees, exposed, passes)
@@ -207,36 +207,60 @@ class Flow:
             sources[index].append(-1)
         return sources
 
-    def _find_callers(self) -> None:
-        self._callers: dict[int, list[int]] = defaultdict(list)
+    @cached_property
+    def _callers(self) -> dict[int, list[int]]:
+        """For each RETURN, where it may lead."""
+        callers = defaultdict(list)
         returns = {
             callees: [i for i in self.reach(callees, False) if i < self.end and self.nodes[i].kind == Kind.RETURN]
             for callees in set(map(tuple, self.callees.values()))
         }
         for call, callees in self.callees.items():
             for index in returns[tuple(callees)]:
-                self._callers[index].append(call + 1)
+                callers[index].append(call + 1)
+        return dict(callers)
+
+    @cached_property
+    def _loop_bits(self) -> tuple[list[int], list[int]]:
+        """Each NEXT uses a bit of its own, which each FOR of its variable kills."""
+        masks: dict[Symbol, int] = defaultdict(int)
+        uses = [1 << index if node.kind == Kind.NEXT else 0 for index, node in enumerate(self.nodes)]
+        for node, use in zip(self.nodes, uses, strict=True):
+            if use:
+                masks[node.args[0].symbol] |= use
+        return uses, [masks[node.args[0].symbol] if node.kind == Kind.FOR else 0 for node in self.nodes]
+
+    @cached_property
+    def _reached_nexts(self) -> list[int]:
+        return self.live(*self._loop_bits)
 
     def _find_loops(self) -> None:
-        nexts: dict[Symbol, list[int]] = defaultdict(list)
+        fors: dict[Symbol, list[int]] = defaultdict(list)
         for index, node in enumerate(self.nodes):
-            if node.kind == Kind.NEXT:
-                nexts[node.args[0].symbol].append(index)
-        uses = [1 << index if node.kind == Kind.NEXT else 0 for index, node in enumerate(self.nodes)]
-        masks = {name: sum(uses[index] for index in indices) for name, indices in nexts.items()}
-        kills = [masks.get(node.args[0].symbol, 0) if node.kind == Kind.FOR else 0 for node in self.nodes]
+            if node.kind == Kind.FOR:
+                fors[node.args[0].symbol].append(index)
+        ends = {index: fors[node.args[0].symbol] for index, node in enumerate(self.nodes) if node.kind == Kind.NEXT}
+        is_cleared = any(node.kind == Kind.CLEAR for node in self.nodes[2:])
+        if not is_cleared and all(len(starts) == 1 for starts in ends.values()):
+            # As is usual, each can only be that of one FOR.
+            for end, (start,) in ends.items():
+                self.loops[end].append(start)
+                self.successors[end].append(start + 1)
+            return
         # Each loop found opens paths on which others may be.
-        grew = True
-        while grew:
-            self._find_callers()
-            self._reached_nexts = self.live(uses, kills)
-            grew = False
-            for index, kill in enumerate(kills):
-                for end in _set_bits(self.after(index, self._reached_nexts) & kill) if kill else ():
-                    if index not in self.loops[end]:
-                        self.loops[end].append(index)
-                        self.successors[end].append(index + 1)
-                        grew = True
+        while True:
+            found = [
+                (index, end)
+                for index, kill in enumerate(self._loop_bits[1])
+                for end in (_set_bits(self.after(index, self._reached_nexts) & kill) if kill else ())
+                if index not in self.loops[end]
+            ]
+            if not found:
+                return
+            for index, end in found:
+                self.loops[end].append(index)
+                self.successors[end].append(index + 1)
+            del self._reached_nexts, self._callers
 
     def is_left_for_good(self, end: int) -> bool:
         """Whether a NEXT, once it has let control through, runs again only after a FOR."""

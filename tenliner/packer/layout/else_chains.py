@@ -62,9 +62,11 @@ class ElseChains:
         leave, middle = statements[index : index + 2]
         if leave.kind != Kind.GO_TO or not leave.target or middle.kind != Kind.MARK:
             return None
-        last = next((i for i in range(index + 3, len(statements)) if statements[i].node == mark(leave.target)), None)
+        if leave.target in self._line_starts or middle.node.label in self._line_starts:
+            return None
+        last = next((i for i in range(index + 3, len(statements)) if statements[i].node.label == leave.target), None)
         tests = [i for i, each in enumerate(statements) if each.target == middle.node.label]
-        if last is None or not tests or leave.target in self._line_starts or middle.node.label in self._line_starts:
+        if last is None or not tests:
             return None
         is_plain = all(i < index and statements[i].kind == Kind.UNLESS for i in tests)
         is_plain = is_plain and not any(spoils_stack(statements[i].node) for i in tests)

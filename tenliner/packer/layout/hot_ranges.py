@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from tenliner.basic.tree import Kind
 from tenliner.packer.analysis import Flow
@@ -16,14 +16,6 @@ _PLACED = frozenset((Kind.UNLESS, Kind.NEXT, Kind.GO_SUB, Kind.GO_TO))
 _OF_THE_STACK = frozenset((Kind.RETURN, Kind.CLEAR, Kind.RUN, Kind.SAVE))
 
 
-def with_hot_front(code: Code, plan: Plan, share: float, gap: int) -> Plan:
-    """The front stream takes this share of the conditions and jumps that run, and any `gap` of colder characters."""
-    hot = HotRanges(code)
-    ranges = [each for run in plan.back for each in hot.within(run, hot.least_runs(share), gap)]
-    calls = frozenset(each for each in ranges if hot.may_be_called(each))
-    return replace(plan.moving(ranges, to_front=True), calls=calls)
-
-
 class HotRanges:
     def __init__(self, code: Code) -> None:
         self._statements, self._flow = code.statements, code.ask(Flow)
@@ -32,12 +24,17 @@ class HotRanges:
         self._edges = list(anchored)
         self._jumps = [(index, anchor) for index, anchor in self._edges if index not in self._flow.callees]
 
-    def least_runs(self, share: float) -> float:
+    def chosen(self, plan: Plan, share: float, gap: int) -> list[range]:
+        """They hold this share of the conditions and jumps that run, and any `gap` of colder characters."""
+        least = self._least_runs(share)
+        return [each for run in chain(*plan.runs) for each in self._within(run, least, gap)]
+
+    def _least_runs(self, share: float) -> float:
         runs = sorted((each.runs for each in self._statements if each.kind in _PLACED), reverse=True)
         wanted = share * sum(runs)
         return next((count for count, total in zip(runs, accumulate(runs), strict=True) if total >= wanted), 0)
 
-    def within(self, run: range, least: float, gap: int) -> Iterator[range]:
+    def _within(self, run: range, least: float, gap: int) -> Iterator[range]:
         """The program's start stays where it is, and so does a run's end unless it is near."""
         found: list[range] = []
         for index in (each for each in run if self._statements[each].kind in _PLACED):

@@ -11,6 +11,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from tenliner.basic.sysvars import NEWPPC, NSPPC
 from tenliner.basic.tree import EMPTY, NO_LABEL, Aspect, Kind, Label, Node, Purpose
@@ -28,7 +29,8 @@ from tenliner.packer.layout.ways import Way, Ways
 PLACES_A_LINE = 1000
 _TRAMPOLINE = Label("trampoline", Purpose.TRAMPOLINE)
 _Marks = Collection[Label]
-_Test = Callable[[Node], bool]
+# Given how often a PRINT runs, and a part of it.
+_Test = Callable[[float, Node], bool]
 _FOR_EVER = number(10**9)
 
 
@@ -138,7 +140,7 @@ class _Writer:
         elif statement.kind == Kind.RUN and self._statements[0].node == mark(name):
             yield Piece(Role.PLAIN, statement, make(Kind.RUN), runs, runs)
         elif statement.kind == Kind.PRINT:
-            for count, part in enumerate(print_parts(statement.node, self._texts, self._is_to_be_cut)):
+            for count, part in enumerate(print_parts(statement.node, self._texts, partial(self._is_to_be_cut, runs))):
                 role = Role.MORE if count else Role.PLAIN
                 yield Piece(role, statement, make(Kind.PRINT, *part.items), runs, alone=part.alone)
         elif way is None:
@@ -160,7 +162,7 @@ class _Writer:
             yield _aside(statement, make(Kind.LET, _counter(name), form(condition, self._ranges)))
             yield from self._jump(statement, name, Way.LOOP, jumps)
         elif (name in self._ways.spots or name in self._ways.poked) and may_be_poked(statement.node.args[0]):
-            yield Piece(Role.POKED, statement, poked_test(statement.node.args[0], name), runs, jumps)
+            yield Piece(Role.POKED, statement, poked_test(statement.node.args[0], name, name not in self._ways.spots), runs, jumps)
         else:
             # unless c GO TO a → unless NOT c GO TO past: GO TO a: past:
             past, first = Label(f"past{index}", Purpose.PAST), len(self.forms.pieces)

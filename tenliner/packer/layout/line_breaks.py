@@ -152,7 +152,8 @@ class Breaker:
         if finished:
             return Breaks(_lines(finished), 0, (0, finished[0]))
         _, state, *_ = nearest = min(furthest, key=lambda path: self._shortfall(path[1]))
-        return Breaks(_lines(nearest), max(1, self._left(state)), (1 + self._shortfall(state), nearest[0]))
+        rest = self._endings.rough_cost(state[0], self._end) + self._endings.rough_cost(state[1], self._border)
+        return Breaks(_lines(nearest), max(1, self._left(state)), (1 + self._shortfall(state), nearest[0] + rest))
 
     def _survivors(self, reached: dict[_State, _Path], lines: int, beam: int) -> list[_Path]:
         """Those that have got furthest, and a spread of those for which none is both cheaper and further."""

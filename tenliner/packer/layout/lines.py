@@ -122,10 +122,9 @@ class _Writer:
             if choice.sets_line:
                 yield Piece(Role.PLAIN, statement.with_node(EMPTY), poked_line(name))
             if choice.form == Form.TAIL:
-                condition, name = opposite(condition), _tail(choice.piece)
-            yield replace(
-                piece, statement=statement.with_node(unless(condition, name)), text=poked_test(condition, name)
-            )
+                test = unless(opposite(condition), _tail(choice.piece))
+                piece = replace(piece, statement=statement.with_node(test), text=poked_test(test.args[0], _tail(choice.piece)))
+            yield piece
 
     def _jump(self, choice: Choice) -> Iterator[Piece]:
         statement = self._pieces[choice.piece].statement

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, zip_longest
+from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 
 from tenliner.basic.tree import Kind, Label, Node, Purpose
@@ -16,27 +16,27 @@ Ranges = tuple[range, ...]
 class Plan:
     """Indices are of the code's statements."""
 
-    back: Ranges
-    front: Ranges = ()
+    # All of the code, as runs that control does not fall into. The first is where the program starts.
+    runs: tuple[Ranges, ...]
+    # What is taken out of those for the front stream, and what is taken out of either to end the back stream.
+    front: tuple[Ranges, ...] = ()
+    asides: Ranges = ()
     # Ranges that are entered by GO SUB and left by RETURN, which need no line or POKEs to come back to.
     calls: frozenset[range] = frozenset()
     # Conditions that are written `IF NOT c THEN GO TO`, so that a long branch need not be searched through.
     inverted: frozenset[int] = frozenset()
-    # Marks that are given the start of a line, and marks that must do without.
+    # Marks that are given the start of a line, marks that must do without, and marks that are reached by POKE.
     promoted: frozenset[Label] = frozenset()
     demoted: frozenset[Label] = frozenset()
+    poked: frozenset[Label] = frozenset()
     # How many functions stand before all else.
     opening: int = 0
-    # How many characters all of the time is worth, in choosing the marks that are reached by POKE.
-    poking: int = 0
 
-    def moving(self, ranges: Sequence[range], to_front: bool, before: int | None = None) -> "Plan":
-        """With these at the end of a stream, or before the range that starts at `before`."""
-        back, front = _without(self.back, ranges), _without(self.front, ranges)
-        stream = front if to_front else back
-        at = next((index for index, each in enumerate(stream) if each.start == before), len(stream))
-        stream = (*stream[:at], *ranges, *stream[at:])
-        return replace(self, back=back if to_front else stream, front=stream if to_front else front)
+    @property
+    def streams(self) -> tuple[Ranges, Ranges]:
+        """The back stream and the front stream."""
+        front = tuple(chain(*self.front))
+        return (*_without(tuple(chain(*self.runs)), front + self.asides), *self.asides), _without(front, self.asides)
 
 
 def _without(stream: Ranges, holes: Sequence[range]) -> Ranges:
@@ -53,7 +53,7 @@ def first_plan(code: Code) -> Plan:
     """In the order of the text, but a run that only one jump leads to follows that jump."""
     statements, flow = code.statements, code.ask(Flow)
     if code.pinned or flow.end in flow.skips.values():
-        return Plan((range(flow.end),))
+        return Plan(((range(flow.end),),))
     searched = {index for first, last in flow.skips.items() for index in range(first + 1, last + 1)}
     cuts = [0]
     for index in range(1, flow.end):
@@ -68,10 +68,12 @@ def first_plan(code: Code) -> Plan:
             led[run] = flow.marks[last.target]
     order = []
     for start in sorted(waiting, key=lambda start: start > 0 and start in led.values()):
+        ranges = []
         while start in waiting:
-            order.append(waiting.pop(start))
-            start = led.get(order[-1], -1)
-    return Plan(tuple(order))
+            ranges.append(waiting.pop(start))
+            start = led.get(ranges[-1], -1)
+        order.append(tuple(ranges))
+    return Plan(tuple(filter(None, order)))
 
 
 class Arranged(NamedTuple):
@@ -84,7 +86,7 @@ class Arranged(NamedTuple):
 def arranged(code: Code, plan: Plan) -> Arranged | None:
     """The code in the plan's order. None if a FOR would then skip to another NEXT."""
     arranger = _Arranger(code, plan)
-    streams = [list(arranger.stream(ranges)) for ranges in (plan.back, plan.front)]
+    streams = [list(arranger.stream(ranges)) for ranges in plan.streams]
     if not _skips_hold(code.ask(Flow), *streams):
         return None
     back, front = (list(arranger.marked(stream)) for stream in streams)

@@ -8,6 +8,7 @@ A POKE is about twice as fast as a FOR with its NEXT, and has no need to search.
 | LINE | at the start of this line or the next | | `GO TO n` |
 | INVERTED | anywhere, and the condition ends its line | `IF NOT c THEN` and a jump | |
 | TAIL | in this line, after a branch that is seldom taken | the branch goes last, and POKEs its way back | |
+| POKE | at the start of a line | `POKE 23620,-1 AND c` | |
 | POKE | anywhere | `POKE 23620,-(256-s OR c)` | `POKE 23620,s` |
 
 `POKE 23618,n` comes first, unless NEWPPC is sure to hold the line already, as it does after any jump into it.
@@ -16,7 +17,7 @@ A POKE is about twice as fast as a FOR with its NEXT, and has no need to search.
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from tenliner.basic.sysvars import NEWPPC, NSPPC
@@ -43,14 +44,16 @@ def poked_jump(name: Label) -> Node:
     return make(Kind.POKE, number(NSPPC), label(name.asking(Aspect.STATEMENT)))
 
 
-def poked_test(condition: Node, name: Label) -> Node:
-    """It jumps unless the condition holds. Then OR gives 1, and POKE takes -1 for 255."""
-    terms = [label(name.asking(Aspect.COMPLEMENT)), *_alternatives(condition)]
-    return make(Kind.POKE, number(NSPPC), make(Kind.NEGATE, reduce(lambda a, b: make(Kind.OR, a, b), terms)))
+def poked_test(condition: Node, name: Label, is_to_a_line: bool = False) -> Node:
+    """It jumps unless the condition holds. Then it gives -1, which POKE takes for 255. Statement 0 is the first."""
+    if is_to_a_line:
+        return make(Kind.POKE, number(NSPPC), reduce(partial(make, Kind.AND), [number(-1), *_terms(condition, Kind.AND)]))
+    terms = [label(name.asking(Aspect.COMPLEMENT)), *_terms(condition, Kind.OR)]
+    return make(Kind.POKE, number(NSPPC), make(Kind.NEGATE, reduce(partial(make, Kind.OR), terms)))
 
 
-def _alternatives(condition: Node) -> list[Node]:
-    return [*_alternatives(condition.args[0]), condition.args[1]] if condition.kind == Kind.OR else [condition]
+def _terms(condition: Node, kind: Kind) -> list[Node]:
+    return [*_terms(condition.args[0], kind), condition.args[1]] if condition.kind == kind else [condition]
 
 
 class Form(Enum):

@@ -16,8 +16,9 @@ from tenliner.packer.layout.trials import Outcome, Trial, Trials
 
 # A layout can win back some characters by making IFs of guards, though not this many.
 HOPELESS = 1.2
-# Shares of the conditions that run, each with the cold gap that is taken along, as a share of a line.
-_FRONTS = ((0.95, 0.4), (0.8, 0.2), (0.99, 0.8), (0.6, 0.1))
+# What a line's worth of characters that find no room is taken to cost at first, as a share of the price.
+_OVERFLOWING = 0.2
+_REPAIRS = 3
 _RUNNERS_UP = 3
 # A plan is taken if it is no worse than the one that was current so many tries before.
 _MEMORY = 12
@@ -27,58 +28,65 @@ _MOST_MOVES_DRAWN_FROM = 200
 class Search:
     """It can be taken up again at any time. `is_for_speed` tells which plans are worth trying."""
 
-    def __init__(
-        self, code: Code, price: Price, meter: Meter, is_for_speed: bool, cuts_any_print: bool = False
-    ) -> None:
-        self._trials, self._meter, self._is_for_speed = Trials(code, price, cuts_any_print), meter, is_for_speed
+    def __init__(self, code: Code, price: Price, meter: Meter, is_for_speed: bool) -> None:
+        self._trials, self._meter, self._is_for_speed = Trials(code, price), meter, is_for_speed
         self._moves, self._price = Moves(self._trials), price
         self._tried: dict[Plan, Trial | None] = {}
         self._made: set[Hashable] = set()
-        self._plain = self._moves.with_few_enough_starts(first_plan(code))
-        first = self._try(self._plain)
-        assert first
-        self.best, self._seeds = first, self._first_plans(code)
+        self._best: Trial | None = None
+        self._try(self._moves.plain)
+        self._seeds = self._moves.seeds_for_speed(self.best.fullness) if is_for_speed else self._moves.seeds_for_room()
         # Whether names or line numbers have turned out too long for what seemed to fit.
         self.has_learnt = False
+
+    @property
+    def best(self) -> Trial:
+        assert self._best
+        return self._best
 
     @property
     def fits(self) -> bool:
         return not self.best.breaks.left_over
 
-    def _first_plans(self, code: Code) -> Iterator[Plan]:
-        plain = replace(self._plain, opening=self._moves.busy_functions()) if self._is_for_speed else self._plain
-        if self._is_for_speed:
-            spare = (1 - self.best.fullness) * 10 * self._price.widths.budget.limit
-            plain = replace(plain, poking=max(0, int(spare * 8)))
-            yield plain
-        for share, gap in _FRONTS if self._is_for_speed and not code.pinned else ():
-            yield self._with_guests(with_hot_front(code, plain, share, int(gap * self._price.widths.budget.limit)))
-        yield self._with_guests(plain)
-
-    def _with_guests(self, plan: Plan) -> Plan:
-        guests = [each for group in self._moves.guests(plan) for each in group]
-        return self._moves.with_few_enough_starts(plan.moving(guests, to_front=True))
-
     def _try(self, plan: Plan) -> Trial | None:
         if plan not in self._tried:
             trial = self._tried[plan] = self._trials.tried(plan, self._meter.effort.beam, self._price)
             self._meter.spend_on_layout(len(trial.forms.pieces) if trial else 0)
+            self._keep_if_better(trial)
         return self._tried[plan]
 
-    def _keep_if_better(self, trial: Trial | None) -> bool:
-        if not trial or trial.breaks.score >= self.best.breaks.score:
-            return False
-        self.best = trial
-        return True
+    def _keep_if_better(self, trial: Trial | None) -> None:
+        if trial and (not self._best or trial.breaks.score < self._best.breaks.score):
+            self._best = trial
+
+    def _try_and_mend(self, plan: Plan) -> None:
+        """A plan that would be the fastest if only it fitted is given a few changes that make room."""
+        trial, made = self._try(plan), set()
+        for _ in range(_REPAIRS if self._is_for_speed else 0):
+            if not trial or not trial.breaks.left_over or (self.fits and self._promise(trial) >= self.best.breaks.score[1]):
+                return
+            moves = (move for move in self._moves.for_room(trial) if move.name not in made and move.plan not in self._tried)
+            if not (move := next(moves, None)):
+                return
+            made.add(move.name)
+            if (other := self._try(move.plan)) and other.breaks.score < trial.breaks.score:
+                trial = other
+
+    def _promise(self, trial: Trial) -> float:
+        shortfall, price = trial.breaks.score
+        return price * (1 + _OVERFLOWING * shortfall / self._price.widths.budget.limit)
 
     def sow(self, count: int | None = None) -> None:
         """Tries so many more of the plans that a climb may start from."""
         for plan in islice(self._seeds, count) if self.best.fullness < HOPELESS else ():
-            self._keep_if_better(self._try(plan))
+            self._try(plan)
+        unfit = [each for each in self._tried.values() if each and each.breaks.left_over]
+        if count is None and unfit and self.best.fullness < 1:
+            self._try_and_mend(min(unfit, key=self._promise).plan)
 
     def sow_for_room(self) -> None:
-        if not self.fits and self.best.fullness < HOPELESS:
-            self._keep_if_better(self._try(self._with_guests(self._plain)))
+        for plan in self._moves.seeds_for_room() if not self.fits and self.best.fullness < HOPELESS else ():
+            self._try(plan)
 
     def climb(self, until: float, is_fitting_enough: bool = False) -> None:
         """Until no move helps, or the meter shows so many steps."""
@@ -86,7 +94,10 @@ class Search:
             fresh = (move for move in self._neighbours(self.best) if move.name not in self._made)
             if move := next((each for each in fresh if each.plan not in self._tried), None):
                 self._made.add(move.name)
-                self._keep_if_better(self._try(move.plan))
+                if self.fits:
+                    self._try_and_mend(move.plan)
+                else:
+                    self._try(move.plan)
             elif self._made:
                 self._made = set()
             else:
@@ -108,7 +119,6 @@ class Search:
             trial = self._try(plan)
             if trial and trial.breaks.score <= max(current.breaks.score, earlier[0]):
                 current = trial
-                self._keep_if_better(trial)
             if not repeats:
                 earlier.append(current.breaks.score)
                 earlier.popleft()
@@ -133,5 +143,5 @@ class Search:
             outcomes.sort(key=lambda each: each.trial.breaks.score)
         self.has_learnt = not outcomes[0].written and self.fits
         if self.has_learnt:
-            self.best, self._price, self._tried = outcomes[0].trial, outcomes[0].price, {}
+            self._best, self._price, self._tried = outcomes[0].trial, outcomes[0].price, {}
         return outcomes[0]

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
 
-from tenliner.basic.tree import Kind, Label
+from tenliner.basic.tree import Kind, Node
 from tenliner.contest.counting import line_length
 from tenliner.packer.analysis import Flow, StringContents
-from tenliner.packer.cost import times
+from tenliner.packer.cost.times import statement_time
 from tenliner.packer.cost.sizes import POKED_TEST_SIZE
 from tenliner.packer.emit.program import Written
 from tenliner.packer.ir import Code, Statement, make
@@ -25,6 +25,8 @@ from tenliner.packer.layout.price import Price, time_of
 # POKE can jump only while the high byte of the line number stays 0.
 _HIGHEST_POKED_LINE = 255
 _TRIES_AT_SPELLING = 4
+# A PRINT is given more places to be cut at if it takes this share of a line, and costs less than this in time.
+_WORTH_CUTTING, _MOST_FOR_A_CUT = 0.2, 4000
 
 
 @dataclass(frozen=True)
@@ -58,18 +60,22 @@ def _with_empty_lines_kept(code: Code) -> Iterator[Statement]:
 
 
 class Trials:
-    """For one code. With `cuts_any_print`, a line may end within a text, or where colours must be set again."""
+    """For one code."""
 
-    def __init__(self, code: Code, price: Price, cuts_any_print: bool = False) -> None:
+    def __init__(self, code: Code, price: Price) -> None:
         self.code, self.price, budget = code, price, price.widths.budget
-        self._is_to_be_cut = (lambda node: True) if cuts_any_print else price.widths.is_too_wide
         pinned = sorted(code.pinned.values())
         first = pinned[-1] + 1 if pinned else budget.first_line
         self._numbers = [*pinned, *range(first, first + budget.lines)][: budget.lines]
         self.may_poke = self._numbers[-1] <= _HIGHEST_POKED_LINE and not code.pinned
-        self._time = max(time_of(code), 1)
         self.forms = cache(self._choose_forms)
         self._filler = cache(lambda widths, opening: Filler(code, widths, opening))
+
+    def _is_to_be_cut(self, runs: float, part: Node) -> bool:
+        """Whether a line may end within a text, or where colours must be set again."""
+        widths = self.price.widths
+        is_cold = self.price.rate * runs * statement_time(part) < _MOST_FOR_A_CUT
+        return widths.is_too_wide(part) or (is_cold and widths.of(part) > widths.budget.limit * _WORTH_CUTTING)
 
     def _choose_forms(self, plan: Plan) -> Forms | None:
         if not (found := arranged(self.code, plan)):
@@ -78,30 +84,13 @@ class Trials:
         demoted = (plan.demoted | found.exits) - plan.promoted if self.may_poke else ()
         texts = self.code.ask(StringContents)
         forms = choose_forms(
-            code, texts, self._is_to_be_cut, plan.promoted, demoted, found.front, self._poked(code, plan)
+            code, texts, self._is_to_be_cut, plan.promoted, demoted, found.front, plan.poked
         )
         *others, last = forms.pieces
         is_idle = last.text.kind == Kind.END and others and others[-1].role not in (Role.START, Role.SPOT, Role.LOOP)
         if is_idle and forms.front == len(forms.pieces):
             forms.pieces, forms.front = others, len(others)
         return forms
-
-    def _poked(self, code: Code, plan: Plan) -> set[Label]:
-        """The marks for which POKEs save more time than they cost in length."""
-        if not (plan.poking and self.may_poke):
-            return set()
-        marks, rate = code.ask(Flow).marks, plan.poking / self._time
-        gains: defaultdict[Label, float] = defaultdict(float)
-        for index, each in enumerate(code.statements):
-            is_ahead = each.target is not None and marks.get(each.target, 0) > index
-            if each.kind == Kind.UNLESS and each.target and (is_ahead or each.target in plan.promoted):
-                is_possible = may_be_poked(each.node.args[0])
-                gains[each.target] += (
-                    rate * each.runs * (times.BY_POKING if is_possible else -times.FOR) - POKED_TEST_SIZE
-                )
-            elif each.kind == Kind.GO_TO and each.target and is_ahead:
-                gains[each.target] += rate * each.runs * 2 * times.BY_POKING - POKED_TEST_SIZE / 2
-        return {name for name, gain in gains.items() if gain > 0}
 
     def tried(self, plan: Plan, beam: int, price: Price | None = None) -> Trial | None:
         """None for a plan that would change the program."""

@@ -6,8 +6,9 @@ which may lead to another that has never run.
 
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from emulator_shim.observer import Observer, Position, Snapshot, Step
 from tenliner.workbench.document import Document
@@ -83,6 +84,15 @@ class Games:
     def explore(self, is_finished: Callable[[], bool]) -> None:
         while not is_finished():
             self._play(is_finished)
+
+    def play_from(self, starts: Sequence[Move], weights: Sequence[float], is_finished: Callable[[], bool]) -> None:
+        """One game, from after one of these. It is left once it keeps the player waiting."""
+        (start,), waits = self._chance.choices(starts, weights), 0
+        player = RandomPlayer(self.vocabulary, self._experience, self._chance, None)
+        for move, _ in islice(self._moves(start, player, self._chance.getrandbits(16), is_finished), _STEPS_IN_A_GAME[3]):
+            waits = 0 if move.step.inputs else waits + 1
+            if waits >= _MOST_ASTRAY:
+                return
 
     def _play(self, is_finished: Callable[[], bool]) -> None:
         """Plays on from a saved state while that brings something new, or keeps coming by what it aims at."""

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 
 from emulator_shim.observer import Position, Snapshot
@@ -18,6 +19,7 @@ _ENOUGH_OF_THE_AUTHORS = 0.2
 # Setting up may take this many times as long as the play, and so may the author's keys.
 _MOST_FOR_SETTING_UP = 2
 _IF_ALL_IS_REACHED = 0.4
+_FOR_EXPLORING = 0.55
 _FREE_REPEATS = 3
 
 
@@ -38,11 +40,20 @@ class Play:
         is_enough = bool(keys) and games.spent - self._setting_up > _ENOUGH_OF_THE_AUTHORS * seconds
         # A program that ends without asking for anything has shown all that it does.
         if not is_enough and (self._has_read or not self._moves[-1].step.has_ended):
-            games.explore(self._is_finished)
+            games.explore(partial(self._is_finished, _FOR_EXPLORING))
+            self._play_on()
 
-    def _is_finished(self) -> bool:
+    def _play_on(self) -> None:
+        """From where a key led to the most different statements, which is where the game is."""
+        while not self._is_finished(1):
+            starts = [move for move in self._moves if move.step.inputs and move.step.end and not move.step.has_ended]
+            if not starts:
+                return
+            self._games.play_from(starts, [len(move.step.statements) ** 3 for move in starts], partial(self._is_finished, 1))
+
+    def _is_finished(self, share: float) -> bool:
         games = self._games
-        seconds = self._seconds * (_IF_ALL_IS_REACHED if games.statements.reachable <= games.reached else 1)
+        seconds = share * self._seconds * (_IF_ALL_IS_REACHED if games.statements.reachable <= games.reached else 1)
         return games.spent > seconds + min(self._setting_up, _MOST_FOR_SETTING_UP * self._seconds)
 
     def _accept(self, move: Move, is_new: bool) -> bool:
@@ -54,8 +65,11 @@ class Play:
         return True
 
     def _weights(self) -> list[float]:
-        """A loop that only waits for the right key runs the same statements move after move, and so counts for less."""
-        kinds = [frozenset(move.step.statements) if move.step.inputs else move for move in self._moves]
+        """A loop that only waits for the right key runs the same statements move after move, and so counts for less.
+
+        So does setting up, which the search does again and again.
+        """
+        kinds = [frozenset(move.step.statements) for move in self._moves]
         alike = Counter(kinds)
         return [min(1, (_FREE_REPEATS / alike[kind]) ** 0.5) for kind in kinds]
 
