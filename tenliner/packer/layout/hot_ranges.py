@@ -1,7 +1,6 @@
 """Picks the ranges of code that gain most from having the starts and ends of lines to themselves."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import accumulate, chain
 
 from tenliner.basic.tree import Kind

@@ -161,8 +161,16 @@ class _Writer:
             form = never_negative if self._ranges.of(condition).whole else boolean
             yield _aside(statement, make(Kind.LET, _counter(name), form(condition, self._ranges)))
             yield from self._jump(statement, name, Way.LOOP, jumps)
-        elif (name in self._ways.spots or name in self._ways.poked) and may_be_poked(statement.node.args[0]):
-            yield Piece(Role.POKED, statement, poked_test(statement.node.args[0], name, name not in self._ways.spots), runs, jumps)
+        elif (
+            way == Way.START and name in {*self._ways.spots, *self._ways.poked} and may_be_poked(statement.node.args[0])
+        ):
+            yield Piece(
+                Role.POKED,
+                statement,
+                poked_test(statement.node.args[0], name, name not in self._ways.spots),
+                runs,
+                jumps,
+            )
         else:
             # unless c GO TO a → unless NOT c GO TO past: GO TO a: past:
             past, first = Label(f"past{index}", Purpose.PAST), len(self.forms.pieces)

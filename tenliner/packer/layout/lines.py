@@ -123,7 +123,9 @@ class _Writer:
                 yield Piece(Role.PLAIN, statement.with_node(EMPTY), poked_line(name))
             if choice.form == Form.TAIL:
                 test = unless(opposite(condition), _tail(choice.piece))
-                piece = replace(piece, statement=statement.with_node(test), text=poked_test(test.args[0], _tail(choice.piece)))
+                piece = replace(
+                    piece, statement=statement.with_node(test), text=poked_test(test.args[0], _tail(choice.piece))
+                )
             yield piece
 
     def _jump(self, choice: Choice) -> Iterator[Piece]:

@@ -60,8 +60,14 @@ class Moves:
         opening = sum(calls * times.SCAN * limit > _WORTH_TRYING * self._time for calls in self._calls)
         spare = (_FILLED - fullness) * limit * self._budget.lines
         marks = [name for name, gain in self._pokable.items() if gain > _WORTH_TRYING * self._time]
-        plan = replace(self.plain, opening=opening, poked=frozenset(marks[: max(0, int(spare * _FOR_POKES / POKED_TEST_SIZE))]))
-        cold = [self._head(run) for run in plan.runs[1:] if self._head(run) in self._called and self._gain_as_a_spot(run) > 0]
+        plan = replace(
+            self.plain, opening=opening, poked=frozenset(marks[: max(0, int(spare * _FOR_POKES / POKED_TEST_SIZE))])
+        )
+        cold = [
+            self._head(run)
+            for run in plan.runs[1:]
+            if self._head(run) in self._called and self._gain_as_a_spot(run) > 0
+        ]
         plans = [plan]
         if len(cold) > 2 and self._trials.may_poke:
             plans.insert(spare < limit / 2, replace(plan, demoted=plan.demoted | set(cold)))
@@ -119,7 +125,9 @@ class Moves:
         """The subroutines of the back stream that would leave room in a line."""
         heads = self._called - plan.demoted
         runs = (run for run in plan.runs[1:] if self._head(run) in heads and not _overlap(chain(*plan.front), run))
-        return sorted((run for run in runs if self._size(run) % self._budget.limit < self._budget.limit - 15), key=self._size)
+        return sorted(
+            (run for run in runs if self._size(run) % self._budget.limit < self._budget.limit - 15), key=self._size
+        )
 
     def _with_guests(self, plan: Plan) -> Plan:
         guests = [run for run in self._guests(plan) if self._size(run) < self._budget.limit]
@@ -219,14 +227,20 @@ class Moves:
             gain = sum(self._pokable[name] for name in names if self._pokable[name] > _WORTH_TRYING * self._time)
             yield gain, Move(("poke", *names), replace(plan, poked=plan.poked | set(names)))
         for index, each in enumerate(statements):
-            if not may_invert(each.node) or not each.target or (each.place not in guards and each.target not in plan.poked):
+            if (
+                not may_invert(each.node)
+                or not each.target
+                or (each.place not in guards and each.target not in plan.poked)
+            ):
                 continue
             there, jumps = self._flow.marks[each.target], self._traffic.jumps(index)
             size = self._before[there] - self._before[index + 1]
             if index in plan.inverted:
                 yield each.runs * times.FOR, Move(("invert", index), replace(plan, inverted=plan.inverted - {index}))
             # A short branch that holds no other condition can end a line as it is.
-            is_simple = size < self._budget.limit / 2 and all(other.kind != Kind.MARK for other in statements[index + 1 : there])
+            is_simple = size < self._budget.limit / 2 and all(
+                other.kind != Kind.MARK for other in statements[index + 1 : there]
+            )
             if size <= 0 or is_simple or index in plan.inverted:
                 continue
             gain = each.runs * (times.FOR - times.IF) + jumps * times.SCAN * size
@@ -238,7 +252,11 @@ class Moves:
                 yield gain / 2, Move(("invert", index), replace(inverted, promoted=plan.promoted | {each.target}))
             body = range(index + 1, there)
             is_whole = any(index in part and there in part for part in chain(*plan.streams))
-            if is_whole and self._traffic.holds(index) < _RARE and not self._flow.entered_from_outside(index, there - 1):
+            if (
+                is_whole
+                and self._traffic.holds(index) < _RARE
+                and not self._flow.entered_from_outside(index, there - 1)
+            ):
                 yield gain / 2, Move(("aside", index), replace(plan, asides=(*plan.asides, body)))
 
     def _reorderings(self, plan: Plan) -> Iterator[Move]:

@@ -1,7 +1,7 @@
 """A plan says what goes where. The code is cut into ranges of statements, which jumps join again in any order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, pairwise, zip_longest
 from typing import NamedTuple
 

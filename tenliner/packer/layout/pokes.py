@@ -47,7 +47,9 @@ def poked_jump(name: Label) -> Node:
 def poked_test(condition: Node, name: Label, is_to_a_line: bool = False) -> Node:
     """It jumps unless the condition holds. Then it gives -1, which POKE takes for 255. Statement 0 is the first."""
     if is_to_a_line:
-        return make(Kind.POKE, number(NSPPC), reduce(partial(make, Kind.AND), [number(-1), *_terms(condition, Kind.AND)]))
+        return make(
+            Kind.POKE, number(NSPPC), reduce(partial(make, Kind.AND), [number(-1), *_terms(condition, Kind.AND)])
+        )
     terms = [label(name.asking(Aspect.COMPLEMENT)), *_terms(condition, Kind.OR)]
     return make(Kind.POKE, number(NSPPC), make(Kind.NEGATE, reduce(partial(make, Kind.OR), terms)))
 

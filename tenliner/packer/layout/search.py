@@ -3,14 +3,12 @@
 import random
 from collections import deque
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
 from itertools import chain, islice
 
 from tenliner.packer.effort import Meter
 from tenliner.packer.ir import Code
-from tenliner.packer.layout.hot_ranges import with_hot_front
 from tenliner.packer.layout.moves import Move, Moves
-from tenliner.packer.layout.plans import Plan, first_plan
+from tenliner.packer.layout.plans import Plan
 from tenliner.packer.layout.price import Price
 from tenliner.packer.layout.trials import Outcome, Trial, Trials
 
@@ -63,9 +61,15 @@ class Search:
         """A plan that would be the fastest if only it fitted is given a few changes that make room."""
         trial, made = self._try(plan), set()
         for _ in range(_REPAIRS if self._is_for_speed else 0):
-            if not trial or not trial.breaks.left_over or (self.fits and self._promise(trial) >= self.best.breaks.score[1]):
+            if (
+                not trial
+                or not trial.breaks.left_over
+                or (self.fits and self._promise(trial) >= self.best.breaks.score[1])
+            ):
                 return
-            moves = (move for move in self._moves.for_room(trial) if move.name not in made and move.plan not in self._tried)
+            moves = (
+                move for move in self._moves.for_room(trial) if move.name not in made and move.plan not in self._tried
+            )
             if not (move := next(moves, None)):
                 return
             made.add(move.name)

@@ -1,6 +1,5 @@
 """Tries a plan out: writes its jumps, finds its line breaks, and in the end makes a program of it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,9 +7,8 @@ from typing import NamedTuple
 
 from tenliner.basic.tree import Kind, Node
 from tenliner.contest.counting import line_length
-from tenliner.packer.analysis import Flow, StringContents
+from tenliner.packer.analysis import StringContents
 from tenliner.packer.cost.times import statement_time
-from tenliner.packer.cost.sizes import POKED_TEST_SIZE
 from tenliner.packer.emit.program import Written
 from tenliner.packer.ir import Code, Statement, make
 from tenliner.packer.layout.assembly import assemble
@@ -19,8 +17,7 @@ from tenliner.packer.layout.jump_forms import Forms, choose_forms
 from tenliner.packer.layout.line_breaks import Breaker, Breaks
 from tenliner.packer.layout.pieces import Role
 from tenliner.packer.layout.plans import Plan, arranged
-from tenliner.packer.layout.pokes import may_be_poked
-from tenliner.packer.layout.price import Price, time_of
+from tenliner.packer.layout.price import Price
 
 # POKE can jump only while the high byte of the line number stays 0.
 _HIGHEST_POKED_LINE = 255
@@ -83,9 +80,7 @@ class Trials:
         code = found.code.with_statements(_with_empty_lines_kept(found.code))
         demoted = (plan.demoted | found.exits) - plan.promoted if self.may_poke else ()
         texts = self.code.ask(StringContents)
-        forms = choose_forms(
-            code, texts, self._is_to_be_cut, plan.promoted, demoted, found.front, plan.poked
-        )
+        forms = choose_forms(code, texts, self._is_to_be_cut, plan.promoted, demoted, found.front, plan.poked)
         *others, last = forms.pieces
         is_idle = last.text.kind == Kind.END and others and others[-1].role not in (Role.START, Role.SPOT, Role.LOOP)
         if is_idle and forms.front == len(forms.pieces):

@@ -89,7 +89,7 @@ class Ways:
         for index in jumps:
             if self._may_skip(index, here) and is_joinable and (nodes[index].kind == Kind.UNLESS or not has_line):
                 self.of[index] = Way.JOIN
-            elif has_line or unset & _bits(_AFTER_ITS_MARK, index):
+            elif has_line or name in self.poked or unset & _bits(_AFTER_ITS_MARK, index):
                 self.of[index] = Way.START
             else:
                 self.of[index] = Way.LOOP

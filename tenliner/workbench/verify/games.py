@@ -89,7 +89,9 @@ class Games:
         """One game, from after one of these. It is left once it keeps the player waiting."""
         (start,), waits = self._chance.choices(starts, weights), 0
         player = RandomPlayer(self.vocabulary, self._experience, self._chance, None)
-        for move, _ in islice(self._moves(start, player, self._chance.getrandbits(16), is_finished), _STEPS_IN_A_GAME[3]):
+        for move, _ in islice(
+            self._moves(start, player, self._chance.getrandbits(16), is_finished), _STEPS_IN_A_GAME[3]
+        ):
             waits = 0 if move.step.inputs else waits + 1
             if waits >= _MOST_ASTRAY:
                 return

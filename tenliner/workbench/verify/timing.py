@@ -49,7 +49,9 @@ class Play:
             starts = [move for move in self._moves if move.step.inputs and move.step.end and not move.step.has_ended]
             if not starts:
                 return
-            self._games.play_from(starts, [len(move.step.statements) ** 3 for move in starts], partial(self._is_finished, 1))
+            self._games.play_from(
+                starts, [len(move.step.statements) ** 3 for move in starts], partial(self._is_finished, 1)
+            )
 
     def _is_finished(self, share: float) -> bool:
         games = self._games
