@@ -11,6 +11,8 @@ from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.ir.code import Stages
 from tenliner.packer.passes import size, speed, text
 from tenliner.packer.passes.algebra import shorten_expressions
+from tenliner.packer.passes.branch_order import put_rare_branches_first
+from tenliner.packer.passes.copies import merge_copies
 from tenliner.packer.passes.controls import embed_controls
 from tenliner.packer.passes.dead_code import remove_dead_code
 from tenliner.packer.passes.folding import fold_constants
@@ -77,6 +79,8 @@ CUTTING = Pass(
 )
 # Cutting comes late, as any pass may make a statement wider than a line.
 _LAST = (
+    Pass("branches", "puts the rarer branch of an IF first", priced(put_rare_branches_first)),
+    Pass("copies", "makes one variable of an original and its copy", plain(merge_copies)),
     Pass("declaring", "makes the busiest variables first", priced(declare_variables)),
     Pass("reads", "joins READs, and makes one of the opening LETs", plain(use_reads)),
     CUTTING,

@@ -22,7 +22,7 @@ from tenliner.workbench.verify.vocabulary import vocabulary_of
 _STEP = 1.0
 # What is quick for the Spectrum is not always so for us.
 _LEAST_CHARGE, _CHARGE_AN_INPUT = 0.25, 0.02
-_LONGEST_SILENCE = 120
+_LONGEST_SILENCE, _LONGEST_SETTING_UP = 120, 60
 # The packed program may be slower, but not silent for this many times as long, and this much more.
 _SLOWER, _LATER = 10, 30
 _STEPS_IN_A_GAME = (2, 4, 4, 8, 8, 16, 32)
@@ -103,8 +103,11 @@ class Games:
         player = RandomPlayer(self.vocabulary, self._experience, self._chance, aim)
         most_idle = self._chance.choice(_STEPS_IN_A_GAME)
         idle = astray = 0
+        patience = 0.0
         for move, is_new in self._moves(start, player, self._chance.getrandbits(16), is_finished):
-            idle = 0 if is_new else idle + 1
+            # Setting up may take long, and the game is beyond it.
+            patience = _LONGEST_SETTING_UP if is_new else 0 if move.step.inputs else patience - move.step.seconds
+            idle = 0 if is_new or patience > 0 else idle + 1
             if not move.step.inputs:
                 player.is_kept_waiting(move.step.seconds)
             if aim:

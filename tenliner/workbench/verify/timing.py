@@ -15,9 +15,10 @@ from tenliner.workbench.verify.games import Games, Move, observer_of
 from tenliner.workbench.verify.players import key_codes
 
 # The author's keys are all that counts if they give this share of the time that would be played without them.
-_ENOUGH_OF_THE_AUTHORS = 0.2
-# Setting up may take this many times as long as the play, and so may the author's keys.
-_MOST_FOR_SETTING_UP = 2
+# They are followed for no more than the second.
+_ENOUGH_OF_THE_AUTHORS, _MOST_FOR_THE_AUTHOR = 0.2, 2.5
+# Setting up may add this share to the time.
+_MOST_FOR_SETTING_UP = 1
 _IF_ALL_IS_REACHED = 0.4
 _FOR_EXPLORING = 0.55
 _FREE_REPEATS = 3
@@ -34,9 +35,9 @@ class Play:
     ) -> None:
         self._document, self._seconds, self._checkpoint = document, seconds, checkpoint
         self._moves: list[Move] = []
-        self._setting_up, self._has_read = 0.0, False
+        self._setting_up, self._is_setting_up, self._has_read = 0.0, False, False
         games = self._games = Games(document, seconds, self._accept)
-        games.follow(key_codes(keys), lambda: games.spent > (1 + _MOST_FOR_SETTING_UP) * seconds)
+        games.follow(key_codes(keys), lambda: games.spent > _MOST_FOR_THE_AUTHOR * seconds)
         is_enough = bool(keys) and games.spent - self._setting_up > _ENOUGH_OF_THE_AUTHORS * seconds
         # A program that ends without asking for anything has shown all that it does.
         if not is_enough and (self._has_read or not self._moves[-1].step.has_ended):
@@ -60,10 +61,11 @@ class Play:
 
     def _accept(self, move: Move, is_new: bool) -> bool:
         self._checkpoint()
+        previous = self._moves[-1] if self._moves else None
         self._moves.append(move)
         self._has_read |= bool(move.step.inputs)
-        if not self._has_read and move.is_scripted:
-            self._setting_up += move.step.seconds
+        self._is_setting_up = not move.step.inputs and (is_new or (self._is_setting_up and move.parent is previous))
+        self._setting_up += move.step.seconds if self._is_setting_up else 0
         return True
 
     def _weights(self) -> list[float]:
