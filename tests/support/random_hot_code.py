@@ -80,6 +80,19 @@ def hot_calls(writer):
     return _hot(writer, [f"LET z={call()}", f"PRINT z;{call()};{text};", _branch(writer, f"{call()}>3")], (), functions)
 
 
+def clearing_loops(writer):
+    pick = writer.pick
+    first, last, row = pick(1, 1, 1, 2), pick(6, 6, 6, 5, 7), pick("g(i)=0", "g(i)=0", "g(i)=1", "j$(i)=l$(i)")
+    loop = pick(
+        f"FOR i={first} TO {last}: LET {row}: NEXT i",
+        f"FOR i={first} TO {last}: LET {pick('j$', 'w$')}(i)={pick('l$(i)', 'j$(i)', chr(34) * 2)}: NEXT i",
+        f"FOR i=1 TO 3: FOR j=1 TO {pick(4, 4, 3)}: LET h({pick('i,j', 'i,j', 'j,i', 'i,i')})=0: NEXT j: NEXT i",
+    )
+    filled = 'DIM j$(6): DIM l$(6): DIM w$(6,2): LET j$="abcdef": LET l$="uvwxyz": LET w$(6)="mn": LET g(6)=x'
+    shown = "PRINT j$;w$(6);g(1);g(6);h(2,2);h(3,4);"
+    return _hot(writer, [filled, "LET h(3,4)=1", loop, shown, *_sometimes(writer, "PRINT i;", 0.2)])
+
+
 def short_loops(writer):
     pick = writer.pick
     span = pick(
@@ -262,6 +275,7 @@ def loops_for_until(writer):
 
 KINDS = (
     hot_calls,
+    clearing_loops,
     short_loops,
     cheap_branches,
     known_outcomes,

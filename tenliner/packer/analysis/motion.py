@@ -26,7 +26,7 @@ _DOMAINS = {Kind.CHR: [(0, 255)], Kind.ATTR: [(0, 23), (0, 31)], Kind.POINT: [(0
 _READING_THE_WORLD = frozenset((Kind.INKEY, Kind.IN, Kind.PEEK, Kind.USR, Kind.VAL, Kind.VAL_STRING))
 _MAY_NOT_FAIL = frozenset((Kind.VARIABLE, Kind.ELEMENT, Kind.SLICE, Kind.DIVIDE, *_DOMAINS))
 _NOT_REPEATABLE = CHANGING | {Kind.FN}
-_PASSED_BACKWARDS = EVALUATE_FIRST | {Kind.PRINT, Kind.MARK, Kind.GO_TO}
+_PASSED_BACKWARDS = EVALUATE_FIRST | {Kind.PRINT, Kind.PLOT, Kind.DRAW, Kind.MARK, Kind.GO_TO}
 _FURTHEST = 8
 _SIZES = range(1, 1 << 16)
 
@@ -41,6 +41,10 @@ class Safety:
             self._sizes[array.symbol] = sizes if self._sizes.get(array.symbol, sizes) == sizes else []
         if code.saved_variables or any(each.kind == Kind.LOAD for each in code.statements):
             self._sizes.clear()
+
+    def sizes(self, array: Symbol) -> list[int]:
+        """Empty unless it is always made alike. A size that is no constant is 0."""
+        return self._sizes.get(array, [])
 
     def is_harmless(self, node: Node, index: int, changed: Collection[Symbol] = ()) -> bool:
         """Whether it can neither fail nor do anything just before this statement. It may read the screen.
@@ -85,7 +89,7 @@ class Safety:
         if not all(self.is_harmless(arg, index, changed) for arg in node.args):
             return False
         if kind == Kind.ELEMENT:
-            sizes = self._sizes.get(node.symbol, [])
+            sizes = self.sizes(node.symbol)
             is_complete = len(node.args) == len(sizes) or (node.is_string and len(node.args) == len(sizes) - 1)
             return is_complete and self._are_within(node.args, [(1, size) for size in sizes], index)
         if kind == Kind.SLICE:

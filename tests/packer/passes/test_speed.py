@@ -18,6 +18,7 @@ from tests.support.random_traps import WRONG, trap_program
 
 KINDS = {
     "expansion": hot.hot_calls,
+    "clearing": hot.clearing_loops,
     "unrolling": hot.short_loops,
     "speculation": hot.cheap_branches,
     "threading": hot.known_outcomes,

@@ -8,6 +8,10 @@ _TABLE = "DIM m(41,2)\nx=1+(RND<2)\n"
 # For each pass: a source, and what the packed code holds only thanks to that pass.
 PROGRAMS = {
     "expansion": ("DEF FN r(x)=INT (RND*x)\n" + _TURNS.format("PLOT FN r(60),FN r(70)"), "INT (RND*60)"),
+    "clearing": (
+        "DIM m(50)\nm(1+RND)=1\nPRINT m(1)\nFOR i=1 TO 50: m(i)=0: NEXT i\nPRINT m(2)",
+        "PRINT m(1): DIM m(50)",
+    ),
     "unrolling": ("FOR i=1 TO 3: PLOT i,9: NEXT i", "PLOT 3,9"),
     "speculation": (
         _TURNS.format("IF RND<.5 THEN\nx=n*n\nBORDER 1\nELSE\nx=n+7\nEND IF\nPLOT x/9,x/10"),

@@ -1,6 +1,7 @@
 """The passes that make code faster, by the stage at which each runs."""
 
 from tenliner.packer.passes.speed.cheapening import cheapen
+from tenliner.packer.passes.speed.clearing import replace_clearing_loops
 from tenliner.packer.passes.speed.expansion import expand_calls
 from tenliner.packer.passes.speed.grouping import group_tests
 from tenliner.packer.passes.speed.invariants import hoist_invariants
@@ -18,6 +19,7 @@ FREE: tuple[Pass, ...] = ()
 # These act where the price says that it pays, and run once for each price that is tried.
 PRICED: tuple[Pass, ...] = (
     Pass("expansion", "puts a function's body in place of a hot call", priced(expand_calls)),
+    Pass("clearing", "does without a loop that clears or copies an array", priced(replace_clearing_loops)),
     Pass("unrolling", "writes out the turns of a short loop", priced(unroll_loops)),
     Pass("speculation", "makes the LETs of an ELSE before its IF", priced(speculate)),
     Pass("threading", "passes over tests whose outcome is known", priced(thread_jumps)),
