@@ -25,6 +25,7 @@ from tenliner.packer.passes.prints import join_prints
 from tenliner.packer.passes.reads import use_reads
 from tenliner.packer.passes.temporaries import remove_temporaries
 from tenliner.packer.passes.wide_statements import cut_wide_statements
+from tenliner.packer.rewrites import judged
 from tenliner.packer.settings import Pass, Settings, plain, priced
 
 
@@ -40,6 +41,7 @@ _TEMPORARIES = Pass(
     "writes a value in place of its variable",
     lambda code, s: remove_temporaries(code, s.price, s.keeps_speed),
 )
+_ARITHMETIC = Pass("arithmetic", "turns conditions into arithmetic", judged(convert_ifs))
 # Each of these may open a way for another, so they go round.
 _ROUND = (
     Pass("folding", "works out constants", plain(fold_constants)),
@@ -48,13 +50,13 @@ _ROUND = (
     Pass("sharing", "splits a variable into its live ranges", plain(split_variables)),
     Pass("guards", "turns a FOR that stands for an IF back into one", plain(lift_guards)),
     _TEMPORARIES,
-    Pass("algebra", "shortens expressions", plain(shorten_expressions)),
-    Pass("arithmetic", "turns conditions into arithmetic", plain(convert_ifs)),
+    Pass("algebra", "shortens expressions", judged(shorten_expressions)),
+    _ARITHMETIC,
     *size.FREE,
     *speed.FREE,
     *text.FREE,
 )
-_PRICED = (_TEMPORARIES, _INLINING, *speed.PRICED, *size.PRICED, *text.PRICED)
+_PRICED = (_TEMPORARIES, _INLINING, *speed.PRICED, *size.PRICED, _ARITHMETIC, *text.PRICED)
 # No later pass may look into a string, or it would undo its spelling.
 _STRINGS = (
     Pass("prints", "joins PRINTs", lambda code, s: join_prints(code, s.widest_text)),

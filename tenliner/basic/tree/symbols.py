@@ -21,6 +21,8 @@ class Purpose(_Tag):
     """What a name is for. The author spells the first two; the others cannot clash with those."""
 
     WRITTEN, SUB = "written", "sub"
+    # Made for size.
+    FLAG, TURN, SHARED, ARGUMENT, NAMED, CODE = "flag", "turn", "shared", "argument", "named", "code"
     # Made in reading a program.
     ENDS, LINE, BLOCK, UDG, SCOPE = "ends", "line", "block", "udg", "scope"
     CASE, PASSED, DATA = "case", "passed", "data"

@@ -10,7 +10,7 @@ from tenliner.packer.ir.code import Code
 CHANGING = frozenset(
     (Kind.RND, Kind.INKEY, Kind.IN, Kind.PEEK, Kind.USR, Kind.ATTR, Kind.POINT, Kind.SCREEN, Kind.VAL, Kind.VAL_STRING)
 )
-_CANNOT_FAIL = frozenset(
+CANNOT_FAIL = frozenset(
     (
         *COMPARISONS,
         Kind.NUMBER,
@@ -59,4 +59,4 @@ def is_harmless(node: Node, assigned: frozenset[Symbol]) -> bool:
     """Whether evaluating it once more or once less shows in nothing, short of a number past 1e38."""
     if node.kind == Kind.VARIABLE:
         return node.symbol in assigned
-    return node.kind in _CANNOT_FAIL and all(is_harmless(arg, assigned) for arg in node.args)
+    return node.kind in CANNOT_FAIL and all(is_harmless(arg, assigned) for arg in node.args)

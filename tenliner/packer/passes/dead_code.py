@@ -2,7 +2,10 @@
 
 from tenliner.basic.tree import Kind, Node, Space
 from tenliner.packer.analysis import Effects, Flow, opposite
-from tenliner.packer.ir import Code, Statement, is_harmless, jump, mark, unless, without_idle_marks
+from tenliner.packer.analysis.existence import is_safe
+from tenliner.packer.analysis.facts import Facts
+from tenliner.packer.analysis.live_values import Liveness
+from tenliner.packer.ir import Code, Statement, jump, mark, unless, without_idle_marks
 from tenliner.packer.ir.constants import value
 
 
@@ -72,15 +75,24 @@ def _straightened(code: Code) -> Code:
 def _without_unused(code: Code) -> Code:
     if not any(each.kind == Kind.READ for each in code.statements):
         code = code.with_parts(code.statements, (each for each in code.data if each.kind == Kind.MARK), code.functions)
-    effects, assigned = code.ask(Effects), code.ask(Flow).assigned
+    effects, facts = code.ask(Effects), code.ask(Facts)
     read = set(code.kept | code.bulky).union(*(effects.reads(each.node) for each in code.statements))
     text_may_call = any(symbol.space == Space.FUNCTION for symbol in code.kept)
+    # x=0 … x=0 → x=0 …, where nothing between changes x. The first is then needed, though nothing read it before.
+    repeats = {
+        index for index, each in enumerate(code.statements) if each.kind == Kind.LET and facts.holds(each.node, index)
+    }
+    relied_on = {code.statements[index].node.args[0].symbol for index in repeats}
+    lasting = code.kept | code.bulky | effects.dimensioned | relied_on
 
     def is_needed(index: int, node: Node) -> bool:
-        if node.kind == Kind.LET and node.args[0].kind == Kind.VARIABLE and node.args[0].symbol not in read:
-            return not is_harmless(node.args[1], assigned[index])
+        if node.kind == Kind.LET and node.args[0].kind == Kind.VARIABLE:
+            # x=0 … x=1 → … x=1, where nothing between reads x
+            symbol = node.args[0].symbol
+            is_dead = symbol not in read or (symbol not in lasting and not code.ask(Liveness).after(index, symbol))
+            return index not in repeats and not (is_dead and is_safe(node.args[1], index, code))
         if node.kind == Kind.UNLESS and code.statements[index + 1].node == mark(node.args[1].label):
-            return not is_harmless(node.args[0], assigned[index])
+            return not is_safe(node.args[0], index, code)
         return True
 
     statements = (each for index, each in enumerate(code.statements) if is_needed(index, each.node))

@@ -1,23 +1,35 @@
-"""Makes a DEF FN of an expression that recurs, with or without one part that differs. Calls are slow."""
+"""Makes a DEF FN of an expression that recurs, with up to two parts that differ. Calls are slow."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
 
-from tenliner.basic.tree import TRANSFERS, Kind, Node, Purpose, Space, Symbol, kinds_in, targets
-from tenliner.basic.tree.kinds import VALS
+from tenliner.basic.tree import TRANSFERS, VALS, Kind, Node, Purpose, Space, Symbol, kinds_in
 from tenliner.packer.analysis import Effects
 from tenliner.packer.cost.sizes import DEF_FN_SIZE, FN_SIZE
 from tenliner.packer.cost.times import USUAL_SEARCH, expression_time
-from tenliner.packer.ir import Code, Namer, made_variable, replaced, spoils_stack, variable
+from tenliner.packer.ir import CHANGING, Code, Namer, replaced, spoils_stack, variable
 from tenliner.packer.ir.printer import NOT_VALUES, expression_size
+from tenliner.packer.ir.values import values_in, with_value
 from tenliner.packer.layout.price import Price
 
-_HOLE = made_variable(Purpose.FUNCTION)
+_PARAMETERS = "xy"
+_HOLES = tuple(variable(Symbol(name, purpose=Purpose.FUNCTION)) for name in _PARAMETERS)
 _LEFT_ALONE = (Kind.INPUT, Kind.READ, *TRANSFERS, Kind.LIST, Kind.LLIST, Kind.RESTORE)
-_LARGEST_WITH_A_HOLE = 40
+_LEAVES = (Kind.NUMBER, Kind.VARIABLE)
+_LARGEST_WITH_A_HOLE, _SMALLEST_WITH_TWO, _MOST_LEAVES = 40, 11, 6
 _MOST = 20
 _CALLING = USUAL_SEARCH + expression_time(Node(Kind.FN))
 _CANDIDATES_TRIED = 4
+
+
+class _Use(NamedTuple):
+    node: Node
+    arguments: tuple[Node, ...]
+    # Characters, brackets aside.
+    saving: int
 
 
 def define_functions(code: Code, price: Price) -> Code:
@@ -28,73 +40,75 @@ def define_functions(code: Code, price: Price) -> Code:
     return code
 
 
-def _values(statement: Node) -> Iterator[Node]:
-    parts = (part for target in targets(statement) for part in target.walk())
-    assigned = [part for part in parts if part.kind in (Kind.ELEMENT, Kind.SLICE)]
-    for arg in statement.args if statement.kind not in _LEFT_ALONE else ():
-        for node in arg.walk():
-            if node.args and node.kind not in NOT_VALUES and not any(node is part for part in assigned):
-                yield node
+@lru_cache(maxsize=1 << 12)
+def _patterns(node: Node) -> list[tuple[Node, _Use]]:
+    size = expression_size(node)
+    if kinds_in(node) & {*VALS, Kind.LABEL} or spoils_stack(node) or size <= FN_SIZE:
+        return []
+    found = []
+    for arguments in _possible_arguments(node, size):
+        if (saving := size - FN_SIZE - sum(map(expression_size, arguments)) - len(arguments[1:])) > 0:
+            pattern = node
+            for argument, hole in zip(arguments, _HOLES, strict=False):
+                pattern = replaced(pattern, argument, hole)
+            found.append((pattern, _Use(node, arguments, saving)))
+    return found
 
 
-def _patterns(node: Node, effects: Effects) -> Iterator[tuple[Node, Node | None]]:
-    if kinds_in(node) & {*VALS, Kind.LABEL} or spoils_stack(node) or expression_size(node) <= FN_SIZE:
+def _possible_arguments(node: Node, size: int) -> Iterator[tuple[Node, ...]]:
+    """An argument is evaluated first, and only once."""
+    yield ()
+    if size > _LARGEST_WITH_A_HOLE:
         return
-    yield node, None
-    if expression_size(node) <= _LARGEST_WITH_A_HOLE:
-        for part in dict.fromkeys(list(node.walk())[1:]):
-            # The argument is evaluated first, and only once.
-            if not part.is_string and part.kind not in NOT_VALUES and effects.is_pure(part):
-                yield replaced(node, part, _HOLE), part
+    inner = dict.fromkeys(list(node.walk())[1:])
+    parts = [part for part in inner if not part.is_string and part.kind not in NOT_VALUES]
+    yield from ((part,) for part in parts if kinds_in(part).isdisjoint(CHANGING))
+    if size >= _SMALLEST_WITH_TWO:
+        yield from combinations([part for part in parts if part.kind in _LEAVES][:_MOST_LEAVES], 2)
 
 
 def _define_one(code: Code, namer: Namer, price: Price) -> Code | None:
     effects = code.ask(Effects)
-    found: dict[Node, list[tuple[int, Node, Node | None]]] = defaultdict(list)
+    found: dict[Node, list[tuple[int, _Use]]] = defaultdict(list)
     for index, each in enumerate(code.statements):
         delay = price.rate * each.runs * _CALLING
-        if delay > _LARGEST_WITH_A_HOLE or effects.overwrites_arguments(each.node):
+        if delay > _LARGEST_WITH_A_HOLE or each.kind in _LEFT_ALONE or effects.overwrites_arguments(each.node):
             continue
-        for node in _values(each.node):
-            for pattern, argument in _patterns(node, effects):
-                if (
-                    not delay
-                    or expression_size(node) - (expression_size(argument) if argument else 0) > FN_SIZE + delay
-                ):
-                    found[pattern].append((index, node, argument))
+        has_calls = Kind.FN in kinds_in(each.node)
+        for node in values_in(each.node):
+            for pattern, use in _patterns(node):
+                if use.saving > delay and (not has_calls or all(map(effects.is_pure, use.arguments))):
+                    found[pattern].append((index, use))
 
     def promise(pattern: Node) -> int:
-        calls = sum(FN_SIZE + (expression_size(argument) if argument else 0) for _, _, argument in found[pattern])
-        saved = sum(expression_size(node) for _, node, _ in found[pattern]) - calls
-        return saved - DEF_FN_SIZE - expression_size(pattern)
+        parameters = 2 * len(found[pattern][0][1].arguments)
+        return sum(use.saving for _, use in found[pattern]) - DEF_FN_SIZE - parameters - expression_size(pattern)
 
     recurring = [pattern for pattern, uses in found.items() if len(uses) > 1]
     for pattern in sorted(recurring, key=promise, reverse=True)[:_CANDIDATES_TRIED]:
-        name = namer.symbol(pattern.is_string, Space.FUNCTION)
-        statements = list(code.statements)
-        for index, node, argument in found[pattern]:
-            call = Node(Kind.FN, (argument,) if argument else (), name)
-            statements[index] = statements[index].with_node(_with_call(statements[index].node, node, call))
-        first, _, has_parameter = found[pattern][0]
-        parameter = variable(Symbol("x", owner=name))
-        parts = (parameter, replaced(pattern, _HOLE, parameter)) if has_parameter else (pattern,)
-        function = statements[first].with_node(Node(Kind.DEF_FN, parts, name))
-        bodies = price.rate * expression_time(pattern) * sum(statements[index].runs for index, _, _ in found[pattern])
-        if price.of(statements) + bodies + price.size(function.node) < price.of(code.statements):
-            return code.with_parts(statements, code.data, (*code.functions, function))
+        if shorter := _with_function(
+            code, namer.symbol(pattern.is_string, Space.FUNCTION), pattern, found[pattern], price
+        ):
+            return shorter
     return None
 
 
-def _with_call(statement: Node, node: Node, call: Node) -> Node:
-    first, *rest = statement.args
-    if any(first is target for target in targets(statement)):
-        first = _subscripts_replaced(first, node, call)
-    else:
-        first = replaced(first, node, call)
-    return statement.with_args(first, *(replaced(arg, node, call) for arg in rest))
-
-
-def _subscripts_replaced(target: Node, node: Node, call: Node) -> Node:
-    if target.kind == Kind.SLICE:
-        return target.with_args(_subscripts_replaced(target.args[0], node, call), replaced(target.args[1], node, call))
-    return target.with_args(*(replaced(arg, node, call) for arg in target.args))
+def _with_function(
+    code: Code, name: Symbol, pattern: Node, uses: Sequence[tuple[int, _Use]], price: Price
+) -> Code | None:
+    """If that pays."""
+    old = {index: code.statements[index] for index, _ in uses}
+    new = dict(old)
+    for index, use in uses:
+        new[index] = new[index].with_node(with_value(new[index].node, use.node, Node(Kind.FN, use.arguments, name)))
+    first, example = uses[0]
+    parameters = [variable(Symbol(letter, owner=name)) for letter in _PARAMETERS[: len(example.arguments)]]
+    body = pattern
+    for hole, parameter in zip(_HOLES, parameters, strict=False):
+        body = replaced(body, hole, parameter)
+    function = old[first].with_node(Node(Kind.DEF_FN, (*parameters, body), name))
+    bodies = price.rate * expression_time(pattern) * sum(old[index].runs for index, _ in uses)
+    if price.of(new.values()) + bodies + price.size(function.node) >= price.of(old.values()):
+        return None
+    statements = (new.get(index, each) for index, each in enumerate(code.statements))
+    return code.with_parts(statements, code.data, (*code.functions, function))

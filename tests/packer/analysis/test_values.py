@@ -7,7 +7,7 @@ import pytest
 from tenliner.basic.tree.kinds import Kind
 from tenliner.packer.analysis.conditions import boolean, never_negative, opposite, truth
 from tenliner.packer.analysis.origins import Origins
-from tenliner.packer.analysis.ranges import ANY, Ranges
+from tenliner.packer.analysis.ranges import ANY, COUNTED, Ranges
 from tenliner.packer.analysis.string_contents import StringContents
 from tests.support.ir import code_of, expression_text, last_printed
 
@@ -30,7 +30,11 @@ EVERY_CHARACTER = bytes(range(256))
         ("PRINT 5 AND a", (0, 5, WHOLE)),
         ("PRINT 5 OR a", (1, 5, WHOLE)),
         ("PRINT 0*RND", (0, 0, FRACTIONAL)),
-        ("PRINT PEEK 0/2", ANY),
+        ("PRINT INT (PEEK 0/2)", (0, 127, WHOLE)),
+        ("PRINT 2/PEEK 0", ANY),
+        ('PRINT VAL "352"(a)', (2, 5, WHOLE)),
+        ('PRINT CODE "AC"(a)', (65, 67, WHOLE)),
+        ('PRINT VAL "352"(a TO )', ANY),
         ("PRINT never_set", ANY),
         ("INPUT a: PRINT a", ANY),
         ("INPUT a: PRINT ABS a*0", (0, 0, FRACTIONAL)),
@@ -43,14 +47,20 @@ EVERY_CHARACTER = bytes(range(256))
         ("DEF FN f(x)=x>1: PRINT FN f(2)", (0, 1, WHOLE)),
         ("x=1: DEF FN f(x)=x: PRINT FN f(2)", ANY),
         ("b=a+1: a=5: PRINT b", (6, 6, WHOLE)),
-        ("a=0: DO: a=a+1: PRINT a: LOOP", (0, inf, WHOLE)),
-        ("a=9: DO: a=a-1: PRINT a: LOOP", (-inf, 9, WHOLE)),
+        # Only small steps are assumed not to take a number far.
+        ("a=1: DO: a=a*2: PRINT a: LOOP", (1, inf, WHOLE)),
+        ("a=0: DO: a=a+2000: PRINT a: LOOP", (0, inf, WHOLE)),
+        ("a=0: DO: a=a+1: PRINT a: LOOP", (0, COUNTED, WHOLE)),
+        ("a=9: DO: a=a-1: PRINT a: LOOP", (-COUNTED, 9, WHOLE)),
+        # The conditions under which a variable changes do count.
+        ("a=9: WHILE a>0: a=a-1: END WHILE: PRINT a", (0, 9, WHOLE)),
+        ("a=9: DO: a=a+(RND<.5 AND a<31)-(RND<.5 AND a>0): PRINT a: LOOP", (0, 32, WHOLE)),
         # A counter ends one past its limit, unless something else may move it.
         ("FOR i=1 TO 9: NEXT i: PRINT i", (1, 10, WHOLE)),
         ("FOR i=1.5 TO 9: NEXT i: PRINT i", (1.5, 11, FRACTIONAL)),
-        ("FOR i=1 TO 9 STEP 4: NEXT i: PRINT i", (1, inf, WHOLE)),
-        ("FOR i=1 TO 9: i=20: NEXT i: PRINT i", (1, inf, WHOLE)),
-        ("10 FOR i=1 TO 9\n20 NEXT i: PRINT i: GO TO 20", (1, inf, WHOLE)),
+        ("FOR i=1 TO 9 STEP 4: NEXT i: PRINT i", (1, 13, WHOLE)),
+        ("FOR i=1 TO 9: i=20: NEXT i: PRINT i", (1, COUNTED, WHOLE)),
+        ("10 FOR i=1 TO 9\n20 NEXT i: PRINT i: GO TO 20", (1, COUNTED, WHOLE)),
     ],
 )
 def test_the_range_of_what_is_printed(text, expected):

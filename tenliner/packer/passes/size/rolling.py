@@ -1,0 +1,104 @@
+"""Makes a loop of blocks in a row that differ only in their constants."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from tenliner.basic.tree import Kind, Node, Purpose
+from tenliner.packer.analysis.conditions import shortest
+from tenliner.packer.analysis.repeats import Blocks, united, with_own_marks
+from tenliner.packer.analysis.sums import Sum
+from tenliner.packer.ir import Code, Namer, make, string
+from tenliner.packer.ir.constants import number, whole_within
+from tenliner.packer.ir.printer import statement_size
+from tenliner.packer.layout.price import Price
+from tenliner.packer.rewrites import Judge, Rewrite, rewritten
+
+_SMALL = range(-30000, 30000)
+# `FOR t=1 TO 2` and `NEXT t`.
+_LOOP_SIZE = 10
+_MOST_TURNS = 32
+# These are listed as they are, and count as one character by any rule.
+_PLAIN = range(ord("#"), ord("z") + 1)
+
+
+def roll_loops(code: Code, price: Price) -> Code:
+    """`BEEP .1,3: BEEP .1,9: BEEP .1,4: BEEP .1,7` → `FOR t=1 TO 4: BEEP .1,VAL "3947"(t): NEXT t`"""
+    if code.pinned:
+        return code
+    apart = code.ask(with_own_marks)
+    blocks, counters = apart.ask(Blocks), code.namer(Purpose.TURN)
+
+    def offers(index: int) -> Iterator[Rewrite]:
+        for block in blocks.starting_at(index):
+            row = _row_from(block, blocks)
+            size = sum(statement_size(apart.statements[at].node) for at in block) if len(row) > 1 else 0
+            # The last may be the odd one out.
+            for turns in (row, row[:-1]):
+                if (len(turns) - 1) * size > _LOOP_SIZE:
+                    yield from _loops(apart, turns, counters)
+
+    rolled = rewritten(apart, offers, Judge(price))
+    return code if rolled is apart else rolled
+
+
+def _row_from(block: range, blocks: Blocks) -> list[range]:
+    row = [block]
+    while len(row) < _MOST_TURNS:
+        following = range(row[-1].stop, row[-1].stop + len(block))
+        if blocks.shape(following) != blocks.shape(block) or following not in blocks.starting_at(following.start):
+            break
+        row.append(following)
+    return row
+
+
+def _loops(code: Code, turns: Sequence[range], counters: Namer) -> Iterator[Rewrite]:
+    blocks = code.ask(Blocks)
+    if not (likeness := blocks.likeness(turns)):
+        return
+    counter, body = counters.variable(), united(code, turns)
+    top = next(code.statements[index] for index in turns[0] if code.statements[index].kind != Kind.MARK)
+    # The counter may itself be one of the constants.
+    for first, step in dict.fromkeys([(1, 1), (0, 1), *filter(None, map(_progression, likeness.differing))]):
+        found = {column: _looked_up(column, counter, first, step) for column in likeness.differing}
+        if all(found.values()) and blocks.spare_letters(turns) > 0:
+            bounds = first, first + step * (len(turns) - 1), *([] if step == 1 else [step])
+            opening = top.with_node(make(Kind.FOR, counter, *map(number, bounds)))
+            closing = top.with_node(make(Kind.NEXT, counter)).running(top.runs * len(turns))
+            stand_ins = {column: node for column, node in found.items() if node}
+            yield Rewrite(turns[-1].stop, [opening, *likeness.filled(body, stand_ins), closing])
+
+
+def _wholes(column: Sequence[Node]) -> list[int]:
+    found = [whole for node in column if (whole := whole_within(node, _SMALL)) is not None]
+    return found if len(found) == len(column) else []
+
+
+def _progression(column: Sequence[Node]) -> tuple[int, int] | None:
+    """Its first value and its step."""
+    values = _wholes(column)
+    steps = {after - before for before, after in pairwise(values)}
+    return (values[0], max(steps)) if len(steps) == 1 and any(steps) else None
+
+
+def _looked_up(column: Sequence[Node], counter: Node, first: int, step: int) -> Node | None:
+    """What gives each of these in turn, from a counter that starts and steps like this."""
+    if (line := _progression(column)) and line[1] % step == 0:
+        factor = line[1] // step
+        offset = line[0] - factor * first
+        is_small = all(each in _SMALL for each in (offset, factor * first, factor * (first + step * len(column))))
+        return Sum({counter: factor}, offset).spelt() if is_small else None
+    if (first, step) != (1, 1):
+        return None
+
+    def picked(table: bytes) -> Node:
+        return make(Kind.SLICE, string(table), counter)
+
+    if column[0].is_string:
+        return picked(b"".join(node.data for node in column)) if all(len(node.data) == 1 for node in column) else None
+    values, ways = _wholes(column), []
+    if values and 0 <= min(values) <= max(values) <= 9:
+        ways.append(make(Kind.VAL, picked(bytes(ord("0") + each for each in values))))
+    for shift in (0, _PLAIN.start - min(values), _PLAIN[-1] - max(values)) if values else ():
+        if all(each + shift in _PLAIN for each in values):
+            ways.append(Sum({make(Kind.CODE, picked(bytes(each + shift for each in values))): 1}, -shift).spelt())
+    return shortest(ways) if ways else None
