@@ -75,6 +75,9 @@ class DataReaders:
         is_direct = all(not each.is_computed and each.node.args[0].label in self.marks for each in restores)
         self.is_known = is_direct and not code.pinned and self._follow()
 
+    def positions(self, reader: Reader) -> list[int]:
+        return sorted({position for position, _ in self._taken[reader]})
+
     def column(self, reader: Reader) -> Column | None:
         """What it takes, if no other takes the same, and the turns of the loops around it tell which."""
         taken = self._taken[reader]

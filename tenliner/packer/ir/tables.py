@@ -52,13 +52,14 @@ def tables_of(values: tuple[int, ...], rule: Rule, is_poked: bool = False) -> tu
         if least >= 0 and max(steps) <= 9:
             tables.append(Table(string(b"".join(b"%d" % each for each in steps)), Kind.VAL, -rest, scale))
         shifts = range(256) if is_poked and scale == 1 else range(-min(steps), 256 - max(steps))
-        if scale <= _LARGEST_SCALE and (shift := _best_shift(steps, shifts, rule)) is not None:
+        if scale <= _LARGEST_SCALE and (shift := best_shift(steps, shifts, rule)) is not None:
             text = _visible(bytes((each + shift) % 256 for each in steps))
             tables.append(Table(text, Kind.CODE, shift * scale - rest, scale))
     return tuple(tables)
 
 
-def _best_shift(values: list[int], shifts: range, rule: Rule) -> int | None:
+def best_shift(values: list[int], shifts: range, rule: Rule) -> int | None:
+    """What to add to each, for the shortest string."""
     sizes, counts = _sizes(rule), Counter(values).items()
     costs = {
         shift: sum(sizes[(each + shift) % 256] * count for each, count in counts) + len(f"{shift:+}" if shift else "")

@@ -14,6 +14,7 @@ PROGRAMS = {
     "idle-data": ("CLS\nRESTORE\nREAD a,b\nPRINT a,b,a,b\nDATA RND,RND", "CLS: READ"),
     "array-strings": ("DIM d(3)\nd(1)=4: d(2)=7: d(3)=5\nINPUT k\nPRINT d(k)", '"475"'),
     "data-strings": ("FOR i=1 TO 6\nREAD p\nBEEP .01,p\nNEXT i\nDATA 65,66,67,65,66,67", '"ABCABC"'),
+    "text-pieces": ("FOR i=1 TO 9\nREAD m$\nPRINT m$\nNEXT i\n" + 'DATA "####....####....####"\n' * 9, "CODE m$"),
     "pictures": (_EVERY_BYTE + 'PRINT "{udg p0}{udg p1}{udg p2}{udg p3}"', "+CHR$"),
     "conditional-prints": ('INPUT x\nIF x THEN PRINT AT 1,2;"a"\nCLS', '"a" AND x'),
     "idle-items": ('INK 1\nPRINT INK 1;"a"', 'PRINT "a"'),
@@ -21,7 +22,15 @@ PROGRAMS = {
     "line-ends": ('PRINT AT 1,2;"a";\nCLS', '"a": CLS'),
     "keywords": ('PRINT "S TO GO"', "{TO}"),
 }
-ONLY_IF_SMALLEST = ("array-strings", "data-strings", "pictures", "conditional-prints", "line-ends", "keywords")
+ONLY_IF_SMALLEST = (
+    "array-strings",
+    "data-strings",
+    "text-pieces",
+    "pictures",
+    "conditional-prints",
+    "line-ends",
+    "keywords",
+)
 
 
 def rarely(writer, *choices, chance=0.2):
@@ -114,6 +123,36 @@ def constant_arrays(writer):
     rows += [f"FOR j=1 TO {count}: PRINT {pick(*uses)};n(j): NEXT j"]
     rows = [row.replace("900", str(90 + 10 * len(rows))) for row in rows]
     return Trap([*rows, "DATA " + ",".join(items)], limit=256)
+
+
+def maps(writer):
+    random, pick = writer.random, writer.pick
+    width, count, tiles = pick(18, 24, 24, 23), random.randint(8, 16), pick(" #", "  #o.", ' █"')
+
+    run = pick(1, 3, 6, 6)
+
+    def row():
+        length = width - pick(*[0] * 60, 1, width)
+        text = "".join(random.choice(tiles) * run * random.randint(1, 3) for _ in range(length))[:length].replace('"', '""')
+        return pick(*[f'"{text}"'] * 150, "s$", f'"{{INK 2}}{text}"')
+
+    read, shown = pick(
+        ("e$", "LEN e$;e$"),
+        ("j$", "LEN j$;j$"),
+        ("k$(i)", "k$(i)"),
+        ("k$(i,3 TO 9),x", "k$(i);x"),
+        ("x,e$", "e$;x"),
+        ("k$(x),x", "k$(1);k$(2)"),
+        ("e$,k(1+(LEN e$>9))", "e$;k(1);k(2)"),
+    )
+    extra = pick("1", "2", "2", "LEN e$/99+1")
+    items = [
+        f"{extra},{row()}" if read[0] == "x" else f"{row()},{extra}" if "," in read else row() for _ in range(count)
+    ]
+    made = pick("DIM j$(20)", "DIM j$(20)", "IF RND>2 THEN DIM j$(20)")
+    rows = ['LET x=1: LET e$="": DIM k(2): DIM k$(17,20)', made, f"FOR i=1 TO {count + pick(0, 0, 0, 1)}"]
+    rows += [f'READ {read}: PRINT {shown};"|"', "NEXT i", *rarely(writer, "RESTORE: READ t$: PRINT t$")]
+    return Trap([*rows, *(f"DATA {item}" for item in items)], limit=pick(120, 256))
 
 
 def dense_pictures(writer):
@@ -210,6 +249,7 @@ PASSES_BY_KIND = {
     restores: ("idle-data",),
     loops_over_data: ("data-strings",),
     constant_arrays: ("array-strings",),
+    maps: ("padding", "text-pieces"),
     dense_pictures: ("pictures",),
     prints: ("prints", "idle-items", "blanks", "line-ends", "keywords", "controls"),
     prints_with_conditions: ("conditional-prints",),

@@ -10,6 +10,7 @@ from tenliner.packer.passes.text.keywords import print_keywords
 from tenliner.packer.passes.text.line_ends import choose_line_ends
 from tenliner.packer.passes.text.padding import drop_padding
 from tenliner.packer.passes.text.pictures import shorten_pictures
+from tenliner.packer.passes.text.text_pieces import keep_texts_in_pieces
 from tenliner.packer.settings import Pass, plain, priced
 
 # Never longer and never slower. They go round with the other free passes.
@@ -21,6 +22,7 @@ FREE: tuple[Pass, ...] = (
 PRICED: tuple[Pass, ...] = (
     Pass("array-strings", "keeps an array of constants in a string", priced(keep_arrays_in_strings)),
     Pass("data-strings", "looks numbers up in a string in place of DATA", priced(look_up_data)),
+    Pass("text-pieces", "keeps texts of DATA with a character for each piece", priced(keep_texts_in_pieces)),
     Pass("pictures", "loads the pictures from the shortest string", priced(shorten_pictures)),
     Pass("conditional-prints", "prints a text AND its condition", print_conditions),
 )
