@@ -12,8 +12,8 @@ from tenliner.packer.ir.code import Stages
 from tenliner.packer.passes import size, speed, text
 from tenliner.packer.passes.algebra import shorten_expressions
 from tenliner.packer.passes.branch_order import put_rare_branches_first
-from tenliner.packer.passes.copies import merge_copies
 from tenliner.packer.passes.controls import embed_controls
+from tenliner.packer.passes.copies import merge_copies
 from tenliner.packer.passes.dead_code import remove_dead_code
 from tenliner.packer.passes.folding import fold_constants
 from tenliner.packer.passes.functions import define_functions

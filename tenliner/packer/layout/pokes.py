@@ -155,7 +155,7 @@ class Pokes:
             elif has_ifs and index == end - 1:
                 form = Form.INVERTED
             else:
-                is_nested = not tails or target <= targets[tails[-1]]
+                is_nested = not tails or target < targets[tails[-1]]
                 if has_tails and is_near and is_nested and self._tails.get(index, 0) >= end:
                     form = Form.TAIL
                     tails.append(index)

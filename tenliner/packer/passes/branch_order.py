@@ -24,7 +24,9 @@ def put_rare_branches_first(code: Code, price: Price) -> Code:
         end = flow.marks[leave.target]
         usual, rare = statements[index + 1 : middle - 1], statements[middle + 1 : end]
         # A FOR that skips finds a NEXT by the order of the text.
-        is_plain = rare and all(each.kind not in (Kind.MARK, Kind.FOR, Kind.NEXT) and each.falls_through for each in rare)
+        is_plain = rare and all(
+            each.kind not in (Kind.MARK, Kind.FOR, Kind.NEXT) and each.falls_through for each in rare
+        )
         gain = price.of([leave]) - price.size(leave.node)
         if is_plain and usual and gain > _LEAST_GAIN and code.ask(Traffic).holds(index) > _USUALLY:
             turned = test.with_node(unless(opposite(test.node.args[0]), test.target))

@@ -133,7 +133,9 @@ def maps(writer):
 
     def row():
         length = width - pick(*[0] * 60, 1, width)
-        text = "".join(random.choice(tiles) * run * random.randint(1, 3) for _ in range(length))[:length].replace('"', '""')
+        text = "".join(random.choice(tiles) * run * random.randint(1, 3) for _ in range(length))[:length].replace(
+            '"', '""'
+        )
         return pick(*[f'"{text}"'] * 150, "s$", f'"{{INK 2}}{text}"')
 
     read, shown = pick(
