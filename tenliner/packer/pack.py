@@ -10,15 +10,15 @@ from tenliner.basic.errors import Fault, Place, ProgramError, refusal
 from tenliner.basic.program import Program
 from tenliner.contest.checks.listing import spoilt_by_codes
 from tenliner.packer.analysis import keep_names, self_references, with_bulky_strings
-from tenliner.packer.attempts import Packed, best_of
+from tenliner.packer.attempts import best_of
 from tenliner.packer.from_basic.computed_jumps import pin_lines, spell_out_jumps, with_lines_pinned
 from tenliner.packer.from_basic.lift import Locate, lift
 from tenliner.packer.ir import Code, size_of
-from tenliner.packer.ir.code import Stages
 from tenliner.packer.options import Options
+from tenliner.packer.packed import Packed, left_alone
 from tenliner.packer.prepare.label_values import LabelValues
 from tenliner.packer.prepare.restores import Data, share_restores
-from tenliner.packer.prepare.weights import weighed
+from tenliner.packer.prepare.weights import unmodelled_time, weighed
 from tenliner.packer.profile import Profile
 from tenliner.packer.shortfall import DoesNotFit, refuse_if_huge
 
@@ -48,11 +48,6 @@ def pack_program(program: Program, locate: Locate, options: Options, measure: _M
         stages = error.stages if isinstance(error, DoesNotFit) else {}
         packed = left_alone(program, error.faults[0].place, reason, stages)
     return _warned(packed, options, file)
-
-
-def left_alone(program: Program, place: Place, reason: str, stages: Stages) -> Packed:
-    warning = Fault(place, f"it fits already, and is left as it is; {reason}", severity="warning")
-    return Packed(program, None, stages=stages, warnings=(warning,))
 
 
 def pack_source(code: Code, options: Options, measure: _Measure) -> Packed:
@@ -91,10 +86,10 @@ def _pack_program(program: Program, locate: Locate, measure: _Measure, options: 
     code = _analysed(with_lines_pinned(code, numbers) if has_computed_jumps else code, options)
     for reach in self_references(code, len(program.to_bytes()) + len(program.variables)):
         raise refusal(reach.place, f"cannot pack: {reach.cause}")
-    alternatives = [_weighed(replace(code, pinned={}), measure)]
+    alternatives = [weighed(replace(code, pinned={}), _profile(code, measure))]
     if has_computed_jumps:
         alternatives = _without_computed_jumps(alternatives[0], numbers, options)
-    return best_of(_with_restores_shared(alternatives, options), options)
+    return _timed(best_of(_with_restores_shared(alternatives, options), options), code, measure)
 
 
 def _without_computed_jumps(code: Code, numbers: Sequence[int], options: Options) -> list[Code]:
@@ -108,7 +103,7 @@ def _without_computed_jumps(code: Code, numbers: Sequence[int], options: Options
 
 def _pack_source(code: Code, measure: _Measure, options: Options) -> Packed:
     refuse_if_huge(code)
-    code = _weighed(code, measure)
+    code = weighed(code, _profile(code, measure))
     labels = LabelValues(code)
     numbered = _analysed(labels.as_numbers(may_read_on=True), options)
     warnings = []
@@ -120,11 +115,15 @@ def _pack_source(code: Code, measure: _Measure, options: Options) -> Packed:
     as_lines = labels.as_lines(options.budget.lines)
     best = [[_analysed(as_lines, options)]] if as_lines else []
     packed = best_of(chain(best, _with_restores_shared([numbered], options)), options)
-    return replace(packed, warnings=tuple(warnings[:1]))
+    return replace(_timed(packed, code, measure), warnings=tuple(warnings[:1]))
 
 
-def _weighed(code: Code, measure: _Measure) -> Code:
-    return weighed(code, measure() if size_of(code) <= _MOST_PLAYED else Profile())
+def _profile(code: Code, measure: _Measure) -> Profile:
+    return measure() if size_of(code) <= _MOST_PLAYED else Profile()
+
+
+def _timed(packed: Packed, code: Code, measure: _Measure) -> Packed:
+    return replace(packed, time=packed.time + unmodelled_time(code, _profile(code, measure)))
 
 
 def _analysed(code: Code, options: Options) -> Code:

@@ -13,7 +13,6 @@ from tenliner.packer.passes import size, speed, text
 from tenliner.packer.passes.algebra import shorten_expressions
 from tenliner.packer.passes.branch_order import put_rare_branches_first
 from tenliner.packer.passes.controls import embed_controls
-from tenliner.packer.passes.copies import merge_copies
 from tenliner.packer.passes.dead_code import remove_dead_code
 from tenliner.packer.passes.folding import fold_constants
 from tenliner.packer.passes.functions import define_functions
@@ -81,8 +80,7 @@ CUTTING = Pass(
 )
 # Cutting comes late, as any pass may make a statement wider than a line.
 _LAST = (
-    Pass("branches", "puts the rarer branch of an IF first", priced(put_rare_branches_first)),
-    Pass("copies", "makes one variable of an original and its copy", plain(merge_copies)),
+    Pass("branch-order", "puts the rarer branch of an IF first", priced(put_rare_branches_first)),
     Pass("declaring", "makes the busiest variables first", priced(declare_variables)),
     Pass("reads", "joins READs, and makes one of the opening LETs", plain(use_reads)),
     CUTTING,
@@ -90,7 +88,7 @@ _LAST = (
 )
 PASSES = {each.name: each for each in (*_ROUND, *_PRICED, *_STRINGS, *_SLOWING, *_LAST)}
 # Those whose choices rest on a guess at the layout, so that it may be better without one.
-DOUBTFUL = tuple(each.name for each in (*_PRICED, *speed.LATE, *size.LATE, *text.LATE, *_SLOWING))
+DOUBTFUL = tuple(each.name for each in (*speed.PRICED, *speed.LATE, *size.PRICED, *text.PRICED, *_SLOWING))
 SWITCHES = tuple(name for name, each in PASSES.items() if not each.is_needed)
 # The stages before the first pass and after the last.
 INPUT, OUTPUT = "input", "output"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from tenliner.basic.errors import Fault, Place, ProgramError, TenlinerError
@@ -16,7 +17,7 @@ from tenliner.packer.profile import Profile
 from tenliner.workbench.document import Document
 
 if TYPE_CHECKING:
-    from tenliner.packer.attempts import Packed
+    from tenliner.packer.packed import Packed
 
 # In Spectrum seconds.
 _LEAST_TO_JUDGE_BY = 1
@@ -52,14 +53,15 @@ def pack_for_watching(document: Document, options: Options) -> Document:
 
 
 def _packed(document: Document, options: Options) -> "Packed":
-    from tenliner.packer.pack import left_alone, pack_program, pack_source
+    from tenliner.packer.pack import pack_program, pack_source
+    from tenliner.packer.packed import left_alone
     from tenliner.workbench.verify.timing import Play
 
     plays: list[Play] = []
 
+    @cache
     def measure() -> Profile:
-        if not plays:
-            plays.append(Play(document, options.keys, options.effort.seconds, lambda: options.checkpoint(0)))
+        plays.append(Play(document, options.keys, options.effort.seconds, lambda: options.checkpoint(0)))
         return plays[0].profile()
 
     if document.source:

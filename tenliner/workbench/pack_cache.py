@@ -14,8 +14,8 @@ from platformdirs import user_cache_path
 
 import emulator_shim
 from tenliner.basic.errors import FileError, Place
-from tenliner.packer.attempts import Packed
 from tenliner.packer.options import Options
+from tenliner.packer.packed import Packed
 from tenliner.packer.shortfall import DoesNotFit
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import write_file

@@ -1,5 +1,6 @@
 """Climbs from plan to plan: first until all fits, and then for the least price."""
 
+import math
 import random
 from collections import deque
 from collections.abc import Hashable, Iterator
@@ -33,6 +34,8 @@ class Search:
         self._made: set[Hashable] = set()
         self._best: Trial | None = None
         self._try(self._moves.plain)
+        # Before the layout has spent any room on speed.
+        self.least_fullness = self.best.fullness
         self._seeds = self._moves.seeds_for_speed(self.best.fullness) if is_for_speed else self._moves.seeds_for_room()
         # Whether names or line numbers have turned out too long for what seemed to fit.
         self.has_learnt = False
@@ -80,10 +83,12 @@ class Search:
         shortfall, price = trial.breaks.score
         return price * (1 + _OVERFLOWING * shortfall / self._price.widths.budget.limit)
 
-    def sow(self, count: int | None = None) -> None:
+    def sow(self, count: int | None, until: float = math.inf) -> None:
         """Tries so many more of the plans that a climb may start from."""
         for plan in islice(self._seeds, count) if self.best.fullness < HOPELESS else ():
             self._try(plan)
+            if self._meter.spent >= until:
+                return
         unfit = [each for each in self._tried.values() if each and each.breaks.left_over]
         if count is None and unfit and self.best.fullness < 1:
             self._try_and_mend(min(unfit, key=self._promise).plan)

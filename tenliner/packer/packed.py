@@ -1,0 +1,30 @@
+"""What a packing gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tenliner.basic.errors import Fault, Place
+from tenliner.basic.program import Program
+from tenliner.basic.source_map import SourceMap
+from tenliner.packer.ir.code import Stages
+
+
+@dataclass(frozen=True)
+class Packed:
+    program: Program
+    # None for a program that is left as it was.
+    source_map: SourceMap | None
+    # Characters, by the name of the pass.
+    saved: Mapping[str, int] = field(default_factory=dict)
+    # The code after each pass.
+    stages: Stages = field(default_factory=dict)
+    warnings: tuple[Fault, ...] = ()
+    # The T-states that the cost model gives it for the play by which it was weighed.
+    time: float = 0
+    # How many times as fast it has been seen to run on the ROM, if it has been seen to run.
+    speed: float | None = None
+
+
+def left_alone(program: Program, place: Place, reason: str, stages: Stages) -> Packed:
+    warning = Fault(place, f"it fits already, and is left as it is; {reason}", severity="warning")
+    return Packed(program, None, stages=stages, warnings=(warning,))
