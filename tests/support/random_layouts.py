@@ -1,0 +1,53 @@
+"""Lays random programs out by random plans, which a search would seldom keep, and checks each on the ROM."""
+
+import random
+from dataclasses import replace
+
+from tenliner.packer.analysis import Flow, keep_names
+from tenliner.packer.from_basic.computed_jumps import spell_out_jumps
+from tenliner.packer.ir import without_idle_marks
+from tenliner.packer.layout.moves import Moves
+from tenliner.packer.layout.price import price_for
+from tenliner.packer.layout.trials import Trials
+from tenliner.packer.layout.widths import Widths
+from tenliner.packer.options import Budget
+from tenliner.packer.passes.dead_code import remove_dead_code
+from tenliner.workbench.verify import verify
+from tests.support.ir import line_numbers, read
+from tests.support.packing import opened, random_text
+
+BEAM = 6
+
+
+def random_layouts(seed, count=4):
+    """The document, and those of so many layouts that fit. More lines than ten let the wildest plans fit."""
+    chance, text = random.Random(seed), random_text(seed)
+    code = read(text)
+    if any(each.is_computed for each in code.statements):
+        code = spell_out_jumps(code, line_numbers(text))
+    code = remove_dead_code(without_idle_marks(keep_names(code, ())))
+    code = code.with_statements(each.running(chance.choice((0.1, 1, 1, 30, 100))) for each in code.statements)
+    price = price_for(code, Widths(Budget(chance.choice((150, 256, 256)), lines=chance.choice((12, 20)))), 1e5)
+    trials = Trials(code, price)
+    moves = Moves(trials)
+    marks = [name for name in code.ask(Flow).marks if name != code.start]
+    seeds, found = [moves.plain, *moves.seeds_for_speed(0.5)], []
+    for _ in range(count):
+        plan = replace(
+            chance.choice(seeds), poked=frozenset(chance.sample(marks, len(marks) * chance.randint(0, 3) // 3))
+        )
+        trial = trials.tried(plan, BEAM)
+        for _ in range(chance.randint(0, 3) if trial else 0):
+            if choices := [*moves.for_speed(trial), *list(moves.for_room(trial))[:10]]:
+                trial = trials.tried(chance.choice(choices).plan, BEAM) or trial
+        if trial and not trial.breaks.left_over and (written := trials.written(trial, BEAM, price).written):
+            found.append(written.program)
+    return opened(text), found
+
+
+def check_layouts(seed):
+    """How many have been seen to act as the program does."""
+    before, programs = random_layouts(seed)
+    for program in programs:
+        verify(before, replace(before, program=program), seconds=3)
+    return len(programs)

@@ -1,0 +1,18 @@
+"""Spectrum time for one game, before and after packing."""
+
+from tenliner.workbench.document import Document
+from tenliner.workbench.verify.games import observer_of
+from tenliner.workbench.verify.players import key_codes, replay, scripted
+
+_ANY_NUMBER = 1 << 30
+_LONGEST, _PATIENCE = 200, 60
+
+
+def seconds_for(original: Document, packed: Document, keys: str) -> tuple[float, float]:
+    """Each key is taken by one read, and then none is down for one. Beeps and pauses take no time."""
+    first, second = observer_of(original), observer_of(packed)
+    before = first.run(first.start, scripted(key_codes(keys)), None, _ANY_NUMBER, _LONGEST, _PATIENCE)
+    after = second.run(second.start, replay(before.inputs), None, len(before.events), 10 * _LONGEST, 0)
+    if after.events != before.events:
+        raise AssertionError(f"{original.file} does not act the same once packed")
+    return before.seconds, after.seconds
