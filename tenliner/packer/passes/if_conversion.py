@@ -134,7 +134,8 @@ def _without_branches(code: Code, choice: Choice, flags: Namer) -> Iterator[Rewr
     # An ELSE IF that becomes an ELSE costs as much as before, unless the branch before it goes the same way.
     if (before := branch_before(code, choice)) and before.kind != first[-1].kind:
         bonus -= GUARD_SIZE + 1
-    if (made := _Merger(code, choice, condition).statements()) and _stands_for_the_test(code, choice, made):
+    merger = _Merger(code, choice, condition)
+    if (made := merger.statements()) and _stands_for_the_test(code, choice, made, merger.users):
         yield Rewrite(choice.end, made, bonus)
     if made and len(made) > 1 and condition.args and code.ask(Liveness).spare_letters([choice.test]) > 0:
         # IF c THEN x=x+1: y=y-1 → t=c: x=x+t: y=y-t
@@ -174,11 +175,9 @@ def _without_else(code: Code, choice: Choice) -> Iterator[Rewrite]:
             yield Rewrite(choice.end, [kept[0].aimed_at(middle.node.label), *kept[1:], middle, guarded], bonus)
 
 
-def _stands_for_the_test(code: Code, choice: Choice, made: Sequence[Statement]) -> bool:
+def _stands_for_the_test(code: Code, choice: Choice, made: Sequence[Statement], users: list[int]) -> bool:
     """Whether the condition, where these statements now hold it, does and gives what it did before them."""
     condition, effects = code.statements[choice.test].node.args[0], code.ask(Effects)
-    old = [*code.statements[choice.first], *code.statements[choice.second]]
-    users = [index for index, each in enumerate(made) if all(each.node != other.node for other in old)]
     opens = made[0].kind == Kind.LET and 0 in users and set(symbols_in(condition)) <= set(symbols_in(made[0].node))
     if not is_steady(condition):
         return opens and users == [0] and _unsteady_parts(made[0].node) == _unsteady_parts(condition)
@@ -196,6 +195,8 @@ class _Merger:
     def __init__(self, code: Code, choice: Choice, condition: Node) -> None:
         self._code, self._choice, self._condition = code, choice, condition
         self._test = code.statements[choice.test]
+        # Which of the statements that are made hold the condition.
+        self.users: list[int] = []
         self._written: set[Symbol] = set()
         # Those that are now set whether the condition holds or not, as nothing reads them if it does not.
         self._loose: set[Symbol] = set()
@@ -218,6 +219,8 @@ class _Merger:
             else:
                 return None
             self._written |= self._code.ask(Effects).writes(node)
+            if node != heir.node:
+                self.users.append(len(made))
             made.append(heir.with_node(node))
         return made
 

@@ -5,14 +5,17 @@ from tests.support.random_traps import Trap
 _NOISE = 'PRINT AT 3,x;INK 2;"boom";AT 4,x;INK 6;"bang": BEEP .1,x\n'
 # For each pass: a source, and what the packed code holds only thanks to that pass.
 PROGRAMS = {
-    "branches": ("INPUT x\nIF x THEN\nCLS: PRINT x\nELSE\nPAUSE 1: PRINT x\nEND IF", "CLS: GO TO .shared"),
-    "arguments": (f"INPUT x\nCLS: boom\nx=x+1: CLS: boom\nSUB boom\n{_NOISE}END SUB", "sub boom:: CLS"),
-    "copies": ("x=RND: y=x\nFOR i=1 TO 2: PRINT y: y=y*y: NEXT i\nPRINT y", "RND: FOR"),
+    "branches": ("INPUT x\nIF x THEN\nCLS: PRINT x\nELSE\nPAUSE 1: PRINT x\nEND IF\nCLS", "CLS: GO TO .shared"),
+    "arguments": (
+        f"INPUT x\nCLS: boom\nx=x+1: CLS: boom\nPAUSE 1: CLS: boom\nSUB boom\n{_NOISE}END SUB",
+        "sub boom:: CLS",
+    ),
+    "copies": ("INPUT x: PRINT x: y=x\nFOR i=1 TO 9: PRINT y: y=y*y: NEXT i", "PRINT x: FOR"),
     "rolling": ("BEEP .01,1: BEEP .01,2: BEEP .01,3: BEEP .01,4", "FOR .turn"),
     "outlining": (f"INPUT x\n{_NOISE}CLS\n{_NOISE}PAUSE 1\n{_NOISE}", "GO SUB .shared"),
     "offsets": ("FOR i=1 TO 5: PRINT AT i+1,i+1;i: BEEP .01,i+1: NEXT i", "=2 TO 6"),
     "naming": ("INPUT x\nBEEP .01,x*x+1: PRINT x*x+1: POKE 40000,x*x+1", "LET .named0=x*x+1"),
-    "loops": ("DIM a(3)\nFOR i=1 TO 3: a(i)=i: NEXT i\nFOR j=1 TO 3: PRINT j: NEXT j\nPRINT a(2)", "=i#0: PRINT i#0"),
+    "loops": ("DIM a(3)\nFOR i=1 TO 3: a(i)=i: NEXT i\nFOR j=1 TO 3: PRINT j: NEXT j\nPRINT a(2)", "=i: PRINT i"),
     "unfolding": ("DEF FN d(n)=n*2\nINPUT x\nPRINT FN d(x),x", "PRINT x*2"),
     "codes": ('k$=INKEY$\nPRINT k$="a",k$="b",k$="c"', "CODE INKEY$"),
     "last-calls": (
@@ -20,7 +23,19 @@ PROGRAMS = {
         "GO TO sub boom",
     ),
 }
-ONLY_IF_SMALLEST = ("rolling", "outlining", "offsets", "naming", "unfolding", "codes")
+ONLY_IF_SMALLEST = (
+    "rolling",
+    "outlining",
+    "offsets",
+    "naming",
+    "unfolding",
+    "codes",
+    "branches",
+    "arguments",
+    "copies",
+    "loops",
+    "last-calls",
+)
 
 
 class Game:

@@ -23,6 +23,9 @@ def merge_copies(code: Code) -> Code:
     for index, node in enumerate(flow.nodes):
         for symbol in effects.writes(node):
             writers[symbol].append(index)
+    # A counter must have a single letter, so it takes on no more work where those are scarce.
+    is_crowded = code.ask(Liveness).spare_letters(range(flow.end)) < 0
+    barred = {node.args[0].symbol for node in flow.nodes if is_crowded and node.kind == Kind.FOR}
     groups = {symbol: [symbol] for pair in copies.values() for symbol in pair}
 
     def disturbs(group: Collection[Symbol], other: Collection[Symbol]) -> bool:
@@ -33,7 +36,7 @@ def merge_copies(code: Code) -> Code:
 
     for index in sorted(copies, key=lambda index: -code.statements[index].runs):
         one, other = (groups[symbol] for symbol in copies[index])
-        if one is other or _would_mislead(flow, one + other):
+        if one is other or _would_mislead(flow, one + other) or not barred.isdisjoint(one + other):
             continue
         if not disturbs(one, other) and not disturbs(other, one):
             groups |= dict.fromkeys(both := other + one, both)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from tenliner.basic.tree import TRANSFERS, Kind, Node, Purpose, Symbol, kinds_in, symbols_in
 from tenliner.packer.analysis import Effects, Flow
+from tenliner.packer.analysis.choices import branch_before, choice_at
 from tenliner.packer.analysis.existence import is_safe
 from tenliner.packer.analysis.facts import losses, standing
 from tenliner.packer.analysis.live_values import Liveness
-from tenliner.packer.cost.sizes import LET_SIZE
+from tenliner.packer.cost.sizes import GUARD_SIZE, LET_SIZE
 from tenliner.packer.ir import Code, Statement, make, spoils_stack
 from tenliner.packer.ir.printer import expression_size
 from tenliner.packer.ir.values import values_in, with_value
@@ -108,8 +109,15 @@ def _names(code: Code, judge: Judge) -> Iterator[_Name]:
             users = list(dict.fromkeys(places))
             let = [code.statements[start].with_node(make(Kind.LET, stand_in, value))] if is_new else []
             gain = judge.gain([code.statements[at] for at in users], [*let, *_using(code, users, value, stand_in)])
+            gain -= GUARD_SIZE if is_new and _is_an_else_if(code, start) else 0
             if gain > 0:
                 yield _Name(gain, value, start, users, is_new)
+
+
+def _is_an_else_if(code: Code, index: int) -> bool:
+    """A LET before its condition would make that an ELSE and an IF."""
+    choice = choice_at(code, index)
+    return bool(choice and branch_before(code, choice))
 
 
 def _may_name(code: Code, value: Node, start: int, count: int) -> bool:

@@ -79,8 +79,8 @@ def _line_size(code: Code, copies: Sequence[range]) -> int:
     """What one more subroutine costs the layout. If a copy is all of an old one, that will go."""
     starts = code.ask(_line_starts)
     for block in copies:
-        before, after = code.statements[block.start - 1], code.statements[block.stop]
-        if after.kind == Kind.RETURN and before.kind == Kind.MARK and before.node in starts:
+        after = [each.kind for each in code.statements[block.stop : block.stop + 1]]
+        if after == [Kind.RETURN] and code.statements[block.start - 1].node in starts:
             return 0
     return OWN_LINE_SIZE + (_CROWDING_SIZE if len(starts) >= _LINES_TO_SPARE else 0)
 
