@@ -20,7 +20,7 @@ PROGRAMS = {
     "prints": ('PRINT "a"\nPRINT "b"', '"a"\'"b"'),
     "controls": ('PRINT "a";TAB 9;"b"', '"a{TAB 9}b"'),
     "hoisting": ("POKE 23693,1: POKE 23693,2: POKE 23693,3", "POKE .constant0,1"),
-    "functions": ("PRINT SQR (RND*9+RND*7)+RND: BEEP .1,SQR (RND*9+RND*7)+RND", "FN .f0()"),
+    "functions": ("PRINT {0}: BEEP .1,{0}: POKE 40000,{0}".format("SQR (RND*9+RND*7)+RND"), "FN .f0()"),
     "declaring": ("HOT\nFOR i=1 TO 3: PRINT i: NEXT i\nEND HOT", "LET .declared0=0"),
     "reads": ("READ a\nREAD b\nPRINT a,b\nDATA 1,2", "READ a,b"),
 }
