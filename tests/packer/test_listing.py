@@ -56,12 +56,12 @@ def test_the_authors_own_codes_are_made_readable(seed):
         ('1 PRINT "{INK 6}a{AT 1,2}b"', '1 PRINT INK 6;"a";AT 1,2;"b"'),
         ('1 PRINT "{INK 6}a" AND RND', '1 PRINT {PAPER 9}"{INK 6}a" AND RND'),
         ('1 PRINT "a{FLASH 1}b" AND RND', '1 PRINT "a"+CHR$ 18+CHR$ 1+"b" AND RND'),
-        ('1 PAPER 0: PRINT INK 7;"a"', '1 {INK 9}PAPER 0: PRINT INK 7;"a"'),
+        ('1 PAPER 0: PRINT INK 7;"a"', '1 {PAPER 9}PAPER 0: PRINT "{INK 7}a"'),
         ('1 PAPER 0: INK 7: PRINT "a"', '1 PAPER 0: INK 7: PRINT "a"'),
     ],
 )
 def test_a_code_is_added_or_spelt_out_only_where_it_is_needed(text, listed):
-    program = packed(text)
+    program = packed(text, smallest=True)
     assert program.lines == tenliner.build(listed).lines
     assert tenliner.build(tenliner.listing(program)).lines == program.lines
 
@@ -76,7 +76,7 @@ def test_unlistable_gives_the_freedom_with_a_warning(cli):
 
 
 def test_even_an_unlistable_program_has_no_byte_14_in_a_string():
-    program = packed('1 READ a$: PRINT a$: FOR i=1 TO 2: PRINT i\n2 NEXT i: DATA "{AT 14,3}a"', unlistable=True)
+    program = packed('1 READ a$: PRINT a$;LEN a$: FOR i=1 TO 2: PRINT i\n2 NEXT i: DATA "{AT 14,3}a"', unlistable=True)
     assert "CHR$ 14" in tenliner.listing(program)
 
 

@@ -29,7 +29,10 @@ def stored_for(document, row):
     [
         (["PRINT RND", "PRINT PI", "PRINT RND"], [["PRINT RND'"], ["PI'"], ["RND"]]),
         (['PRINT "a";', 'PRINT "b"'], [['PRINT "ab"'], ['PRINT "ab"']]),
-        (["READ a", "READ b: POKE a,b", "DATA 1", "DATA 2,3"], [["READ a"], [",b", "POKE a,b"], ["DATA 1"], [",2,3"]]),
+        (
+            ["READ a", "READ b: OUT a,b", "DATA RND", "DATA RND"],
+            [["READ a"], [",b", "OUT a,b"], ["DATA RND"], [",RND"]],
+        ),
         (["a = RND", "BEEP a,0"], [["BEEP RND,0"], ["BEEP RND,0"]]),
         (["IF RND THEN", 'PRINT "a";', "END IF"], [['PRINT "a" AND RND;'], ['PRINT "a" AND RND;'], []]),
         (["wipe", "SUB wipe", "CLS", "END SUB"], [["CLS"], [], ["CLS"], []]),
@@ -103,7 +106,7 @@ def test_the_notes_show_every_row_of_data_and_print(cli):
 
 
 def test_a_data_of_thirty_digits_costs_61(cli):
-    Path("a.ten").write_text("READ a\n" + ("DATA " + ",".join("7" * 30) + "\n") * 20)
+    Path("a.ten").write_text("DO: READ a: LOOP\n" + ("DATA " + ",".join("7" * 30) + "\n") * 20)
     assert "a.ten:2:1: note: this line costs 61" in cli("pack", "a.ten", "--category", "PUR-80").stderr
 
 

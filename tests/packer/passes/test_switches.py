@@ -22,7 +22,7 @@ PROGRAMS = {
     "hoisting": ("POKE 23693,1: POKE 23693,2: POKE 23693,3", "POKE .constant0,1"),
     "functions": ("INPUT x\n" + "PRINT SQR (x*x+x*x)+x*x\n" * 3, "FN .f0()"),
     "declaring": ("HOT\nFOR i=1 TO 3: PRINT i: NEXT i\nEND HOT", "LET .declared0=0"),
-    "reads": ("READ a\nREAD b\nPRINT a,b\nDATA 1,2", "READ a,b"),
+    "reads": ("READ a\nREAD b\nPRINT a,b\nDATA RND,RND", "READ a,b"),
 }
 for family in (size, speed, text):
     PROGRAMS |= family.PROGRAMS

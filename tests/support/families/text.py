@@ -14,7 +14,10 @@ PROGRAMS = {
     "idle-data": ("CLS\nRESTORE\nREAD a,b\nPRINT a,b,a,b\nDATA RND,RND", "CLS: READ"),
     "array-strings": ("DIM d(3)\nd(1)=4: d(2)=7: d(3)=5\nINPUT k\nPRINT d(k)", '"475"'),
     "data-strings": ("FOR i=1 TO 6\nREAD p\nBEEP .01,p\nNEXT i\nDATA 65,66,67,65,66,67", '"ABCABC"'),
-    "text-pieces": ("FOR i=1 TO 9\nREAD m$\nPRINT m$\nNEXT i\n" + 'DATA "####....####....####"\n' * 9, "CODE m$"),
+    "text-pieces": (
+        "FOR i=1 TO 10\nREAD m$\nPRINT m$\nNEXT i\n" + 'DATA "####....####....####"\nDATA "....####............"\n' * 5,
+        ")( TO ",
+    ),
     "pictures": (_EVERY_BYTE + 'PRINT "{udg p0}{udg p1}{udg p2}{udg p3}"', "+CHR$"),
     "conditional-prints": ('INPUT x\nIF x THEN PRINT AT 1,2;"a"\nCLS', '"a" AND x'),
     "idle-items": ('INK 1\nPRINT INK 1;"a"', 'PRINT "a"'),
@@ -133,7 +136,8 @@ def maps(writer):
 
     def row():
         length = width - pick(*[0] * 60, 1, width)
-        text = "".join(random.choice(tiles) * run * random.randint(1, 3) for _ in range(length))[:length].replace('"', '""')
+        cells = "".join(random.choice(tiles) * run * random.randint(1, 3) for _ in range(length))
+        text = cells[:length].replace('"', '""')
         return pick(*[f'"{text}"'] * 150, "s$", f'"{{INK 2}}{text}"')
 
     read, shown = pick(

@@ -1,6 +1,5 @@
 """Drops the blanks at the end of a text, where the ROM pads it with blanks anyway."""
 
-
 from tenliner.basic.tree import Kind, Node
 from tenliner.packer.analysis.data_readers import DataReaders
 from tenliner.packer.analysis.padded_strings import is_padded
