@@ -37,7 +37,7 @@ def look_up_data(code: Code, price: Price) -> Code:
     dropped: set[int] = set()
     for index in (index for index, each in enumerate(code.statements) if each.kind == Kind.READ):
         if choices := chooser.choices(index):
-            *parts[index], following = _rewritten(*code.statements[index : index + 2], choices)
+            *parts[index], following = _rewritten(code.statements[index], code.statements[index + 1], choices)
             parts[index + 1] = [following]
             dropped.update(*(choice.positions for choice in choices.values()))
     return code.with_parts(chain.from_iterable(parts), changed_data(code, {}, dropped), code.functions)
