@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 
 from tenliner.basic.errors import ProgramError
 from tenliner.basic.tree import symbols_in
-from tenliner.packer.analysis import function_calls
-from tenliner.packer.cost.times import expression_time
 from tenliner.packer.effort import Meter
 from tenliner.packer.emit.letters import Letters
 from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.ir.code import Stages
-from tenliner.packer.layout.price import Price, price_for
+from tenliner.packer.layout.price import Price, price_for, time_in_functions
 from tenliner.packer.layout.search import HOPELESS, Search
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Options
@@ -104,7 +102,7 @@ class Candidates:
         if long := [(symbol, name) for symbol, name in letters.names.items() if len(name.rstrip("$")) > 1]:
             price = replace(price, widths=self._widths.knowing(dict(long)))
         search = Search(code, price, self._meter, not self._options.smallest)
-        return Candidate(recipe, shortened, search, price.rate * (letters.excess_time + _time_in_functions(code)))
+        return Candidate(recipe, shortened, search, price.rate * (letters.excess_time + time_in_functions(code)))
 
     def written(self) -> Packed | None:
         """The best that still fits once its names and line numbers are settled."""
@@ -129,11 +127,6 @@ class Candidates:
         # Joined statements would hide what each row costs.
         pipeline = Pipeline((*self._options.without, "arithmetic"), self._meter)
         return no_room(pipeline.tidy(stages[INPUT], self._shortest).code, left_over, self._options.budget, stages)
-
-
-def _time_in_functions(code: Code) -> float:
-    calls = code.ask(function_calls)
-    return sum(calls[each.node.symbol] * expression_time(each.node.args[-1]) for each in code.functions)
 
 
 def _long_name_excess(code: Code) -> int:

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tenliner.basic.tree import Kind, Node
+from tenliner.packer.analysis import function_calls
 from tenliner.packer.cost.sizes import GUARD_OVER_IF
-from tenliner.packer.cost.times import usual_time
+from tenliner.packer.cost.times import expression_time, usual_time
 from tenliner.packer.ir import Code, Statement
 from tenliner.packer.layout.widths import Widths
 
@@ -32,7 +33,12 @@ class Price:
 
 def time_of(code: Code) -> float:
     """Of a usual game, roughly."""
-    return sum(each.runs * usual_time(each.node) for each in code.statements)
+    return sum(each.runs * usual_time(each.node) for each in code.statements) + time_in_functions(code)
+
+
+def time_in_functions(code: Code) -> float:
+    calls = code.ask(function_calls)
+    return sum(calls[each.node.symbol] * expression_time(each.node.args[-1]) for each in code.functions)
 
 
 def price_for(code: Code, widths: Widths, worth: float) -> Price:

@@ -62,6 +62,9 @@ def _first_values(code: Code, start: int) -> dict[Symbol, int]:
             break
         if index > looping_until and _is_constant(node) and node.args[0].symbol not in seen:
             found[node.args[0].symbol] = index
+        if not code.bulky.isdisjoint(effects.writes(node)) or (node.kind == Kind.DIM and node.args[0].symbol in seen):
+            # It may give back memory that a later one needs.
+            break
         seen |= effects.reads(node) | effects.writes(node)
         if node.kind == Kind.FOR:
             ends = [flow.skips.get(index, 0), *flow.sources(index + 1)]
