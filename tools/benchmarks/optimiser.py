@@ -52,9 +52,8 @@ def main() -> None:
             speeds.append(speed)
             shares.append(least / given)
     print(f"speed: geometric mean {statistics.geometric_mean(speeds):.2f}, worst {min(speeds):.2f}")
-    print(
-        f"--smallest: {1 - statistics.mean(shares):.1%} shorter than as given, median {1 - statistics.median(shares):.1%}"
-    )
+    mean, median = 1 - statistics.mean(shares), 1 - statistics.median(shares)
+    print(f"--smallest: {mean:.1%} shorter than as given, median {median:.1%}")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ _SLOWER, _LATER = 10, 30
 _STEPS_IN_A_GAME = (2, 4, 4, 8, 8, 16, 32)
 _STATES_KEPT, _WHILE_BUSY = 12, 0.05
 _AIMLESS = 0.3
+_PURPOSE_IN_SEARCH, _PURPOSE_IN_PLAY = 0.4, 0.8
 _MOST_ASTRAY = 4
 _ANY_NUMBER = 1 << 30
 
@@ -88,7 +89,7 @@ class Games:
     def play_from(self, starts: Sequence[Move], weights: Sequence[float], is_finished: Callable[[], bool]) -> None:
         """One game, from after one of these. It is left once it keeps the player waiting."""
         (start,), waits = self._chance.choices(starts, weights), 0
-        player = RandomPlayer(self.vocabulary, self._experience, self._chance, None)
+        player = RandomPlayer(self.vocabulary, self._experience, self._chance, None, _PURPOSE_IN_PLAY)
         for move, _ in islice(
             self._moves(start, player, self._chance.getrandbits(16), is_finished), _STEPS_IN_A_GAME[3]
         ):
@@ -100,7 +101,7 @@ class Games:
         """Plays on from a saved state while that brings something new, or keeps coming by what it aims at."""
         aim = self._aim()
         start = self._chance.choice(self._near[aim]) if aim else self._chance.choice(self._turns)
-        player = RandomPlayer(self.vocabulary, self._experience, self._chance, aim)
+        player = RandomPlayer(self.vocabulary, self._experience, self._chance, aim, _PURPOSE_IN_SEARCH)
         most_idle = self._chance.choice(_STEPS_IN_A_GAME)
         idle = astray = 0
         patience = 0.0

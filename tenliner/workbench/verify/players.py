@@ -16,7 +16,10 @@ _NAMES = {code: name for name, code in KEY_CODES.items()}
 _NOTHING_PRESSED = 0xBF
 _KEYS_IN_A_ROW = 5
 _FEW_KEYS = 4
-_ANSWERS, _SINGLE_DIGITS = 0.8, 0.4
+_ANSWERS, _ANSWERS_UNASKED, _SINGLE_DIGITS = 0.8, 0.1, 0.4
+_STRAY = 0.01
+# A text that is made up, as a guess or a name is, has up to six characters of one kind.
+_MADE_UP, _ALPHABETS = 0.4, (b"1234", b"1234", b"0123456789", b"abcde", b"ABCDE")
 _WORTH_OF_A_TESTED_KEY = 0.5
 # The statements that ran while a key was down.
 _Effect = frozenset[Position]
@@ -118,12 +121,23 @@ class RandomPlayer(Player):
     """Each has habits of its own, as play that favours a few keys gets further than play that takes all alike."""
 
     def __init__(
-        self, vocabulary: Vocabulary, experience: Experience, chance: random.Random, aim: Position | None
+        self,
+        vocabulary: Vocabulary,
+        experience: Experience,
+        chance: random.Random,
+        aim: Position | None,
+        purpose: float,
     ) -> None:
+        """`purpose` is the chance that it keeps to the keys that the program compares something with."""
         super().__init__(())
         self._vocabulary, self._experience, self._chance = vocabulary, experience, chance
         self._keys = [NO_KEY, *vocabulary.keys]
         self._likings = {key: chance.random() ** 2 for key in self._keys}
+        if len(vocabulary.tested) > 1 and chance.random() < purpose:
+            self._likings = {
+                key: 0.3 + chance.random() if key in {NO_KEY, *vocabulary.tested} else _STRAY for key in self._keys
+            }
+        self._answers = _ANSWERS if ENTER in vocabulary.tested else _ANSWERS_UNASKED
         for key in experience.keys_that_ran(aim) & self._likings.keys():
             self._likings[key] = 2
         self._lets_go = chance.random() < 0.3
@@ -154,13 +168,15 @@ class RandomPlayer(Player):
         self._bits = {}
         if request.kind == "number":
             return [*self._number(), ENTER]
+        if request.kind == "text" and chance.random() < _MADE_UP:
+            return [*chance.choices(chance.choice(_ALPHABETS), k=chance.randint(1, 6)), ENTER]
         if request.kind == "text":
             words = chance.choice((self._vocabulary.words, self._vocabulary.words, self._vocabulary.numbers))
             return [*chance.choice(words), ENTER]
         if request.kind == "scroll":
             return [ENTER]
         # Where ENTER does what no other key does, the program is probably reading a number by itself.
-        if chance.random() < _ANSWERS * self._experience.worth(request.site, ENTER) ** 2:
+        if chance.random() < self._answers * self._experience.worth(request.site, ENTER) ** 2:
             keys = [*self._number(), ENTER]
         else:
             weights = [self._weight(request.site, key) for key in self._keys]

@@ -54,15 +54,15 @@ def vocabulary_of(program: Program) -> Vocabulary:
 
 
 def _tested(lexemes: Sequence[Lexeme]) -> Iterator[int]:
-    """As in `k$="p"`, `k=CODE "p"`, `CODE k$=112` and `INKEY$="qaop"(i)`."""
+    """As in `k$="p"`, `k=CODE "p"`, `CODE k$=112`, `k$=CHR$ 13` and `INKEY$="qaop"(i)`."""
     signs = ["", "", *(each.text for each in lexemes), ""]
     for lexeme, earlier, before, after in zip(lexemes, signs, signs[1:], signs[3:], strict=False):
-        if not {earlier if before == "CODE" else before, after} & {"=", "<>"}:
+        if not {earlier if before in ("CODE", "CHR$") else before, after} & {"=", "<>"}:
             continue
         if lexeme.kind == "string" and len(lexeme.data) <= (_LONGEST_LIST_OF_KEYS if after == "(" else 1):
             yield from _TYPABLE & set(lexeme.data)
         elif lexeme.kind == "number" and lexeme.text.isdecimal() and len(lexeme.text) < 4:
-            yield from {int(lexeme.text)} & _LETTERS
+            yield from {int(lexeme.text)} & {*_LETTERS, ENTER}
 
 
 def _numbers(values: set[float]) -> tuple[bytes, ...]:
