@@ -46,7 +46,7 @@ class Candidate:
     fixed: float
 
     @property
-    def score(self) -> tuple[int, float]:
+    def score(self) -> tuple[float, float]:
         shortfall, price = self.search.best.breaks.score
         return shortfall, price + self.fixed
 

@@ -26,7 +26,7 @@ MAX = Effort("max", 40_000, 200, 30, 200, 7, 12, wanders=True)
 EFFORTS = {each.name: each for each in (QUICK, NORMAL, MAX)}
 
 _STEPS_A_PIECE, _STEPS_A_LAYOUT = 0.2, 3
-_STEPS_A_STATEMENT = 0.06
+_STEPS_A_STATEMENT = 0.025
 
 
 class Meter:

@@ -11,6 +11,7 @@ from tenliner.basic.program import Program
 from tenliner.contest.checks.listing import spoilt_by_codes
 from tenliner.packer.analysis import keep_names, self_references, with_bulky_strings
 from tenliner.packer.attempts import best_of
+from tenliner.packer.effort import QUICK
 from tenliner.packer.from_basic.computed_jumps import pin_lines, spell_out_jumps, with_lines_pinned
 from tenliner.packer.from_basic.lift import Locate, lift
 from tenliner.packer.ir import Code, size_of
@@ -59,7 +60,7 @@ def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, fi
         return _warned(pack(options), options, file)
     except DoesNotFit as error:
         is_near = not options.unlistable and error.left_over <= error.cost_of_listing
-        if not is_near or not _fits(pack, replace(options, unlistable=True)):
+        if not is_near or not _fits(pack, replace(options, unlistable=True, smallest=True, effort=QUICK)):
             raise
         first, *notes = error.faults
         message = f"{first.message}; it would fit with --unlistable, but {_RULE}"

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
 from itertools import accumulate
+from operator import sub
 from typing import NamedTuple
 
 from tenliner.basic.tree import Kind, Purpose
@@ -26,6 +27,7 @@ _FURTHEST_STATES = 5
 _NO_ROOM = 1e12
 # What an IF may yet save in a line.
 _HOPE = 9
+_MOST_LAG = 1e6
 
 
 class Back(IntEnum):
@@ -57,8 +59,11 @@ class Breaks:
     lines: tuple[Line, ...]
     # The characters for which there is no room.
     left_over: int
-    # Lower is better. For what does not fit, the first also counts the lines that are lacking.
-    score: tuple[int, float]
+    # Lower is better. The first is 0 if all fits. Otherwise it also counts the lines that are lacking, and its fraction
+    # tells how well the early lines are filled. The second is the price.
+    score: tuple[float, float]
+    # For each line, about the room that it leaves.
+    gaps: tuple[int, ...] = ()
 
 
 # These are plain tuples because a search makes them by the hundred thousand.
@@ -150,10 +155,15 @@ class Breaker:
                 break
             furthest = paths = self._survivors(reached, len(self._rooms) - line - 1, beam)
         if finished:
-            return Breaks(_lines(finished), 0, (0, finished[0]))
-        _, state, *_ = nearest = min(furthest, key=lambda path: self._shortfall(path[1]))
-        rest = self._endings.rough_cost(state[0], self._end) + self._endings.rough_cost(state[1], self._border)
-        return Breaks(_lines(nearest), max(1, self._left(state)), (1 + self._shortfall(state), nearest[0] + rest))
+            return self._breaks(_lines(finished), 0, (0, finished[0]))
+        cost, state, *_ = nearest = min(furthest, key=lambda path: self._shortfall(path[1]))
+        cost += self._endings.rough_cost(state[0], self._end) + self._endings.rough_cost(state[1], self._border)
+        lag = sum(self._left(line.after) for line in _lines(nearest)) / _MOST_LAG
+        return self._breaks(_lines(nearest), max(1, self._left(state)), (1 + self._shortfall(state) + lag, cost))
+
+    def _breaks(self, lines: tuple[Line, ...], left_over: int, score: tuple[float, float]) -> Breaks:
+        placed = (self._left(line.before) - self._left(line.after) for line in lines)
+        return Breaks(lines, left_over, score, tuple(map(sub, self._rooms, placed)))
 
     def _survivors(self, reached: dict[_State, _Path], lines: int, beam: int) -> list[_Path]:
         """Those that have got furthest, and a spread of those for which none is both cheaper and further."""

@@ -19,11 +19,14 @@ from tenliner.packer.layout.pieces import Role
 from tenliner.packer.layout.plans import Plan, Ranges, copied_landing, first_plan, may_invert
 from tenliner.packer.layout.pokes import may_be_poked
 from tenliner.packer.layout.price import time_of
+from tenliner.packer.layout.shifts import Shifts
 from tenliner.packer.layout.trials import Trial, Trials
 
 # As shares of the time: what a change must promise to be tried, and what a line more is taken to save.
 _WORTH_TRYING, _A_LINE = 0.004, 0.025
 _RARE = 0.4
+# A line's gap may be so much larger than it seems.
+_BY_IFS = 9
 # Shares of the conditions that run, each with the cold gap that is taken along, as a share of a line.
 _FRONTS = ((0.95, 0.4), (0.8, 0.2), (0.99, 0.8), (0.6, 0.1))
 # The share of the lines that a layout can usually fill, and the share of what is then to spare that goes on POKEs.
@@ -50,6 +53,8 @@ class Moves:
         self._called = {each.target for each in self._code.statements if each.kind == Kind.GO_SUB}
         calls = self._code.ask(function_calls)
         self._calls = sorted((calls[each.node.symbol] for each in self._code.functions), reverse=True)
+        self._shifts = Shifts(self._code)
+        self._indices = {id(each): index for index, each in enumerate(self._code.statements)}
         self.plain = self._with_few_enough_starts(first_plan(self._code))
 
     def seeds_for_room(self) -> Iterator[Plan]:
@@ -163,7 +168,20 @@ class Moves:
                 yield Move(("demote", count), self._demoting(plan, set(unpoked[:count])))
         for name in (*forms.promotable, *sorted(plan.promoted, key=str)):
             yield Move(("promote", name), replace(plan, promoted=plan.promoted ^ {name}))
+        yield from self._shifting(trial)
+        for span in dict.fromkeys(chain(*self._fronts)):
+            yield Move(("front", (span,)), self._with_front(plan, [span]))
         yield from self._reorderings(plan)
+
+    def _shifting(self, trial: Trial) -> Iterator[Move]:
+        plan, pieces = trial.plan, trial.forms.pieces
+        for line, gap in zip(trial.breaks.lines, trial.breaks.gaps, strict=True):
+            following = line.after.back if line.after.back > line.before.back else line.after.front
+            first = self._indices.get(id(pieces[following].statement)) if following < len(pieces) else None
+            for shift in self._shifts.around(first, gap + _BY_IFS) if first else ():
+                others = tuple(each for each in plan.shifts if each[0] != shift[0])
+                if self._shifts.are_apart(shift, others):
+                    yield Move(("shift", shift), replace(plan, shifts=(*others, shift)))
 
     def for_speed(self, trial: Trial) -> Iterator[Move]:
         found = sorted(self._with_gains(trial), key=lambda entry: -entry[0])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tenliner.basic.tree import Kind, Label, Node, Purpose
 from tenliner.packer.analysis import Flow, Traffic, opposite, skips
 from tenliner.packer.ir import Code, Statement, jump, make, mark, spoils_stack, unless, without_idle_marks
+from tenliner.packer.layout.shifts import Shift
 
 Ranges = tuple[range, ...]
 
@@ -31,6 +32,8 @@ class Plan:
     poked: frozenset[Label] = frozenset()
     # How many functions stand before all else.
     opening: int = 0
+    # LETs that are put before another statement.
+    shifts: tuple[Shift, ...] = ()
 
     @property
     def streams(self) -> tuple[Ranges, Ranges]:
@@ -84,10 +87,10 @@ class Arranged(NamedTuple):
 
 
 def arranged(code: Code, plan: Plan) -> Arranged | None:
-    """The code in the plan's order. None if a FOR would then skip to another NEXT."""
+    """The code in the plan's order. None if that would change it, as when a FOR would skip to another NEXT."""
     arranger = _Arranger(code, plan)
     streams = [list(arranger.stream(ranges)) for ranges in plan.streams]
-    if not _skips_hold(code.ask(Flow), *streams):
+    if not _skips_hold(code.ask(Flow), *streams) or not arranger.may_shift():
         return None
     back, front = (list(arranger.marked(stream)) for stream in streams)
     result = without_idle_marks(code.with_statements((*back, *front)))
@@ -125,6 +128,7 @@ class _Arranger:
         self._statements, self._plan = code.statements, plan
         self._flow, self._traffic = code.ask(Flow), code.ask(Traffic)
         self._entered = {each.start: each for each in plan.calls}
+        self._shifted = {let for let, _ in plan.shifts}
         self._left = {each.stop for each in plan.calls}
         # The statements that need a mark before them, and how many of their runs a copy has taken over.
         self._cuts: set[int] = set()
@@ -134,6 +138,9 @@ class _Arranger:
         for each, onward in zip_longest(ranges, [following.start for following in ranges[1:]]):
             for index in each:
                 statement = self._statements[index]
+                yield from (_Placed(self._statements[let], let) for let, before in self._plan.shifts if before == index)
+                if index in self._shifted:
+                    continue
                 if index in self._plan.inverted:
                     yield from self._inverted(index)
                 elif index == each[-1] and self._is_idle_jump(statement, onward):
@@ -142,6 +149,11 @@ class _Arranger:
                     yield _Placed(statement, index)
             if self._statements[each[-1]].falls_through and each.stop < self._flow.end:
                 yield from map(_Placed, self._leaving(each.stop, onward))
+
+    def may_shift(self) -> bool:
+        """No LET may be shifted past a place where the code has been cut."""
+        cuts = self._cuts | {each.start for each in chain(*self._plan.streams)}
+        return not any(min(shift) <= cut <= max(shift) for shift in self._plan.shifts for cut in cuts)
 
     def marked(self, stream: Sequence[_Placed]) -> Iterator[Statement]:
         for statement, index, is_copy in stream:

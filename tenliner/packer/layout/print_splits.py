@@ -7,10 +7,10 @@ from typing import NamedTuple
 from tenliner.basic.charset import CONTROL_CODES, parameter_count
 from tenliner.basic.keywords import FIRST_TOKEN
 from tenliner.basic.tree import COLOUR_KINDS, SEPARATORS, Kind, Node
-from tenliner.contest.readability import units
+from tenliner.contest.readability import colour_in, units
 from tenliner.packer.analysis import StringContents
 from tenliner.packer.ir import CHANGING, SEMICOLON, make, spoils_stack, string
-from tenliner.packer.ir.constants import whole_within
+from tenliner.packer.ir.constants import number, whole_within
 from tenliner.packer.ir.printer import statement_size
 
 _SHORTEST_PIECE = 7
@@ -113,6 +113,8 @@ def _settings_after(item: Node, settings: tuple[Node, ...], texts: StringContent
     """None if they can no longer be repeated. STR$ takes a PRINT back to its first colours."""
     if settings and (spoils_stack(item) or _may_await_parameters(item, texts)):
         return None
+    if item.kind == Kind.STRING and _colours_in(item.data):
+        return _with_colours_of(item, settings, texts)
     if item.is_string and colours_set_by([item], texts):
         return None
     if item.kind not in (*COLOUR_KINDS, Kind.STREAM):
@@ -122,6 +124,16 @@ def _settings_after(item: Node, settings: tuple[Node, ...], texts: StringContent
     if item.kind in COLOUR_KINDS and whole_within(item.args[0], range(8)) is not None:
         settings = tuple(each for each in settings if each.kind != item.kind)
     return (*settings, item)
+
+
+def _with_colours_of(text: Node, settings: tuple[Node, ...], texts: StringContents) -> tuple[Node, ...] | None:
+    """The codes in a string are set again as items, which LIST does not obey."""
+    following: tuple[Node, ...] | None = settings
+    for unit in (each for each in units(text.data) if each[0] in _COLOUR_CODES):
+        if following is None or not (colour := colour_in(unit)):
+            return None
+        following = _settings_after(make(Kind(colour[0]), number(colour[1])), following, texts)
+    return None if _may_await_parameters(text, texts) else following
 
 
 def _may_change(node: Node, texts: StringContents) -> bool:
