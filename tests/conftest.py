@@ -13,6 +13,16 @@ settings.load_profile("seeded")
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def packing_cache(tmp_path_factory):
+    """One for the whole run, which its workers share, and which leaves the user's own alone."""
+    base = tmp_path_factory.getbasetemp()
+    folder = (base.parent if os.environ.get("PYTEST_XDIST_WORKER") else base) / "cache"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TENLINER_CACHE", str(folder))
+        yield folder
+
+
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
     """Runs a command in an empty folder. An exception that would be a traceback fails the test."""

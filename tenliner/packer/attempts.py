@@ -48,6 +48,8 @@ class _Attempt:
             self._try_prices()
         if not self._candidates.fit:
             self._make_it_fit()
+            if self._is_for_speed and self._candidates.fit:
+                self._candidates.turn_to_speed()
         if self._candidates.fit:
             self._improve()
         packed = self._candidates.written()
@@ -75,7 +77,7 @@ class _Attempt:
             is_roomy = candidate and is_best and candidate.search.least_fullness < _ROOMY
             low, high = (worth, high) if is_roomy else (low, worth)
             worth = math.sqrt(low * high) if low and high < math.inf else low * _FACTOR or high / _FACTOR
-            if not _LEAST_WORTH <= worth <= _MOST_WORTH or not self._has_spent_less(0.4 if candidates.fit else 0.5):
+            if not _LEAST_WORTH <= worth <= _MOST_WORTH or not self._has_spent_less(0.35):
                 return
 
     def _make_it_fit(self) -> None:
@@ -106,6 +108,8 @@ class _Attempt:
         saved = candidates.ranked[0].shortened.saved
         for name in sorted(filter(saved.get, DOUBTFUL), key=lambda name: -abs(saved[name]))[: effort.variants]:
             recipe = candidates.ranked[0].recipe
+            if self._is_for_speed and not recipe.worth:
+                break
             if self._has_spent_less(0.65) and (variant := candidates.made(replace(recipe, off=(*recipe.off, name)))):
                 variant.search.sow(None, self._meter.after(share))
                 variant.search.climb(self._meter.after(share / 2))

@@ -42,13 +42,13 @@ class Candidate:
     recipe: Recipe
     shortened: Shortened
     search: Search
-    # The price of the time that no layout changes.
+    # The T-states that no layout changes.
     fixed: float
 
     @property
     def score(self) -> tuple[float, float]:
         shortfall, price = self.search.best.breaks.score
-        return shortfall, price + self.fixed
+        return shortfall, price + self.search.rate * self.fixed
 
 
 class Candidates:
@@ -63,7 +63,6 @@ class Candidates:
         self.capacity, size = options.budget.limit * options.budget.lines, size_of(self.forms[0].code)
         if size > _BEYOND_SAVING:
             raise self._failure(size - self.capacity, self.forms[0].stages)
-        self._price = price_for(self.forms[0].code, self._widths, _IF_SMALLEST if options.smallest else _IF_FASTEST)
         self._made: dict[Recipe, Candidate | None] = {}
 
     @property
@@ -96,13 +95,19 @@ class Candidates:
         if size > self.capacity * HOPELESS and len(code.statements) > _MOST_LAID_OUT_IN_VAIN:
             # One layout tells the shortfall better than the size does, but is slow for so many statements.
             raise self._failure(size - self.capacity, shortened.stages)
-        if same := next((each for each in self.ranked if each.shortened.code == code), None):
+        alike = (each for each in self.ranked if bool(each.recipe.worth) == bool(recipe.worth))
+        if same := next((each for each in alike if each.shortened.code == code), None):
             return same
-        letters, price = code.ask(Letters), self._price
+        letters = code.ask(Letters)
+        price = price_for(self.forms[0].code, self._widths, _IF_FASTEST if recipe.worth else _IF_SMALLEST)
         if long := [(symbol, name) for symbol, name in letters.names.items() if len(name.rstrip("$")) > 1]:
             price = replace(price, widths=self._widths.knowing(dict(long)))
-        search = Search(code, price, self._meter, not self._options.smallest)
-        return Candidate(recipe, shortened, search, price.rate * (letters.excess_time + time_in_functions(code)))
+        search = Search(code, price, self._meter, is_for_speed=bool(recipe.worth))
+        return Candidate(recipe, shortened, search, letters.excess_time + time_in_functions(code))
+
+    def turn_to_speed(self) -> None:
+        """For the one that has been made to fit with no regard to it."""
+        self.ranked[0].search.turn_to_speed(price_for(self.forms[0].code, self._widths, _IF_FASTEST).rate)
 
     def written(self) -> Packed | None:
         """The best that still fits once its names and line numbers are settled."""
@@ -112,7 +117,7 @@ class Candidates:
             if outcome.written:
                 _, stages, saved = best.shortened
                 saved["names"] = _long_name_excess(stages[INPUT])
-                time = (outcome.trial.breaks.score[1] - outcome.length + best.fixed) / self._price.rate
+                time = (outcome.trial.breaks.score[1] - outcome.length) / outcome.price.rate + best.fixed
                 return Packed(outcome.written.program, outcome.written.source_map, saved, stages, time=time)
             if not best.search.has_learnt:
                 break

@@ -21,8 +21,8 @@ class Effort(NamedTuple):
 
 
 QUICK = Effort("quick", 500, 20, 10, 10, 1, 0)
-NORMAL = Effort("normal", 3200, 80, 14, 50, 3, 2)
-MAX = Effort("max", 40_000, 200, 30, 200, 7, 12, wanders=True)
+NORMAL = Effort("normal", 4000, 80, 14, 50, 3, 2)
+MAX = Effort("max", 30_000, 200, 30, 200, 7, 12, wanders=True)
 EFFORTS = {each.name: each for each in (QUICK, NORMAL, MAX)}
 
 _STEPS_A_PIECE, _STEPS_A_LAYOUT = 0.2, 3

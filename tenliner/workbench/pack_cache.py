@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 import pickle
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -26,7 +27,7 @@ _DIGEST = hashlib.sha256().digest_size
 
 def cached(document: Document, options: Options, pack: Callable[[Document, Options], Packed]) -> Packed:
     """The result has no stages. A cache that cannot be read or written only costs time."""
-    path = user_cache_path("tenliner") / "packed" / _key(document, options)
+    path = Path(os.environ.get("TENLINER_CACHE") or user_cache_path("tenliner") / "packed", _key(document, options))
     files = list(dict.fromkeys((document.file, *document.texts)))
     if (outcome := _read(path, files)) is None:
         try:
@@ -52,7 +53,7 @@ def _key(document: Document, options: Options) -> str:
         [*document.texts.values()],
     )
     parts = _release(), asked, options.effort, options.keys.split(), content, constants
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+    return hashlib.sha256(repr(parts).encode()).hexdigest() + ".packed"
 
 
 @cache
@@ -87,5 +88,5 @@ def _write(path: Path, files: Sequence[str], outcome: object) -> None:
     Writer(stream := io.BytesIO()).dump(outcome)
     path.parent.mkdir(parents=True, exist_ok=True)
     write_file(str(path), hashlib.sha256(stream.getvalue()).digest() + stream.getvalue())
-    for old in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_MOST_KEPT]:
+    for old in sorted(path.parent.glob("*.packed"), key=lambda each: each.stat().st_mtime)[:-_MOST_KEPT]:
         old.unlink()

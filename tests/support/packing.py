@@ -2,6 +2,7 @@ import random
 
 from tenliner import ProgramError
 from tenliner.contest.lint import judge
+from tenliner.packer.effort import NORMAL, QUICK
 from tenliner.packer.options import Options
 from tenliner.packer.shortfall import DoesNotFit
 from tenliner.workbench.load import open_data
@@ -16,10 +17,10 @@ def opened(text):
     return open_data(text.encode(), "a.bas" if text.lstrip()[0].isdigit() else "a.ten")
 
 
-def packed(text, limit=80, rule="stored", **options):
+def packed(text, limit=80, rule="stored", effort=QUICK, **options):
     """The packed program, which has been seen to fit, to list and to act as the unpacked one does."""
     before = opened(text)
-    after = pack(before, Options(limit, rule, **options))
+    after = pack(before, Options(limit, rule, effort=effort, **options))
     verdict = judge(after.program, None, rule)
     assert len(verdict.lines) <= 10 and max(line.length for line in verdict.lines) <= limit
     verify(before, after, seconds=4)
@@ -31,12 +32,16 @@ def random_text(seed):
     return (structured_program if seed % 2 else plain_program)(random.Random(seed))
 
 
+def effort_for(seed):
+    return NORMAL if seed % 20 == 7 else QUICK
+
+
 def check_seed(seed):
     """Packs into the tightest category that is likely to hold the program. False if none does."""
     text = random_text(seed)
     for limit in (80, 120, 256)[(len(text) > 1300) + (len(text) > 2000) :]:
         try:
-            packed(text, limit, smallest=seed % 3 == 0)
+            packed(text, limit, effort=effort_for(seed), smallest=seed % 3 == 0)
             return True
         except DoesNotFit:
             continue
@@ -51,7 +56,7 @@ def check_trap(seed, kind):
         run.finish(ends_with_program=True)
         assert (run.machine.memory[WRONG], run.report and run.report.code) == (0, "0"), "the unpacked build is wrong"
     try:
-        packed(text, trap.limit, smallest=seed % 3 == 0)
+        packed(text, trap.limit, effort=effort_for(seed), smallest=seed % 3 == 0)
     except ProgramError as error:
         if not trap.may_refuse or "cannot pack" not in str(error):
             raise

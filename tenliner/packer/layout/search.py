@@ -4,6 +4,7 @@ import math
 import random
 from collections import deque
 from collections.abc import Hashable, Iterator
+from dataclasses import replace
 from itertools import chain, islice
 
 from tenliner.packer.effort import Meter
@@ -48,6 +49,18 @@ class Search:
     @property
     def fits(self) -> bool:
         return not self.best.breaks.left_over
+
+    @property
+    def rate(self) -> float:
+        return self._price.rate
+
+    def turn_to_speed(self, rate: float) -> None:
+        """It goes on from its best plan, unless that no longer fits when time counts."""
+        price = replace(self._price, rate=rate)
+        trial = self._trials.tried(self.best.plan, self._meter.effort.last_beam, price)
+        if trial and not trial.breaks.left_over:
+            self._price, self._is_for_speed, self._best, self._tried = price, True, trial, {trial.plan: trial}
+            self._made, self._seeds = set(), iter(())
 
     def _try(self, plan: Plan) -> Trial | None:
         if plan not in self._tried:

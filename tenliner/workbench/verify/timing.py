@@ -75,7 +75,7 @@ class Play:
         """
         kinds = [frozenset(move.step.statements) for move in self._moves]
         alike = Counter(kinds)
-        return [min(1, (_FREE_REPEATS / alike[kind]) ** 0.5) for kind in kinds]
+        return [min(1, (_FREE_REPEATS / alike[kind]) ** 0.8) for kind in kinds]
 
     def profile(self) -> Profile:
         ran: defaultdict[Position, float] = defaultdict(float)
