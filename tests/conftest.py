@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from tenliner.cli import tenliner as command_line
+from tenliner.packer.effort import QUICK
 from tools.benchmarks.measuring import virtual_screen
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -24,7 +25,18 @@ def packing_cache(tmp_path_factory):
 
 
 @pytest.fixture
-def cli(tmp_path, monkeypatch):
+def quick_packing(monkeypatch):
+    """For tests that are not about how well the packer searches."""
+    monkeypatch.setattr("tenliner.cli.packing.NORMAL", QUICK)
+
+
+@pytest.fixture
+def cli(real_cli, quick_packing):
+    return real_cli
+
+
+@pytest.fixture
+def real_cli(tmp_path, monkeypatch):
     """Runs a command in an empty folder. An exception that would be a traceback fails the test."""
     monkeypatch.chdir(tmp_path)
 

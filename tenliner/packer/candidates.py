@@ -9,7 +9,7 @@ from tenliner.packer.effort import Meter
 from tenliner.packer.emit.letters import Letters
 from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.ir.code import Stages
-from tenliner.packer.layout.price import Price, price_for, time_in_functions
+from tenliner.packer.layout.price import Price, time_in_functions, time_of
 from tenliner.packer.layout.search import HOPELESS, Search
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Options
@@ -23,6 +23,8 @@ _MOST_LAID_OUT_IN_VAIN = 500
 # How many characters all of the time is worth to the layout: next to nothing, or so many that length only breaks ties.
 _IF_SMALLEST, _IF_FASTEST = 0.2, 200_000
 _TRIES_AT_WRITING = 3
+# In T-states. No room is spent on the last thousandths of a program that is over in a moment.
+_LEAST_TIME = 5e7
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,11 @@ class Candidates:
         self.capacity, size = options.budget.limit * options.budget.lines, size_of(self.forms[0].code)
         if size > _BEYOND_SAVING:
             raise self._failure(size - self.capacity, self.forms[0].stages)
+        self._time = max(time_of(self.forms[0].code), _LEAST_TIME)
         self._made: dict[Recipe, Candidate | None] = {}
+
+    def _price(self, worth: float) -> Price:
+        return Price(self._widths, worth / self._time)
 
     @property
     def ranked(self) -> list[Candidate]:
@@ -87,7 +93,7 @@ class Candidates:
     def _make(self, recipe: Recipe) -> Candidate | None:
         tidy = self.forms[recipe.form]
         pipeline = Pipeline((*self._options.without, *recipe.off), self._meter) if recipe.off else self._pipeline
-        settings = replace(self._shortest, price=price_for(tidy.code, self._widths, recipe.worth), share=recipe.share)
+        settings = replace(self._shortest, price=self._price(recipe.worth), share=recipe.share)
         shortened = pipeline.finish(pipeline.trade(tidy, settings), settings)
         code, size = shortened.code, size_of(shortened.code)
         if recipe.worth and size > self.capacity:
@@ -99,7 +105,7 @@ class Candidates:
         if same := next((each for each in alike if each.shortened.code == code), None):
             return same
         letters = code.ask(Letters)
-        price = price_for(self.forms[0].code, self._widths, _IF_FASTEST if recipe.worth else _IF_SMALLEST)
+        price = self._price(_IF_FASTEST if recipe.worth else _IF_SMALLEST)
         if long := [(symbol, name) for symbol, name in letters.names.items() if len(name.rstrip("$")) > 1]:
             price = replace(price, widths=self._widths.knowing(dict(long)))
         search = Search(code, price, self._meter, is_for_speed=bool(recipe.worth))
@@ -107,7 +113,7 @@ class Candidates:
 
     def turn_to_speed(self) -> None:
         """For the one that has been made to fit with no regard to it."""
-        self.ranked[0].search.turn_to_speed(price_for(self.forms[0].code, self._widths, _IF_FASTEST).rate)
+        self.ranked[0].search.turn_to_speed(self._price(_IF_FASTEST).rate)
 
     def written(self) -> Packed | None:
         """The best that still fits once its names and line numbers are settled."""

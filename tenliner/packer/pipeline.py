@@ -82,7 +82,7 @@ CUTTING = Pass(
 _LAST = (
     Pass("branch-order", "puts the rarer branch of an IF first", priced(put_rare_branches_first)),
     Pass("declaring", "makes the busiest variables first", priced(declare_variables)),
-    Pass("reads", "joins READs, and makes one of the opening LETs", plain(use_reads)),
+    Pass("reads", "joins READs, and makes one of the opening LETs", priced(use_reads)),
     CUTTING,
     Pass("respelling", _LISTING, plain(without_idle_guards), is_needed=True),
 )

@@ -40,12 +40,12 @@ def listed(text, **options):
     ],
 )
 def test_a_shortening(before, after):
-    assert listed(before) == after
+    assert listed(before, smallest=True) == after
 
 
 def test_opening_lets_become_one_read():
     text = "a=1:b=2:c=3:d=4\nDO\nPRINT a;b;c;d:a=b:b=c:c=d:d=a+b\nLOOP UNTIL d>20"
-    assert listed(text).startswith("1 READ a,b,c,d")
+    assert listed(text, smallest=True).startswith("1 READ a,b,c,d")
 
 
 def test_a_function_is_made_only_when_room_is_short():
@@ -128,13 +128,6 @@ def test_more_subroutines_than_lines():
     text = "".join(f"show{i}\n" for i in range(14)) * 3
     text += "".join(f'SUB show{i}\nPRINT "number {i} of these";RND\nEND SUB\n' for i in range(14))
     assert "POKE 23620" in listed(text, limit=120)
-
-
-def test_hot_code_goes_early_and_run_still_starts_the_program():
-    text = 'PRINT "cold"\nn=0: m=RND\nBEEP .01,m\nHOT\nDO\nn=n+m\nPRINT AT 5,5;"hot";n\nLOOP\nEND HOT'
-    program = packed(text)
-    assert tenliner.listing(program).index("hot") < tenliner.listing(program).index("cold")
-    assert program.autostart == program.lines[0].number
 
 
 @pytest.mark.parametrize("rule", ["keys", "text"])

@@ -7,6 +7,7 @@ import pytest
 
 import basic_src
 from tenliner.basic.detokenise import plain_text
+from tenliner.packer.effort import QUICK
 from tenliner.packer.options import Options
 from tenliner.workbench.diagnostics import mentions
 from tenliner.workbench.load import open_file
@@ -39,12 +40,12 @@ def stored_for(document, row):
     ],
 )
 def test_merged_rows_keep_their_own_bytes(rows, stored):
-    document = pack(opened("\n".join(rows)), Options(80))
+    document = pack(opened("\n".join(rows)), Options(80, effort=QUICK))
     assert [stored_for(document, row + 1) for row in range(len(rows))] == stored
 
 
 def test_a_byte_belongs_to_its_own_row_and_not_to_the_one_that_it_touches():
-    document = pack(opened("PRINT RND\nPRINT PI\nPRINT RND"), Options(80))
+    document = pack(opened("PRINT RND\nPRINT PI\nPRINT RND"), Options(80, effort=QUICK))
     source_map = document.source_map
     [middle] = source_map.spans_of(document.file, 2)
     offsets = (middle.start - 1, middle.start, middle.end - 1, middle.end)
@@ -55,7 +56,7 @@ def test_a_byte_belongs_to_its_own_row_and_not_to_the_one_that_it_touches():
 @pytest.mark.parametrize(("name", "limit"), [("lander", 80), ("starter", 80), ("minesweeper", 256)])
 def test_every_row_of_a_game_that_makes_code_maps_to_it_and_back(name, limit):
     unpacked = open_file(str(Path(basic_src.FOLDER, f"{name}.ten")))
-    document = pack(unpacked, Options(limit))
+    document = pack(unpacked, Options(limit, effort=QUICK))
     rows = enumerate(unpacked.text_of(unpacked.file).splitlines(), 1)
     lost = [text.strip() for row, text in rows if not NO_CODE.match(text) and not stored_for(document, row)]
     # The first is switched off by a constant, and the second is never read.
@@ -116,7 +117,7 @@ def test_a_report_points_at_the_print_that_failed_among_those_joined(cli):
 
 
 def test_joined_rows_share_their_time():
-    found = profile(pack(opened("PRINT RND\nPRINT PI"), Options(80)))
+    found = profile(pack(opened("PRINT RND\nPRINT PI"), Options(80, effort=QUICK)))
     rows = found.source_lines()
     assert [(each.place.line, each.count) for each in rows] == [(1, 1), (2, 1)]
     assert sum(each.seconds for each in rows) == pytest.approx(found.busy)

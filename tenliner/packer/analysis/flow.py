@@ -241,8 +241,8 @@ class Flow:
                 fors[node.args[0].symbol].append(index)
         ends = {index: fors[node.args[0].symbol] for index, node in enumerate(self.nodes) if node.kind == Kind.NEXT}
         is_cleared = any(node.kind == Kind.CLEAR for node in self.nodes[2:])
-        if not is_cleared and all(len(starts) == 1 for starts in ends.values()):
-            # As is usual, each can only be that of one FOR.
+        if not is_cleared and all(len(starts) == 1 and starts[0] < end for end, starts in ends.items()):
+            # As is usual, each can only be that of one FOR before it.
             for end, (start,) in ends.items():
                 self.loops[end].append(start)
                 self.successors[end].append(start + 1)

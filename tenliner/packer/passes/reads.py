@@ -1,15 +1,16 @@
 """Joins READ statements, and turns the LETs that open a program into one more."""
 
-from tenliner.basic.tree import Kind, Purpose, symbols_in
+from tenliner.basic.tree import Kind, created, symbols_in
 from tenliner.packer.analysis import Effects, Flow
 from tenliner.packer.cost.sizes import LETS_FOR_A_READ
 from tenliner.packer.ir import START, Code, Statement, make
 from tenliner.packer.ir.constants import is_literal
+from tenliner.packer.layout.price import Price
 
 
-def use_reads(code: Code) -> Code:
+def use_reads(code: Code, price: Price) -> Code:
     """`a=1: b=2: c=3` → `READ a,b,c: DATA 1,2,3`, and `READ a: READ b` → `READ a,b`"""
-    code = _with_opening_read(code)
+    code = _with_opening_read(code, keeps_order=bool(price.rate))
     statements: list[Statement] = []
     for each in code.statements:
         if statements and each.kind == statements[-1].kind == Kind.READ:
@@ -36,22 +37,27 @@ def _opening(flow: Flow) -> list[int]:
     return indices
 
 
-def _with_opening_read(code: Code) -> Code:
+def _with_opening_read(code: Code, keeps_order: bool) -> Code:
+    """`keeps_order` is for speed: the ROM finds a variable the sooner, the earlier it was made."""
     flow, effects = code.ask(Flow), code.ask(Effects)
     rewinds = any(each.kind == Kind.RESTORE for each in code.statements)
     if code.pinned or code.start != START or code.is_restarted_elsewhere or rewinds:
         return code
     once = _opening(flow)
     lets = {index: code.statements[index] for index in once if _is_first_value(index, flow, effects)}
+    if keeps_order:
+        others = (index for index, node in enumerate(flow.nodes) if index not in lets and created(node))
+        first_other = next(others, flow.end)
+        lets, once = {at: let for at, let in lets.items() if at < first_other}, [at for at in once if at <= first_other]
     joins_a_read = bool(lets) and flow.nodes[once[-1]].kind == Kind.READ
     if len(lets) <= LETS_FOR_A_READ - joins_a_read - bool(code.data) or code.saved_variables:
         return code
     variables = [each.placed_items[0] for each in lets.values()]
     symbols = {each.symbol for each in variables}
-    # It can wait for a later READ only past what leaves its variables alone. A declared one may turn out to be any.
+    # It can wait for a later READ only past what leaves its variables alone.
     passed = [node for index, node in enumerate(flow.nodes[: once[-1]]) if index not in lets]
     is_touched = any(symbols & (effects.reads(node) | effects.writes(node)) for node in passed)
-    waits = joins_a_read and not is_touched and not any(symbol.purpose == Purpose.DECLARED for symbol in symbols)
+    waits = joins_a_read and not is_touched
     statements = []
     for index, each in enumerate(code.statements):
         if index == (once[-1] if waits else min(lets)):

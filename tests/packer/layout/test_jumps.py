@@ -54,7 +54,7 @@ def test_a_condition_skips_even_to_a_mark_that_has_a_line():
 
 
 def forms(code, promoted="", demoted=""):
-    return choose_forms(code, code.ask(StringContents), lambda _: False, labels(promoted), labels(demoted))
+    return choose_forms(code, code.ask(StringContents), lambda runs, part: False, labels(promoted), labels(demoted))
 
 
 def written(code, promoted="", demoted=""):
@@ -126,14 +126,13 @@ def test_a_choice_of_two_lines_is_one_computed_jump():
     assert written(code, promoted="ab")[-1] == "GO TO @a+(@b less @a AND RND<=.5)"
 
 
-def test_a_jump_to_a_spot_is_two_pokes():
+def test_a_jump_to_a_spot_is_a_poke():
     code = code_of("CLS\n@a:\nCLEAR: GO TO @a")
     assert list(forms(code).demotable) == [Label("a")]
     assert written(code, demoted="a") == [
         "CLS",
         "spot @a",
         "CLEAR",
-        "POKE 23618,@a",
         "POKE 23620,statement of @a",
         "END",
     ]

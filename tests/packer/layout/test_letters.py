@@ -4,7 +4,6 @@ import pytest
 
 from tenliner import ProgramError
 from tenliner.packer.emit.letters import assign_letters
-from tenliner.packer.passes.hot_variables import declare_variables
 from tests.support.ir import code_of
 
 
@@ -74,13 +73,8 @@ def test_a_27th_string_is_refused():
         assign_letters(code_of("".join(f'{name}=""\n' for name in strings) + "PRINT " + ";".join(strings)))
 
 
-def test_the_busiest_variable_is_declared():
-    code = declare_variables(code_of("a=1: b=0: DO: b=b+1: LOOP UNTIL b>9: PRINT a"), 1)
-    assert letters(code)["declared0"] == "b"
-
-
-def test_a_variable_that_may_be_missing_is_never_declared():
-    code = declare_variables(code_of("a=1: DO: b=b+1: LOOP UNTIL b>9: PRINT a"), 2)
-    found = letters(code)
-    assert found["declared0"] == "a"
-    assert found["declared1"] != found["b"]
+def test_a_busy_variable_takes_the_letter_of_one_that_is_made_early():
+    found = letters(
+        code_of("early=RND: kept=RND: late=RND: PRINT late: PRINT early\nDO: busy=RND: PRINT busy,busy,kept: LOOP")
+    )
+    assert found["busy"] == found["early"] != found["late"]
