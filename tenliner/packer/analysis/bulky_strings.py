@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tenliner.basic.tree import Kind, Node, Symbol, target_symbol
+from tenliner.basic.tree import Kind, Node, Symbol, target_symbol, targets
 from tenliner.packer.analysis.live_ranges import split_variables
 from tenliner.packer.analysis.origins import Origins
 from tenliner.packer.ir import Code
@@ -19,7 +19,8 @@ def with_bulky_strings(code: Code) -> Code:
         return code
     split = code.ask(split_variables)
     given = {symbol: values for symbol, values in split.ask(Origins).given.items() if symbol.is_string}
-    lengths = dict.fromkeys(given, 0)
+    typed = {target_symbol(target) for each in split.statements if each.kind == Kind.INPUT for target in targets(each.node)}
+    lengths = {symbol: _SHORT if symbol in typed else 0 for symbol in given}
     for array in (each.node.args[0] for each in split.statements if each.kind == Kind.DIM):
         size = exact_value(array.args[-1])
         lengths[target_symbol(array)] = _BULKY if size is None else max(int(size), lengths.get(target_symbol(array), 0))

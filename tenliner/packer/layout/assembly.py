@@ -40,7 +40,9 @@ def assemble(code: Code, pieces: Sequence[Piece], filler: Filler, breaks: Breaks
     for line_number, line, (before, after) in zip(numbers, lines, steps, strict=False):
         statements = [] if numbered else [*opening]
         statements += [piece.statement.with_node(piece.text) for piece in line if piece.text != EMPTY]
-        statements += filler.statements(before.filled, after.filled)
+        if filling := list(filler.statements(before.filled, after.filled)):
+            # A REM only keeps a line from being empty, and would take in all that follows.
+            statements = [each for each in statements if each.kind != Kind.REM] + filling
         resolved = [each.with_node(_resolved(each.node, labels, filler, spellings)) for each in statements]
         numbered.append((line_number, resolved))
     written = write_lines(numbered, names, labels[code.start], code.first_codes)

@@ -160,6 +160,7 @@ def test_calls_and_texts_that_may_spoil_the_stack_are_marked(text, expected):
         ("DIM a$(600): b$=a$", "b$"),
         ("DIM a$(600,9): b$=a$(1)", ""),
         ("INPUT n: DIM a$(n): b$=a$", "b$"),
+        ("INPUT a$: FOR i=1 TO 14: a$=a$+a$: NEXT i", "a$"),
         ("INPUT a$: b$=VAL$ a$: c$=a$", "b$"),
         pytest.param('a$="x": a$=a$+a$: a$=a$+a$', "", id="growth outside a loop has an end"),
         pytest.param(f'a$="{"x" * 200}": b$=a$+a$: c$=b$+a$', "c$", id="sums of long texts"),

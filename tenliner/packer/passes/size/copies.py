@@ -48,7 +48,13 @@ def merge_copies(code: Code) -> Code:
     }
     if not idle:
         return code
-    code = code.with_statements(each for index, each in enumerate(code.statements) if index not in idle)
+    statements = list(code.statements)
+    for index in sorted(idle):
+        givers = [at for symbol in groups[copies[index][1]] for at in writers[symbol] if at not in idle]
+        if givers:
+            nearest = min(givers, key=lambda at: (at > index, abs(at - index)))
+            statements[nearest] = statements[nearest].absorbing(statements[index])
+    code = code.with_statements(each for index, each in enumerate(statements) if index not in idle)
     return code.rewrite(lambda node: node.named(names[node.symbol]) if node.symbol in names else node)
 
 

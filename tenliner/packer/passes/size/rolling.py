@@ -16,7 +16,7 @@ from tenliner.packer.rewrites import Judge, Rewrite, rewritten
 _SMALL = range(-30000, 30000)
 # `FOR t=1 TO 2` and `NEXT t`.
 _LOOP_SIZE = 10
-_MOST_TURNS = 32
+_MOST_TURNS, _MOST_DIFFERING = 32, 6
 # These are listed as they are, and count as one character by any rule.
 _PLAIN = range(ord("#"), ord("z") + 1)
 
@@ -53,7 +53,8 @@ def _row_from(block: range, blocks: Blocks) -> list[range]:
 
 def _loops(code: Code, turns: Sequence[range], counters: Namer) -> Iterator[Rewrite]:
     blocks = code.ask(Blocks)
-    if not (likeness := blocks.likeness(turns)):
+    pairs = set(zip(*map(blocks.constants, turns[:2]), strict=True))
+    if sum(one != other for one, other in pairs) > _MOST_DIFFERING or not (likeness := blocks.likeness(turns)):
         return
     counter, body = counters.variable(), united(code, turns)
     top = next(code.statements[index] for index in turns[0] if code.statements[index].kind != Kind.MARK)
