@@ -9,7 +9,7 @@ from tenliner.packer.effort import Meter
 from tenliner.packer.ir import Code, size_of
 from tenliner.packer.options import Options
 from tenliner.packer.packed import Packed
-from tenliner.packer.pipeline import CUTTING, DOUBTFUL
+from tenliner.packer.pipeline import CUTTING, DOUBTFUL, RESHAPING
 from tenliner.packer.shortfall import DoesNotFit
 
 # Time is at first worth so many characters for each that is to spare, and then more or less by a factor.
@@ -85,6 +85,9 @@ class _Attempt:
         candidates = self._candidates
         made = filter(None, [candidates.made(Recipe(form=form)) for form in range(len(candidates.forms))])
         shortest = sorted(made, key=lambda each: each.score)
+        if not candidates.fit and any(shortest[0].shortened.saved[name] for name in RESHAPING):
+            shortest += filter(None, [candidates.made(replace(shortest[0].recipe, off=RESHAPING))])
+            shortest.sort(key=lambda each: each.score)
         if not candidates.fit and shortest[0].shortened.saved[CUTTING.name]:
             shortest += filter(None, [candidates.made(replace(shortest[0].recipe, share=_SMALLER_PIECES))])
         for rank, candidate in enumerate(sorted(dict.fromkeys(shortest), key=lambda each: each.score), 1):

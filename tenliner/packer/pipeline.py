@@ -89,6 +89,8 @@ _LAST = (
 PASSES = {each.name: each for each in (*_ROUND, *_PRICED, *_STRINGS, *_SLOWING, *_LAST)}
 # Those whose choices rest on a guess at the layout, so that it may be better without one.
 DOUBTFUL = tuple(each.name for each in (*speed.PRICED, *speed.LATE, *size.PRICED, *text.PRICED, *_SLOWING))
+# These part PRINTs that could have been joined, and need letters and the starts of lines.
+RESHAPING = ("rolling", "outlining", "naming")
 SWITCHES = tuple(name for name, each in PASSES.items() if not each.is_needed)
 # The stages before the first pass and after the last.
 INPUT, OUTPUT = "input", "output"

@@ -157,6 +157,7 @@ def test_the_source_and_its_includes_build_the_same_tape_again(cli):
 def test_a_difference_leaves_no_zip(cli, monkeypatch):
     Path("a.ten").write_text("PRINT 2 + 2")
     assert "verified: reached 1 of 1" in cli("entry", "a.ten", "--category", "PUR-80", "-o", "good.zip").stderr
+    monkeypatch.setenv("TENLINER_CACHE", "empty")
     monkeypatch.setitem(constants.ARITHMETIC, Kind.ADD, lambda left, right: 5.0)
     result = cli("entry", "a.ten", "--category", "PUR-80")
     assert (result.exit_code, "packing changed the program" in result.stderr, Path("a.zip").exists()) == (

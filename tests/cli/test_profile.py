@@ -29,7 +29,7 @@ def test_waiting_is_apart_and_the_parts_add_up(cli, wait):
 
 @pytest.mark.parametrize("packing", [(), ("--category", "PUR-80")])
 def test_time_is_mapped_to_the_source(cli, packing):
-    found = profile(cli, "CLS\n\nFOR count = 1 TO 3\n  BEEP .3, count\nNEXT count", *packing, file="a.ten")
+    found = profile(cli, "CLS\n\nFOR count = 1 TO 3 + RND\n  BEEP .3, count\nNEXT count", *packing, file="a.ten")
     slowest = max((each for line in found["lines"] for each in line["statements"]), key=lambda each: each["seconds"])
     assert (slowest["source"], slowest["count"]) == ({"file": "a.ten", "line": 4}, 3)
     table = cli("profile", "a.ten", *packing).stdout.split("source line\n")[1]

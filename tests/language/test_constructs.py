@@ -169,7 +169,7 @@ def test_only_the_pictures_in_use_are_loaded(rows):
     run = Run(packed(text))
     run.finish()
     assert cell_bitmap(run.machine.display, 0, 0) == bytes(rows)
-    assert "TO 8:" in tenliner.listing(packed(text))
+    assert "TO 8:" in tenliner.listing(packed(text, without=["unrolling"]))
 
 
 def test_include_and_define(cli):

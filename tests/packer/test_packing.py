@@ -14,6 +14,7 @@ from tenliner.basic.tree.kinds import Kind
 from tenliner.packer.from_basic.computed_jumps import pin_lines
 from tenliner.packer.ir.constants import exact_value
 from tenliner.packer.ir.printer import Printer
+from tenliner.packer.pipeline import RESHAPING
 from tenliner.workbench.run import Run
 from tests.support.packing import packed, random_text
 from tests.support.random_lines import random_line
@@ -50,8 +51,8 @@ def test_opening_lets_become_one_read():
 
 def test_a_function_is_made_only_when_room_is_short():
     text = "INPUT n\n" + "".join(f"BEEP .01, INT (RND * {k} + n * n)\n" for k in range(2, 9))
-    assert "DEF FN" not in listed(text)
-    assert "DEF FN" in listed(text, smallest=True)
+    assert "DEF FN" not in listed(text, without=RESHAPING)
+    assert "DEF FN" in listed(text, smallest=True, without=RESHAPING)
 
 
 @pytest.mark.parametrize(
@@ -127,7 +128,7 @@ def test_joining_prints_never_makes_one_too_long_for_a_line():
 def test_more_subroutines_than_lines():
     text = "".join(f"show{i}\n" for i in range(14)) * 3
     text += "".join(f'SUB show{i}\nPRINT "number {i} of these";RND\nEND SUB\n' for i in range(14))
-    assert "POKE 23620" in listed(text, limit=120)
+    assert "POKE 23620" in listed(text, limit=120, without=["rolling", "outlining", "inlining"])
 
 
 @pytest.mark.parametrize("rule", ["keys", "text"])
@@ -182,7 +183,7 @@ def test_what_does_not_fit_is_not_written(cli):
     Path("a.ten").write_text("\n".join([*rows, f'PRINT RND;"{"z" * 70}"']))
     result = cli("pack", "a.ten", "--category", "PUR-80")
     assert (result.exit_code, Path("a.tap").exists()) == (1, False)
-    assert "no room for 3" in result.stderr.splitlines()[0]
+    assert "no room for 2" in result.stderr.splitlines()[0]
     assert result.stderr.splitlines()[1].startswith("a.ten:15:1: note: this line costs 76")
 
 

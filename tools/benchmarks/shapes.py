@@ -21,6 +21,8 @@ def _plain(rows: Iterable[str]) -> list[str]:
 # The smallest size, and the rows of a program of any size. Numbered rows are plain BASIC.
 SHAPES: dict[str, tuple[int, Callable[[int], list[str]]]] = {
     "PRINTs": (40, lambda n: list(_rows('PRINT AT {row},{column};"x"', n))),
+    "PRINTs of numerals": (50, lambda n: list(_rows('PRINT AT {row},{column};"{i}";', n))),
+    "POKEs": (30, lambda n: list(_rows("POKE 30000+7*{i},2*{i}", n))),
     "items of one PRINT": (40, lambda n: ["PRINT " + ";".join(_rows('INK {column}/9;"x",{i}', n))]),
     "a chain of SUBs": (100, lambda n: ["s0", *_rows("SUB s{i}\ns{j}\nEND SUB", n), f"SUB s{n}\nCLS\nEND SUB"]),
     "SUBs called twice": (20, lambda n: [*_rows("s{i}: s{i}", n), *_rows("SUB s{i}\nBEEP RND,RND*{i}\nEND SUB", n)]),

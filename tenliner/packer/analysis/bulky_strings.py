@@ -19,7 +19,9 @@ def with_bulky_strings(code: Code) -> Code:
         return code
     split = code.ask(split_variables)
     given = {symbol: values for symbol, values in split.ask(Origins).given.items() if symbol.is_string}
-    typed = {target_symbol(target) for each in split.statements if each.kind == Kind.INPUT for target in targets(each.node)}
+    typed = {
+        target_symbol(target) for each in split.statements if each.kind == Kind.INPUT for target in targets(each.node)
+    }
     lengths = {symbol: _SHORT if symbol in typed else 0 for symbol in given}
     for array in (each.node.args[0] for each in split.statements if each.kind == Kind.DIM):
         size = exact_value(array.args[-1])

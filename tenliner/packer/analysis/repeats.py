@@ -14,7 +14,7 @@ from tenliner.packer.ir.constants import is_literal
 
 _OWN_JUMPS = (Kind.UNLESS, Kind.GO_TO)
 _IMMOVABLE = frozenset((Kind.RETURN, Kind.RUN, Kind.STOP, Kind.NEW, Kind.END, Kind.CLEAR, Kind.SAVE, Kind.LOAD))
-_LONGEST_BLOCK = 40
+_LONGEST_BLOCK, _MOST_DIFFERING, _MOST_OF_A_SHAPE = 40, 6, 3
 _NUMBER, _TEXT = Node(Kind.NUMBER), Node(Kind.STRING)
 
 
@@ -121,6 +121,20 @@ class Blocks:
 
     def constants(self, block: range) -> list[Node]:
         return [constant for index in block for constant in constants_in(self._code.statements[index].node)]
+
+    def is_monotonous(self, block: range) -> bool:
+        """A long row of like statements is like any other stretch of that row, and comparing them all is slow."""
+        return len(block) > _MOST_OF_A_SHAPE * len(set(self.shape(block)))
+
+    def differ_much(self, block: range, other: range) -> bool:
+        """Of two of one shape: whether they differ in more constants than are ever worth passing or looking up."""
+        pairs: set[tuple[Node, Node]] = set()
+        for here, there in zip(block, other, strict=True):
+            constants = (constants_in(self._code.statements[index].node) for index in (here, there))
+            pairs.update(pair for pair in zip(*constants, strict=True) if pair[0] != pair[1])
+            if len(pairs) > _MOST_DIFFERING:
+                return True
+        return False
 
     def likeness(self, blocks: Sequence[range]) -> Likeness | None:
         """Of blocks of one shape, if any one of them, given the constants of another, does what that one does."""

@@ -19,6 +19,9 @@ def declare_variables(code: Code, price: Price) -> Code:
     """`DIM m(9): x=1: FOR i=1 TO 9` → `i=0: x=1: DIM m(9): FOR i=1 TO 9`, if i is the busiest and then x."""
     if code.saved_variables or code.statements[0].node.label != code.start or not price.rate:
         return code
+    if code.statements[1].kind == Kind.MARK and code.statements[1].node.label in code.addressed:
+        # A label at the very top is the number of the first line.
+        return code
     where = 2 if code.statements[1].kind == Kind.CLEAR else 1
     letters, movable = code.ask(Letters), _first_values(code, where)
     slots = list(map(letters.lookups.slot, letters.sharers))

@@ -21,7 +21,7 @@ PROGRAMS = {
     "controls": ('PRINT "a";TAB 9;"b"', '"a{TAB 9}b"'),
     "hoisting": ("POKE 23693,1: CLS: POKE 23693,RND: OUT 23693,PI", "POKE .constant0,1"),
     "functions": ("PRINT {0}: BEEP .1,{0}: POKE 40000,{0}".format("SQR (RND*9+RND*7)+RND"), "FN .f0()"),
-    "declaring": ("INPUT a,b,c\nFOR i=1 TO 999: POKE 4e4+i,i/9: NEXT i\nPRINT a,b,c", "LET i#0=0"),
+    "declaring": ("INPUT a,b,c\nFOR i=1 TO 999: POKE 4e4+i,i/9: NEXT i\nPRINT a,b,c", "LET i=0"),
     "branch-order": ("FOR i=1 TO 200\nIF RND<.9 THEN PLOT i,9 ELSE BORDER 1\nNEXT i", "BORDER 1: GO TO"),
     "reads": ("READ a\nREAD b\nPRINT a,b\nDATA RND,RND", "READ a,b"),
 }

@@ -33,11 +33,13 @@ def make_subroutines(code: Code, price: Price) -> Code:
 def _with_one_more(code: Code, judge: Judge) -> Code | None:
     blocks = code.ask(Blocks)
     sizes = [0, *accumulate(statement_size(each.node) for each in code.statements)]
-    alike: dict[tuple[int, ...], list[range]] = defaultdict(list)
+    alike: dict[tuple[int | Node, ...], list[range]] = defaultdict(list)
     for start in range(len(code.statements)):
         for block in blocks.starting_at(start):
             if sizes[block.stop] - sizes[start] >= _SMALLEST_BLOCK:
-                others = alike[blocks.shape(block)]
+                others = alike[
+                    (*blocks.shape(block), *(blocks.constants(block) if blocks.is_monotonous(block) else ()))
+                ]
                 if not others or others[-1].stop <= start:
                     others.append(block)
     promises = {
@@ -56,7 +58,9 @@ def _subsets(group: Sequence[range], blocks: Blocks) -> Iterator[tuple[range, ..
     if len(group) < 2:
         return
     yield tuple(group)
-    constants = [blocks.constants(block) for block in group] if len(group) > 2 else []
+    constants = (
+        [blocks.constants(block) for block in group] if len(group) > 2 and not blocks.is_monotonous(group[0]) else []
+    )
     for one, other in combinations(constants[:_MOST_COMPARED], 2):
         fixed = [place for place, constant in enumerate(one) if constant == other[place]]
         yield tuple(block for block, own in zip(group, constants, strict=True) if all(own[i] == one[i] for i in fixed))
@@ -66,6 +70,8 @@ def _promise(code: Code, copies: Sequence[range], sizes: Sequence[int]) -> int:
     """About what it would save in characters."""
     saved = sum(sizes[block.stop] - sizes[block.start] for block in copies[1:]) - GO_SUB_SIZE * len(copies)
     if (saved := saved - RETURN_SIZE - _line_size(code, copies)) <= 0:
+        return 0
+    if code.ask(Blocks).differ_much(*copies[:2]):
         return 0
     likeness = Likeness(list(zip(*map(code.ask(Blocks).constants, copies), strict=True)))
     for column in likeness.differing:

@@ -1,7 +1,7 @@
 """Makes a loop of blocks in a row that differ only in their constants."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import filterfalse, pairwise, takewhile
 
 from tenliner.basic.tree import Kind, Node, Purpose
 from tenliner.packer.analysis.conditions import shortest
@@ -16,7 +16,7 @@ from tenliner.packer.rewrites import Judge, Rewrite, rewritten
 _SMALL = range(-30000, 30000)
 # `FOR t=1 TO 2` and `NEXT t`.
 _LOOP_SIZE = 10
-_MOST_TURNS, _MOST_DIFFERING = 32, 6
+_MOST_TURNS = 32
 # These are listed as they are, and count as one character by any rule.
 _PLAIN = range(ord("#"), ord("z") + 1)
 
@@ -29,7 +29,7 @@ def roll_loops(code: Code, price: Price) -> Code:
     blocks, counters = apart.ask(Blocks), code.namer(Purpose.TURN)
 
     def offers(index: int) -> Iterator[Rewrite]:
-        for block in blocks.starting_at(index):
+        for block in filterfalse(blocks.is_monotonous, blocks.starting_at(index)):
             row = _row_from(block, blocks)
             size = sum(statement_size(apart.statements[at].node) for at in block) if len(row) > 1 else 0
             # The last may be the odd one out.
@@ -47,26 +47,27 @@ def _row_from(block: range, blocks: Blocks) -> list[range]:
         following = range(row[-1].stop, row[-1].stop + len(block))
         if blocks.shape(following) != blocks.shape(block) or following not in blocks.starting_at(following.start):
             break
+        if blocks.differ_much(block, following):
+            break
         row.append(following)
     return row
 
 
 def _loops(code: Code, turns: Sequence[range], counters: Namer) -> Iterator[Rewrite]:
     blocks = code.ask(Blocks)
-    pairs = set(zip(*map(blocks.constants, turns[:2]), strict=True))
-    if sum(one != other for one, other in pairs) > _MOST_DIFFERING or not (likeness := blocks.likeness(turns)):
+    if not (likeness := blocks.likeness(turns)):
         return
-    counter, body = counters.variable(), united(code, turns)
+    counter, columns = counters.variable(), likeness.differing
     top = next(code.statements[index] for index in turns[0] if code.statements[index].kind != Kind.MARK)
     # The counter may itself be one of the constants.
-    for first, step in dict.fromkeys([(1, 1), (0, 1), *filter(None, map(_progression, likeness.differing))]):
-        found = {column: _looked_up(column, counter, first, step) for column in likeness.differing}
-        if all(found.values()) and blocks.spare_letters(turns) > 0:
+    for first, step in dict.fromkeys([(1, 1), (0, 1), *filter(None, map(_progression, columns))]):
+        found = list(takewhile(bool, (_looked_up(column, counter, first, step) for column in columns)))
+        if len(found) == len(columns) and blocks.spare_letters(turns) > 0:
             bounds = first, first + step * (len(turns) - 1), *([] if step == 1 else [step])
             opening = top.with_node(make(Kind.FOR, counter, *map(number, bounds)))
             closing = top.with_node(make(Kind.NEXT, counter)).running(top.runs * len(turns))
-            stand_ins = {column: node for column, node in found.items() if node}
-            yield Rewrite(turns[-1].stop, [opening, *likeness.filled(body, stand_ins), closing])
+            stand_ins = {column: node for column, node in zip(columns, found, strict=True) if node}
+            yield Rewrite(turns[-1].stop, [opening, *likeness.filled(united(code, turns), stand_ins), closing])
 
 
 def _wholes(column: Sequence[Node]) -> list[int]:

@@ -37,7 +37,9 @@ def _without(code: Code, name: Symbol, price: Price) -> Code | None:
     bonus = price.size(function.node) + price.rate * bodies
     if len(made) < len(old) or Judge(price).gain(list(old.values()), made, bonus) <= 0:
         return None
-    return code.with_parts((new.get(index) or each for index, each in enumerate(code.statements)), code.data, others)
+    unfolded = {index: each.absorbing(function) for index, each in zip(old, made, strict=True)}
+    statements = (unfolded.get(index, each) for index, each in enumerate(code.statements))
+    return code.with_parts(statements, code.data, others)
 
 
 def _unfolded(code: Code, index: int, function: Node) -> Statement | None:

@@ -35,7 +35,12 @@ class _Expander:
 
         node = with_evaluated(statement.node, [tree.rewrite(change) for tree in evaluated(statement.node)])
         is_tangled = effects.overwrites_arguments(statement.node) or effects.overwrites_arguments(node)
-        return statement if is_tangled or self._price.widths.is_too_wide(node) else statement.with_node(node)
+        if is_tangled or self._price.widths.is_too_wide(node):
+            return statement
+        expanded = effects.reads(statement.node) - effects.reads(node)
+        return statement.with_node(node).absorbing(
+            *(each for each in self._code.functions if each.node.symbol in expanded)
+        )
 
     def _pays(self, call: Node, body: Node, runs: float) -> bool:
         # The body is worked out either way, but is no part of the time of a call.
