@@ -18,6 +18,8 @@ _LEAST_WORTH, _MOST_WORTH = 60, 60_000
 # The share of the lines that can usually be filled, and a share that leaves more room than the layout can use.
 _FILLED, _ROOMY = 0.97, 0.85
 _NEAR_MISS = 60
+# One that starts out this much slower than the best will hardly catch up.
+_RIVAL = 1.05
 # What is cut off a wide statement in smaller pieces is longer in all, but leaves smaller gaps.
 _SMALLER_PIECES = 0.55
 
@@ -66,8 +68,7 @@ class _Attempt:
     def _try_prices(self) -> None:
         """Time is worth more while that is faster and leaves room, and otherwise less."""
         candidates = self._candidates
-        spare = _FILLED * candidates.capacity - size_of(candidates.forms[0].code)
-        worth = min(max(_FOR_EACH_SPARE * spare, _LEAST_WORTH * _FACTOR), _MOST_WORTH)
+        worth = self._worth_for(candidates.forms[0].code)
         low, high = 0.0, math.inf
         for _ in range(self._effort.prices):
             if candidate := candidates.made(Recipe(worth)):
@@ -77,8 +78,14 @@ class _Attempt:
             is_roomy = candidate and is_best and candidate.search.least_fullness < _ROOMY
             low, high = (worth, high) if is_roomy else (low, worth)
             worth = math.sqrt(low * high) if low and high < math.inf else low * _FACTOR or high / _FACTOR
+            if candidate and high == math.inf:
+                worth = max(worth, self._worth_for(candidate.shortened.code))
             if not _LEAST_WORTH <= worth <= _MOST_WORTH or not self._has_spent_less(0.35):
                 return
+
+    def _worth_for(self, code: Code) -> float:
+        spare = _FILLED * self._candidates.capacity - size_of(code)
+        return min(max(_FOR_EACH_SPARE * spare, _LEAST_WORTH * _FACTOR), _MOST_WORTH)
 
     def _make_it_fit(self) -> None:
         """With all that can be saved."""
@@ -104,8 +111,10 @@ class _Attempt:
         candidates, effort = self._candidates, self._effort
         # A long search keeps steps for its last part.
         share = 0.15 if effort.wanders else 1
-        for rank, candidate in enumerate(candidates.ranked):
-            if candidate.search.fits and self._has_spent_less(0.8 if rank else 1):
+        first, *others = (each for each in candidates.ranked if each.search.fits)
+        rivals = [each for each in others if each.score[1] < _RIVAL * first.score[1]]
+        for rank, candidate in enumerate([first, *rivals]):
+            if self._has_spent_less(0.8 if rank else 1):
                 candidate.search.sow(None, self._meter.after(share))
                 candidate.search.climb(self._meter.after(share))
         saved = candidates.ranked[0].shortened.saved

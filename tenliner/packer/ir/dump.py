@@ -13,7 +13,7 @@ _NOTES_COLUMN = 60
 
 
 def dump(code: Code, with_notes: bool = True) -> str:
-    """A note tells which rows a statement comes from, and whether it is HOT."""
+    """A note tells which rows a statement comes from, whether it is HOT, and how often it is taken to run."""
     # A variable's live ranges are numbered only if it has several.
     parts = Counter(symbol.with_part(None) for symbol in code.symbols)
 
@@ -50,4 +50,5 @@ def _name(symbol: Symbol, is_one_of_several: bool) -> str:
 def _note(statement: Statement, main_file: str) -> str:
     places = [place for item in statement.placed_items for place in item.places] or list(statement.places)
     rows = (f"{each.line}" if each.file == main_file else f"{each.file}:{each.line}" for each in places if each.line)
-    return printable(", ".join(dict.fromkeys(rows))) + (" hot" if statement.hot else "")
+    runs = f"x{statement.runs:.{int(statement.runs < 10)}f}" if statement.runs else ""
+    return " ".join(filter(None, (printable(", ".join(dict.fromkeys(rows))), "hot" * statement.hot, runs)))

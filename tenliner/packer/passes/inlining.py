@@ -2,16 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
-from tenliner.basic.tree import Kind, Label, Purpose
+from tenliner.basic.tree import Kind, Label, Purpose, symbols_in
 from tenliner.packer.analysis import Flow, closed_routine
 from tenliner.packer.cost.sizes import EARLY_RETURN_SIZE, GO_SUB_SIZE, OWN_LINE_SIZE, RETURN_SIZE
 from tenliner.packer.cost.times import USUAL_TEST, usual_time
 from tenliner.packer.ir import Code, Namer, Statement, jump, make, mark
+from tenliner.packer.ir.constants import is_literal
 from tenliner.packer.ir.copying import copied
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.price import Price
+
+_MOST_ARGUMENTS = 6
 
 
 class _Plan(NamedTuple):
@@ -67,24 +71,50 @@ def _plans(code: Code, price: Price) -> Iterator[tuple[Label, _Plan]]:
         first = flow.marks[name]
         if (last := closed_routine(flow, first)) is not None:
             body = statements[first : last + 1]
-            if inlined := _worth_inlining(body, {index: statements[index] for index in places}, price):
+            if inlined := _worth_inlining(code, body, places, price):
                 yield name, _Plan(range(first, last + 1), body, inlined, [at for at in places if at not in inlined])
 
 
-def _worth_inlining(body: Sequence[Statement], calls: Mapping[int, Statement], price: Price) -> list[int]:
+def _worth_inlining(code: Code, body: Sequence[Statement], places: Sequence[int], price: Price) -> list[int]:
     """All the calls, or else those that are hot enough to pay for a copy of their own."""
+    calls = {index: code.statements[index] for index in places}
+    entries = max(sum(each.runs for each in calls.values()), 1)
     early = [each for each in body[:-1] if each.kind == Kind.RETURN]
     size = sum(statement_size(each.node) for each in body) - RETURN_SIZE + EARLY_RETURN_SIZE * len(early)
     # An early RETURN becomes a jump forwards, which takes as long as a condition does.
-    early_share = sum(each.runs for each in early) / max(sum(each.runs for each in calls.values()), 1)
+    early_share = sum(each.runs for each in early) / entries
     returning = usual_time(make(Kind.RETURN)) - USUAL_TEST * min(early_share, 1)
     gains = {
         index: GO_SUB_SIZE - size + price.rate * call.runs * (usual_time(call.node) + returning)
         for index, call in calls.items()
     }
+    for index in places if price.rate and len(places) > 1 else ():
+        gains[index] += _gain_from_arguments(_simple_arguments(code, index), body, calls[index].runs / entries, price)
     hot = [index for index, gain in gains.items() if gain > 0]
     loss_on_the_rest = -sum(gain for gain in gains.values() if gain <= 0)
     return list(calls) if len(calls) == 1 or loss_on_the_rest <= size + OWN_LINE_SIZE else hot
+
+
+def _simple_arguments(code: Code, call: int) -> list[Statement]:
+    """Of the LETs just before a call, those that set a variable to a constant or to another."""
+    lets = takewhile(
+        lambda each: each.kind == Kind.LET, reversed(code.statements[max(0, call - _MOST_ARGUMENTS) : call])
+    )
+    return [each for each in lets if all(part.kind == Kind.VARIABLE or is_literal(part) for part in each.node.args)]
+
+
+def _gain_from_arguments(
+    arguments: Sequence[Statement], body: Sequence[Statement], share: float, price: Price
+) -> float:
+    """A copy can do without their LETs, and without the tests and branches that the constants rule out."""
+    read = {symbol for each in body for symbol in symbols_in(each.node)}
+    arguments = [each for each in arguments if each.node.args[0].symbol in read]
+    known = {each.node.args[0].symbol for each in arguments if is_literal(each.node.args[1])}
+    tests = [each for each in body if each.kind == Kind.UNLESS]
+    settled = [each for each in tests if (symbols := symbols_in(each.node)) and known.issuperset(symbols)]
+    dropped = sum(statement_size(each.node) for each in body) * len(settled) / (len(tests) + 1)
+    spared = price.rate * sum(each.runs * usual_time(each.node) for each in arguments)
+    return spared + price.of(each.running(each.runs * share) for each in settled) + dropped
 
 
 def _unrelated(plans: Mapping[Label, _Plan]) -> dict[Label, _Plan]:

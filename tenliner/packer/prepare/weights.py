@@ -1,9 +1,11 @@
 """Gives each statement its number of runs: as measured, and by a guess where the measuring did not reach."""
 
 from itertools import groupby
+from statistics import median
 
 from tenliner.basic.tree import Kind
-from tenliner.packer.analysis import Flow, heats
+from tenliner.packer.analysis import Flow, Traffic, heats
+from tenliner.packer.analysis.polling import polling_loops
 from tenliner.packer.cost.times import statement_time, usual_time
 from tenliner.packer.ir import Code, Statement
 from tenliner.packer.profile import Key, Profile
@@ -11,7 +13,9 @@ from tenliner.packer.profile import Key, Profile
 # A short stretch that has never run is taken for a rare branch, which runs so often.
 _SHORT_STRETCH, _IF_MISSED = 10, 0.3
 _MOST_TURNS = 16
-_IF_HOT = 2
+# What is HOT counts so many times over, and none of it less than this share of its usual statement.
+_IF_HOT, _LEAST_OF_HOT = 6, 0.5
+_TURNS_A_KEY = 2
 # How long these take depends on values, which no layout changes.
 _WORKERS = frozenset((Kind.PRINT, Kind.LPRINT, Kind.INPUT, Kind.DRAW, Kind.CIRCLE, Kind.DIM, Kind.BEEP, Kind.RANDOMIZE))
 
@@ -30,13 +34,31 @@ def weighed(code: Code, profile: Profile) -> Code:
     unknown = [index for stretch in missed if len(stretch) > _SHORT_STRETCH or not measured for index in stretch]
     guessed = sum(guesses[index] * usual_time(statements[index].node) for index in unknown)
     scale = measured * 2 * (len(unknown) / len(real)) ** 2.5 / guessed if measured and guessed else 1
-    for index in real:
-        runs[index] *= _IF_HOT if statements[index].hot else 1
+    runs = _with_hot_code_raised(code, _with_waiting_cut(code, runs))
     for stretch in missed:
         least = min(guesses[index] for index in stretch)
-        runs |= {index: _IF_MISSED * min(guesses[index] / least, _MOST_TURNS) for index in stretch}
+        runs |= {index: runs[index] or _IF_MISSED * min(guesses[index] / least, _MOST_TURNS) for index in stretch}
     runs |= {index: guesses[index] * scale for index in unknown}
     return code.with_statements(each.running(runs.get(index, 0)) for index, each in enumerate(statements))
+
+
+def _with_waiting_cut(code: Code, runs: dict[int, float]) -> dict[int, float]:
+    """The player waits only for the turn that takes the key, however many wrong ones were tried."""
+    measured = code.with_statements(each.running(runs.get(at, 0)) for at, each in enumerate(code.statements))
+    traffic = measured.ask(Traffic)
+    cut = dict(runs)
+    for top, bottom, statements in polling_loops(code):
+        idle = cut[top] - _TURNS_A_KEY * max(runs[top] - traffic.jumps(bottom), 1)
+        if idle > 0:
+            cut |= {at: cut[at] - idle * min(1, cut[at] / cut[top]) for at in statements & runs.keys()}
+    return cut
+
+
+def _with_hot_code_raised(code: Code, runs: dict[int, float]) -> dict[int, float]:
+    """The author vouches for all of it, also where the play has seldom come."""
+    hot = {index: count for index, count in runs.items() if code.statements[index].hot}
+    least = _LEAST_OF_HOT * median(hot.values()) if hot else 0
+    return runs | {index: _IF_HOT * max(count, least) for index, count in hot.items()}
 
 
 def unmodelled_time(code: Code, profile: Profile) -> float:

@@ -51,7 +51,7 @@ class Play:
             if not starts:
                 return
             self._games.play_from(
-                starts, [len(move.step.statements) ** 3 for move in starts], partial(self._is_finished, 1)
+                starts, [1 + len(move.step.statements) ** 3 for move in starts], partial(self._is_finished, 1)
             )
 
     def _is_finished(self, share: float) -> bool:

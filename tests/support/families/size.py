@@ -11,6 +11,10 @@ PROGRAMS = {
         "sub boom:: CLS",
     ),
     "copies": ("INPUT x: PRINT x: y=x\nFOR i=1 TO 9: PRINT y: y=y*y: NEXT i", "PRINT x: FOR"),
+    "dispatch": (
+        f"INPUT k\nIF k=8 THEN\nx=3: {_NOISE}ELSE IF k=9 THEN\nx=7: {_NOISE}END IF\nPRINT k",
+        "(k=8)+(2 AND k=9)",
+    ),
     "rolling": ("BEEP .01,1: BEEP .01,2: BEEP .01,3: BEEP .01,4", "FOR .turn"),
     "outlining": (f"INPUT x\n{_NOISE}CLS\n{_NOISE}PAUSE 1\n{_NOISE}", "GO SUB .shared"),
     "offsets": ("FOR i=1 TO 5: PRINT AT i+1,i+1;i: BEEP .01,i+1: NEXT i", "=2 TO 6"),
@@ -24,6 +28,7 @@ PROGRAMS = {
     ),
 }
 ONLY_IF_SMALLEST = (
+    "dispatch",
     "rolling",
     "outlining",
     "offsets",
@@ -272,6 +277,22 @@ def blocks_in_a_row(writer):
     return game.trap(["LET v=0: LET i=0", *rows, "@out@", writer.pick("CLS", "CLS", "PRINT v;i;")])
 
 
+def like_cases(writer):
+    """One for each value of a variable. A case may repeat a value, change the variable, or end in a way of its own."""
+    game, pick = Game(writer), writer.pick
+    subject, values = pick(("n", [0, 1, 2, 3]), ("y", [-1, 2, 0, 1]), ("k$", ['"o"', '"q"', '"p"', '""']))
+    tail = pick("GO SUB @sub@", game.statement(), game.statement(), "IF f THEN PRINT v;")
+    usual = pick([], ["GO TO @out@"], ["GO TO @out@"], ["GO TO @far@"])
+    rows = []
+    for each in values[: pick(2, 3, 4)]:
+        label, constants = game.label(), (pick(0, 1, -1, 4, 4, 13, -20), pick('"a"', '"a"', '"a"', '"b"'))
+        test = f"{subject}={pick(*[each] * 12, values[0])}"
+        rows += [f"IF NOT ({test}) THEN GO TO {label}", "LET v={}: PRINT v*x;{};h;".format(*constants), tail]
+        rows += [*pick(*[usual] * 8, [], ["GO TO @far@"]), label]
+    entry = pick("REM", "REM", "REM", f"IF f THEN GO TO {rows[0].split()[-1]}")
+    return game.trap(["LET v=0", entry, *rows, *pick([], ["PRINT 0;"]), "@out@", "PRINT v;", "@far@", "PRINT 9;"])
+
+
 def blocks_apart(writer):
     game = Game(writer)
     first, *blocks = _like_blocks(game, writer.pick(3, 4, 5))
@@ -375,6 +396,7 @@ PASSES_BY_KIND = {
     steps_and_stores: ("arithmetic", "dead-code"),
     calls_and_copies: ("arguments", "copies", "last-calls"),
     blocks_in_a_row: ("rolling",),
+    like_cases: ("dispatch",),
     blocks_apart: ("outlining",),
     values_again: ("naming",),
     shifted_values: ("offsets",),

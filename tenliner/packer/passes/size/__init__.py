@@ -4,6 +4,7 @@ from tenliner.packer.passes.size.arguments import share_among_calls
 from tenliner.packer.passes.size.branches import merge_branches
 from tenliner.packer.passes.size.codes import use_codes
 from tenliner.packer.passes.size.copies import merge_copies
+from tenliner.packer.passes.size.dispatch import merge_cases
 from tenliner.packer.passes.size.last_calls import jump_to_last_calls
 from tenliner.packer.passes.size.loops import merge_loops
 from tenliner.packer.passes.size.naming import name_values
@@ -26,6 +27,7 @@ FREE: tuple[Pass, ...] = (
 # These act where the price says that it pays, and run once for each price that is tried.
 PRICED: tuple[Pass, ...] = (
     Pass("unfolding", "writes a function's body in place of all its calls", priced(unfold_functions)),
+    Pass("dispatch", "makes one branch of like ones for several keys", priced(merge_cases)),
     Pass("rolling", "makes a loop of like statements in a row", priced(roll_loops)),
     _BRANCHES,
     Pass("outlining", "makes a subroutine of what recurs", priced(make_subroutines)),

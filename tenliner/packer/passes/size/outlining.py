@@ -37,9 +37,8 @@ def _with_one_more(code: Code, judge: Judge) -> Code | None:
     for start in range(len(code.statements)):
         for block in blocks.starting_at(start):
             if sizes[block.stop] - sizes[start] >= _SMALLEST_BLOCK:
-                others = alike[
-                    (*blocks.shape(block), *(blocks.constants(block) if blocks.is_monotonous(block) else ()))
-                ]
+                constants = blocks.constants(block) if blocks.is_monotonous(block) else ()
+                others = alike[(*blocks.shape(block), *constants)]
                 if not others or others[-1].stop <= start:
                     others.append(block)
     promises = {
@@ -58,9 +57,9 @@ def _subsets(group: Sequence[range], blocks: Blocks) -> Iterator[tuple[range, ..
     if len(group) < 2:
         return
     yield tuple(group)
-    constants = (
-        [blocks.constants(block) for block in group] if len(group) > 2 and not blocks.is_monotonous(group[0]) else []
-    )
+    if len(group) == 2 or blocks.is_monotonous(group[0]):
+        return
+    constants = [blocks.constants(block) for block in group]
     for one, other in combinations(constants[:_MOST_COMPARED], 2):
         fixed = [place for place, constant in enumerate(one) if constant == other[place]]
         yield tuple(block for block, own in zip(group, constants, strict=True) if all(own[i] == one[i] for i in fixed))

@@ -1,24 +1,20 @@
 """Makes a loop of blocks in a row that differ only in their constants."""
 
 from collections.abc import Iterator, Sequence
-from itertools import filterfalse, pairwise, takewhile
+from itertools import filterfalse, takewhile
 
-from tenliner.basic.tree import Kind, Node, Purpose
-from tenliner.packer.analysis.conditions import shortest
+from tenliner.basic.tree import Kind, Purpose
+from tenliner.packer.analysis.columns import looked_up, progression
 from tenliner.packer.analysis.repeats import Blocks, united, with_own_marks
-from tenliner.packer.analysis.sums import Sum
-from tenliner.packer.ir import Code, Namer, make, string
-from tenliner.packer.ir.constants import number, whole_within
+from tenliner.packer.ir import Code, Namer, make
+from tenliner.packer.ir.constants import number
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.layout.price import Price
 from tenliner.packer.rewrites import Judge, Rewrite, rewritten
 
-_SMALL = range(-30000, 30000)
 # `FOR t=1 TO 2` and `NEXT t`.
 _LOOP_SIZE = 10
 _MOST_TURNS = 32
-# These are listed as they are, and count as one character by any rule.
-_PLAIN = range(ord("#"), ord("z") + 1)
 
 
 def roll_loops(code: Code, price: Price) -> Code:
@@ -60,47 +56,11 @@ def _loops(code: Code, turns: Sequence[range], counters: Namer) -> Iterator[Rewr
     counter, columns = counters.variable(), likeness.differing
     top = next(code.statements[index] for index in turns[0] if code.statements[index].kind != Kind.MARK)
     # The counter may itself be one of the constants.
-    for first, step in dict.fromkeys([(1, 1), (0, 1), *filter(None, map(_progression, columns))]):
-        found = list(takewhile(bool, (_looked_up(column, counter, first, step) for column in columns)))
+    for first, step in dict.fromkeys([(1, 1), (0, 1), *filter(None, map(progression, columns))]):
+        found = list(takewhile(bool, (looked_up(column, counter, first, step) for column in columns)))
         if len(found) == len(columns) and blocks.spare_letters(turns) > 0:
             bounds = first, first + step * (len(turns) - 1), *([] if step == 1 else [step])
             opening = top.with_node(make(Kind.FOR, counter, *map(number, bounds)))
             closing = top.with_node(make(Kind.NEXT, counter)).running(top.runs * len(turns))
             stand_ins = {column: node for column, node in zip(columns, found, strict=True) if node}
             yield Rewrite(turns[-1].stop, [opening, *likeness.filled(united(code, turns), stand_ins), closing])
-
-
-def _wholes(column: Sequence[Node]) -> list[int]:
-    found = [whole for node in column if (whole := whole_within(node, _SMALL)) is not None]
-    return found if len(found) == len(column) else []
-
-
-def _progression(column: Sequence[Node]) -> tuple[int, int] | None:
-    """Its first value and its step."""
-    values = _wholes(column)
-    steps = {after - before for before, after in pairwise(values)}
-    return (values[0], max(steps)) if len(steps) == 1 and any(steps) else None
-
-
-def _looked_up(column: Sequence[Node], counter: Node, first: int, step: int) -> Node | None:
-    """What gives each of these in turn, from a counter that starts and steps like this."""
-    if (line := _progression(column)) and line[1] % step == 0:
-        factor = line[1] // step
-        offset = line[0] - factor * first
-        is_small = all(each in _SMALL for each in (offset, factor * first, factor * (first + step * len(column))))
-        return Sum({counter: factor}, offset).spelt() if is_small else None
-    if (first, step) != (1, 1):
-        return None
-
-    def picked(table: bytes) -> Node:
-        return make(Kind.SLICE, string(table), counter)
-
-    if column[0].is_string:
-        return picked(b"".join(node.data for node in column)) if all(len(node.data) == 1 for node in column) else None
-    values, ways = _wholes(column), []
-    if values and 0 <= min(values) <= max(values) <= 9:
-        ways.append(make(Kind.VAL, picked(bytes(ord("0") + each for each in values))))
-    for shift in (0, _PLAIN.start - min(values), _PLAIN[-1] - max(values)) if values else ():
-        if all(each + shift in _PLAIN for each in values):
-            ways.append(Sum({make(Kind.CODE, picked(bytes(each + shift for each in values))): 1}, -shift).spelt())
-    return shortest(ways) if ways else None

@@ -1,6 +1,7 @@
 """Writes out the turns of a short loop, or several turns for each NEXT."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tenliner.basic.tree import SUMS, Kind, Node, Purpose, symbols_in
 from tenliner.packer.analysis import Effects, Flow
@@ -9,13 +10,15 @@ from tenliner.packer.analysis.loop_ranges import SMALL, LoopRanges
 from tenliner.packer.analysis.loops import Loop, counted_loops, exits, footprint, is_idle
 from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.cost.times import IF, USUAL_TEST
-from tenliner.packer.ir import Code, Namer, Statement, folded, make
+from tenliner.packer.ir import Code, Namer, Statement, folded, make, size_of
 from tenliner.packer.ir.constants import ZERO, number, whole_within
 from tenliner.packer.ir.copying import copied, substituted
 from tenliner.packer.layout.price import Price
 from tenliner.packer.passes.speed.draft import Draft, is_warm
 
 _FACTORS = (2, 4)
+# The layout needs the rest of the room to be fast.
+_MOST_FILLED, _SHARES_OF_THE_RATE = 0.84, (1, 0.4, 0.15)
 _MOST_COPIES, _MOST_STATEMENTS = 16, 64
 # One condition in a loop may well be an IF, but there are not the lines for all of its copies to be.
 _COPIED_TEST = (USUAL_TEST - IF) // 2
@@ -24,6 +27,16 @@ _COPIED_TEST = (USUAL_TEST - IF) // 2
 def unroll_loops(code: Code, price: Price) -> Code:
     if code.pinned or not any(each.kind == Kind.NEXT and is_warm(each, price, 1) for each in code.statements):
         return code
+    budget = price.widths.budget
+    # It is the best bargains that remain when there is not the room for all.
+    for share in _SHARES_OF_THE_RATE:
+        unrolled = _unrolled(code, replace(price, rate=share * price.rate))
+        if size_of(unrolled) <= max(size_of(code), _MOST_FILLED * budget.limit * budget.lines):
+            return unrolled
+    return code
+
+
+def _unrolled(code: Code, price: Price) -> Code:
     draft, namer = Draft(code), code.namer(Purpose.FAST)
     for loop in code.ask(counted_loops):
         span = range(loop.first, loop.last + 1)
