@@ -12,7 +12,7 @@ from tenliner.language.udgs import PICTURE_ROW, PICTURE_START, read_picture
 
 FORMAT_VERSION = 1
 MAX_INCLUDE_DEPTH = 20
-FACTS = ("title", "author", "category", "description", "controls")
+FACTS = ("title", "author", "category", "description", "controls", "keys")
 _CODE = re.compile(r'(?:"[^"]*"?|[^"#rR]|#(?![ \t]|$)|(?<=\w)[rR]|[rR](?![eE][mM]\b))*+')
 _INCLUDE = re.compile(r'\s*INCLUDE\b\s*(?:"([^"]+)"\s*$)?', re.IGNORECASE)
 _COMMENT_SIGN = re.compile(r"^(?:#|rem)\s*", re.IGNORECASE)

@@ -61,7 +61,9 @@ def _packed(document: Document, options: Options) -> "Packed":
 
     @cache
     def measure() -> Profile:
-        plays.append(Play(document, options.keys, options.effort.seconds, lambda: options.checkpoint(0)))
+        plays.append(
+            Play(document, options.keys or _own_keys(document), options.effort.seconds, lambda: options.checkpoint(0))
+        )
         return plays[0].profile()
 
     if document.source:
@@ -80,6 +82,17 @@ def _packed(document: Document, options: Options) -> "Packed":
         reason = f"no {'shorter' if options.smallest else 'faster'} layout was found"
         return left_alone(document.program, document.place_of(None), reason, packed.stages)
     return packed
+
+
+def _own_keys(document: Document) -> str:
+    from tenliner.workbench.verify.players import key_codes
+
+    keys = document.source.facts.get("keys", "") if document.source else ""
+    try:
+        key_codes(keys)
+    except TenlinerError as error:
+        raise ProgramError([Fault(Place(document.file), f"ABOUT keys: {error}")]) from None
+    return keys
 
 
 def _length(program: Program, options: Options) -> int:

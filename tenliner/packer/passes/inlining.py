@@ -89,7 +89,7 @@ def _worth_inlining(code: Code, body: Sequence[Statement], places: Sequence[int]
         for index, call in calls.items()
     }
     for index in places if price.rate and len(places) > 1 else ():
-        gains[index] += _gain_from_arguments(_simple_arguments(code, index), body, calls[index].runs / entries, price)
+        gains[index] += _gain_from(_simple_arguments(code, index), body, calls[index].runs / entries, price)
     hot = [index for index, gain in gains.items() if gain > 0]
     loss_on_the_rest = -sum(gain for gain in gains.values() if gain <= 0)
     return list(calls) if len(calls) == 1 or loss_on_the_rest <= size + OWN_LINE_SIZE else hot
@@ -97,15 +97,12 @@ def _worth_inlining(code: Code, body: Sequence[Statement], places: Sequence[int]
 
 def _simple_arguments(code: Code, call: int) -> list[Statement]:
     """Of the LETs just before a call, those that set a variable to a constant or to another."""
-    lets = takewhile(
-        lambda each: each.kind == Kind.LET, reversed(code.statements[max(0, call - _MOST_ARGUMENTS) : call])
-    )
+    before = code.statements[max(0, call - _MOST_ARGUMENTS) : call]
+    lets = takewhile(lambda each: each.kind == Kind.LET, reversed(before))
     return [each for each in lets if all(part.kind == Kind.VARIABLE or is_literal(part) for part in each.node.args)]
 
 
-def _gain_from_arguments(
-    arguments: Sequence[Statement], body: Sequence[Statement], share: float, price: Price
-) -> float:
+def _gain_from(arguments: Sequence[Statement], body: Sequence[Statement], share: float, price: Price) -> float:
     """A copy can do without their LETs, and without the tests and branches that the constants rule out."""
     read = {symbol for each in body for symbol in symbols_in(each.node)}
     arguments = [each for each in arguments if each.node.args[0].symbol in read]

@@ -14,7 +14,7 @@ from tenliner.packer.profile import Key, Profile
 _SHORT_STRETCH, _IF_MISSED = 10, 0.3
 _MOST_TURNS = 16
 # What is HOT counts so many times over, and none of it less than this share of its usual statement.
-_IF_HOT, _LEAST_OF_HOT = 6, 0.5
+_IF_HOT, _LEAST_OF_HOT = 2, 0.25
 _TURNS_A_KEY = 2
 # How long these take depends on values, which no layout changes.
 _WORKERS = frozenset((Kind.PRINT, Kind.LPRINT, Kind.INPUT, Kind.DRAW, Kind.CIRCLE, Kind.DIM, Kind.BEEP, Kind.RANDOMIZE))

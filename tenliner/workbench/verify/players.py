@@ -36,7 +36,7 @@ def key_codes(keys: str) -> list[int]:
         if code := CODES.get(word) or KEY_CODES.get(word.upper().replace("BACKSPACE", "DELETE")):
             codes.append(code)
         elif word.upper() not in KEY_NAMES and not word.removesuffix("s").replace(".", "", 1).isdecimal():
-            raise TenlinerError(f"{word!r} is not a key that can be given to --verify")
+            raise TenlinerError(f"{word!r} is not a key that can be played in packing or verifying")
     return codes
 
 
