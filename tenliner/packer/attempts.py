@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tenliner.packer.candidates import Candidates, Recipe
-from tenliner.packer.effort import Meter
+from tenliner.packer.effort import LEAST_FOR_FITTING, Meter
 from tenliner.packer.ir import Code, size_of
 from tenliner.packer.options import Options
 from tenliner.packer.packed import Packed
@@ -17,6 +17,8 @@ _FOR_EACH_SPARE, _FACTOR = 7, 4
 _LEAST_WORTH, _MOST_WORTH = 60, 60_000
 # The share of the lines that can usually be filled, and a share that leaves more room than the layout can use.
 _FILLED, _ROOMY = 0.97, 0.85
+# With more than this share filled, speed can hardly be bought.
+_TIGHT = 0.88
 _NEAR_MISS = 60
 # One that starts out this much slower than the best will hardly catch up.
 _RIVAL = 1.05
@@ -46,7 +48,9 @@ class _Attempt:
         self._is_for_speed, self._meter, self._effort = not options.smallest, meter, options.effort
 
     def run(self) -> Packed:
-        if self._is_for_speed:
+        candidates = self._candidates
+        is_tight = size_of(candidates.forms[0].code) > _TIGHT * candidates.capacity
+        if self._is_for_speed and not (is_tight and self._effort.is_hasty):
             self._try_prices()
         if not self._candidates.fit:
             self._make_it_fit()
@@ -92,7 +96,8 @@ class _Attempt:
         candidates = self._candidates
         made = filter(None, [candidates.made(Recipe(form=form)) for form in range(len(candidates.forms))])
         shortest = sorted(made, key=lambda each: each.score)
-        if not candidates.fit and any(shortest[0].shortened.saved[name] for name in RESHAPING):
+        is_reshaped = any(shortest[0].shortened.saved[name] for name in RESHAPING)
+        if not candidates.fit and is_reshaped and not self._effort.is_hasty:
             shortest += filter(None, [candidates.made(replace(shortest[0].recipe, off=RESHAPING))])
             shortest.sort(key=lambda each: each.score)
         if not candidates.fit and shortest[0].shortened.saved[CUTTING.name]:
@@ -101,8 +106,8 @@ class _Attempt:
             if not candidates.fit:
                 candidate.search.sow_for_room()
                 # However many steps have gone on speed, fitting gets its share.
-                until = max(self._meter.spent + self._effort.steps / (4 * rank), self._meter.after(0.6))
-                candidate.search.climb(until, is_fitting_enough=True)
+                least = max(self._effort.steps / 4, LEAST_FOR_FITTING) / rank
+                candidate.search.climb(max(self._meter.spent + least, self._meter.after(0.6)), is_fitting_enough=True)
         nearest = candidates.ranked[0].search
         if 0 < nearest.best.breaks.left_over <= _NEAR_MISS:
             nearest.wander(self._meter.after(1), is_fitting_enough=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tenliner.basic.errors import ProgramError
 from tenliner.basic.tree import symbols_in
-from tenliner.packer.effort import Meter
+from tenliner.packer.effort import LEAST_FOR_FITTING, Meter
 from tenliner.packer.emit.letters import Letters
 from tenliner.packer.ir import Code, size_of, without_idle_marks
 from tenliner.packer.ir.code import Stages
@@ -14,7 +14,7 @@ from tenliner.packer.layout.search import HOPELESS, Search
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Options
 from tenliner.packer.packed import Packed
-from tenliner.packer.pipeline import INPUT, Pipeline, Shortened
+from tenliner.packer.pipeline import INPUT, PASSES, Pipeline, Shortened
 from tenliner.packer.settings import Settings
 from tenliner.packer.shortfall import DoesNotFit, no_room
 
@@ -23,6 +23,8 @@ _MOST_LAID_OUT_IN_VAIN = 500
 # How many characters all of the time is worth to the layout: next to nothing, or so many that length only breaks ties.
 _IF_SMALLEST, _IF_FASTEST = 0.2, 200_000
 _TRIES_AT_WRITING = 3
+# Joined statements would hide what each row costs.
+_LEAVING_ROWS_APART = ("folding", "dead-code", "padding", "idle-data")
 # In T-states. No room is spent on the last thousandths of a program that is over in a moment.
 _LEAST_TIME = 5e7
 
@@ -127,7 +129,8 @@ class Candidates:
                 return Packed(outcome.written.program, outcome.written.source_map, saved, stages, time=time)
             if not best.search.has_learnt:
                 break
-            best.search.climb(self._meter.spent + self._meter.effort.steps / 8, is_fitting_enough=True)
+            steps = max(self._meter.effort.steps / 8, 2 * LEAST_FOR_FITTING)
+            best.search.climb(self._meter.spent + steps, is_fitting_enough=True)
         return None
 
     def failure(self) -> DoesNotFit:
@@ -135,8 +138,7 @@ class Candidates:
         return self._failure(max(1, nearest.search.best.breaks.left_over), nearest.shortened.stages)
 
     def _failure(self, left_over: int, stages: Stages) -> DoesNotFit:
-        # Joined statements would hide what each row costs.
-        pipeline = Pipeline((*self._options.without, "arithmetic"), self._meter)
+        pipeline = Pipeline((*self._options.without, *(PASSES.keys() - _LEAVING_ROWS_APART)), self._meter)
         return no_room(pipeline.tidy(stages[INPUT], self._shortest).code, left_over, self._options.budget, stages)
 
 

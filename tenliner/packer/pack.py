@@ -59,7 +59,7 @@ def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, fi
     try:
         return _warned(pack(options), options, file)
     except DoesNotFit as error:
-        is_near = not options.unlistable and error.left_over <= error.cost_of_listing
+        is_near = not options.unlistable and not options.effort.is_hasty and error.left_over <= error.cost_of_listing
         if not is_near or not _fits(pack, replace(options, unlistable=True, smallest=True, effort=QUICK)):
             raise
         first, *notes = error.faults

@@ -94,7 +94,6 @@ RESHAPING = ("rolling", "outlining", "naming")
 SWITCHES = tuple(name for name, each in PASSES.items() if not each.is_needed)
 # The stages before the first pass and after the last.
 INPUT, OUTPUT = "input", "output"
-_MOST_ROUNDS, _ROUNDS_AFTER_TRADING = 8, 2
 
 
 class Shortened(NamedTuple):
@@ -114,15 +113,14 @@ class Pipeline:
 
     def tidy(self, code: Code, settings: Settings) -> Shortened:
         """With the passes that cost nothing, whatever the price."""
-        return self._rounds(
-            Shortened(code, {INPUT: code}, Counter()), replace(settings, keeps_speed=True), _MOST_ROUNDS
-        )
+        start = Shortened(code, {INPUT: code}, Counter())
+        return self._rounds(start, replace(settings, keeps_speed=True), self._meter.effort.rounds)
 
     def trade(self, so_far: Shortened, settings: Settings) -> Shortened:
         """With those that trade length against time, and those that spell strings."""
         result = self._run(so_far, _PRICED, settings)
         if result.code is not so_far.code:
-            result = self._rounds(result, settings, _ROUNDS_AFTER_TRADING)
+            result = self._rounds(result, settings, self._meter.effort.later_rounds)
         return self._run(result, (*_STRINGS, *_SLOWING), settings)
 
     def finish(self, so_far: Shortened, settings: Settings) -> Shortened:

@@ -14,6 +14,8 @@ TENLINER = str(Path(sys.executable).with_name("tenliner"))
 SOURCES = Path(__file__).parents[2] / "basic_src"
 # An installed package has its bytecode; a checkout must be allowed to write its own.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+# No folder can be made here, so every packing has to search.
+NO_CACHE = {"TENLINER_CACHE": __file__}
 
 
 @dataclass(frozen=True)

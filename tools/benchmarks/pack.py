@@ -1,15 +1,22 @@
-"""Whole-process `pack` of the shipped sources, three of which nearly fill EXTREME-256."""
+"""Whole-process `pack` at each effort, with no cache. Three of the sources nearly fill EXTREME-256."""
 
+import os
 import tempfile
 from pathlib import Path
 
-from tools.benchmarks.measuring import SOURCES, TENLINER, measure
+from tenliner.packer.effort import EFFORTS, MAX
+from tools.benchmarks.measuring import NO_CACHE, SOURCES, TENLINER, measure
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name in ("lander", "minesweeper", "minefield", "3d"):
-            print(f"{name:12}{measure([TENLINER, 'pack', SOURCES / f'{name}.ten', '-o', Path(folder, 'a.tap')])}")
+            command = [TENLINER, "pack", str(SOURCES / f"{name}.ten"), "-o", str(Path(folder, "a.tap"))]
+            for effort in EFFORTS.values():
+                runs = 1 if effort == MAX else 3
+                cost = measure([*command, "--effort", effort.name], runs, os.environ | NO_CACHE)
+                print(f"{name:12}{effort.name:7}{cost}", flush=True)
+            print(f"{name:12}cached {measure(command, 3, os.environ | {'TENLINER_CACHE': folder})}")
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
 """How the time of `pack` grows with programs of awkward shapes, each at three sizes."""
 
+import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
+
+from tools.benchmarks.measuring import NO_CACHE
 
 _GIVE_UP = 30
 
@@ -61,7 +64,7 @@ def _timed(rows: list[str], folder: Path) -> str:
     command = [sys.executable, "-m", "tenliner", "pack", str(source), "--category", "EXTREME-256"]
     start = time.perf_counter()
     try:
-        result = subprocess.run(command, capture_output=True, text=True, timeout=_GIVE_UP)
+        result = subprocess.run(command, capture_output=True, text=True, timeout=_GIVE_UP, env=os.environ | NO_CACHE)
     except subprocess.TimeoutExpired:
         return f"over {_GIVE_UP} s"
     outcome = "traceback" if "Traceback" in result.stderr else "refused" if result.returncode else "fits"

@@ -1,17 +1,20 @@
 """How much of six games `pack --verify` reaches with no keys given, and the whole process's time."""
 
+import os
 import re
 import subprocess
 import tempfile
 from pathlib import Path
 
-from tools.benchmarks.measuring import SOURCES, TENLINER, measure
+from tools.benchmarks.measuring import NO_CACHE, SOURCES, TENLINER, measure
 
 _OTHERS = SOURCES.parent / "tests" / "support" / "games"
 
 
 def main() -> None:
-    games = [SOURCES / f"{name}.ten" for name in ("minesweeper", "minefield", "3d")] + sorted(_OTHERS.glob("*.ten"))
+    os.environ |= NO_CACHE
+    games = [SOURCES / f"{name}.ten" for name in ("minesweeper", "minefield", "3d")]
+    games += [_OTHERS / f"{name}.ten" for name in ("canyon", "g2048", "miner")]
     with tempfile.TemporaryDirectory() as folder:
         for game in games:
             command = [TENLINER, "pack", str(game), "-o", f"{Path(folder, 'a.tap')}", "--verify"]

@@ -7,14 +7,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from tools.benchmarks.measuring import SOURCES, TENLINER, virtual_screen
+from tools.benchmarks.measuring import NO_CACHE, SOURCES, TENLINER, virtual_screen
 
 _SAVES = 5
 
 
 def _delays(source: Path, environment: dict[str, str]) -> list[float]:
     command = [TENLINER, "run", str(source), "--watch"]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, encoding="utf-8") as process:
+    with subprocess.Popen(command, env=environment | NO_CACHE, stderr=subprocess.PIPE, encoding="utf-8") as process:
 
         def wait_for_lengths() -> None:
             assert process.stderr

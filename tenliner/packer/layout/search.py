@@ -10,6 +10,7 @@ from itertools import chain, islice
 from tenliner.packer.effort import Meter
 from tenliner.packer.ir import Code
 from tenliner.packer.layout.moves import Move, Moves
+from tenliner.packer.layout.pieces import Role
 from tenliner.packer.layout.plans import Plan
 from tenliner.packer.layout.price import Price
 from tenliner.packer.layout.trials import Outcome, Trial, Trials
@@ -65,7 +66,8 @@ class Search:
     def _try(self, plan: Plan) -> Trial | None:
         if plan not in self._tried:
             trial = self._tried[plan] = self._trials.tried(plan, self._meter.effort.beam, self._price)
-            self._meter.spend_on_layout(len(trial.forms.pieces) if trial else 0)
+            pieces = trial.forms.pieces if trial else ()
+            self._meter.spend_on_layout(len(pieces), sum(piece.role == Role.POKED for piece in pieces))
             self._keep_if_better(trial)
         return self._tried[plan]
 
@@ -154,11 +156,14 @@ class Search:
         """The best that can be written. After a failure the search can go on, knowing more of the names' lengths."""
         beam = self._meter.effort.last_beam
         ranked = sorted(filter(None, self._tried.values()), key=lambda trial: trial.breaks.score)
-        self._keep_if_better(self._trials.tried(self.best.plan, beam, self._price))
+        if beam != self._meter.effort.beam:
+            self._keep_if_better(self._trials.tried(self.best.plan, beam, self._price))
         outcomes = [Outcome(self.best, self._price, None)]
         for trial in (self.best, *ranked[1 : 1 + _RUNNERS_UP]):
             best = outcomes[0]
             if trial.breaks.left_over or (best.written and best.trial.breaks.score <= trial.breaks.score):
+                break
+            if best.written and self._meter.effort.is_hasty:
                 break
             self._meter.spend_on_layout(3 * len(trial.forms.pieces))
             outcomes = [*(outcomes if trial is not self.best else ()), self._trials.written(trial, beam, self._price)]
