@@ -17,8 +17,6 @@ _FOR_EACH_SPARE, _FACTOR = 7, 4
 _LEAST_WORTH, _MOST_WORTH = 60, 60_000
 # The share of the lines that can usually be filled, and a share that leaves more room than the layout can use.
 _FILLED, _ROOMY = 0.97, 0.85
-# With more than this share filled, speed can hardly be bought.
-_TIGHT = 0.88
 _NEAR_MISS = 60
 # One that starts out this much slower than the best will hardly catch up.
 _RIVAL = 1.05
@@ -48,13 +46,11 @@ class _Attempt:
         self._is_for_speed, self._meter, self._effort = not options.smallest, meter, options.effort
 
     def run(self) -> Packed:
-        candidates = self._candidates
-        is_tight = size_of(candidates.forms[0].code) > _TIGHT * candidates.capacity
-        if self._is_for_speed and not (is_tight and self._effort.is_hasty):
+        if self._is_for_speed:
             self._try_prices()
         if not self._candidates.fit:
             self._make_it_fit()
-            if self._is_for_speed and self._candidates.fit:
+            if self._is_for_speed and self._candidates.fit and not self._candidates.ranked[0].recipe.worth:
                 self._candidates.turn_to_speed()
         if self._candidates.fit:
             self._improve()
@@ -73,10 +69,14 @@ class _Attempt:
         """Time is worth more while that is faster and leaves room, and otherwise less."""
         candidates = self._candidates
         worth = self._worth_for(candidates.forms[0].code)
+        if self._effort.is_hasty and size_of(candidates.forms[0].code) > _ROOMY * candidates.capacity:
+            # There is no second try if this does not fit.
+            worth = _LEAST_WORTH * _FACTOR
         low, high = 0.0, math.inf
         for _ in range(self._effort.prices):
             if candidate := candidates.made(Recipe(worth)):
                 candidate.search.sow(2)
+                candidate.search.sow_for_room()
                 candidate.search.climb(self._meter.after(0.06), is_fitting_enough=True)
             is_best = candidate and candidate.search.fits and candidate is candidates.ranked[0]
             is_roomy = candidate and is_best and candidate.search.least_fullness < _ROOMY
@@ -94,8 +94,10 @@ class _Attempt:
     def _make_it_fit(self) -> None:
         """With all that can be saved."""
         candidates = self._candidates
-        made = filter(None, [candidates.made(Recipe(form=form)) for form in range(len(candidates.forms))])
-        shortest = sorted(made, key=lambda each: each.score)
+        shortest = candidates.ranked if self._effort.is_hasty else []
+        if not shortest:
+            made = filter(None, [candidates.made(Recipe(form=form)) for form in range(len(candidates.forms))])
+            shortest = sorted(made, key=lambda each: each.score)
         is_reshaped = any(shortest[0].shortened.saved[name] for name in RESHAPING)
         if not candidates.fit and is_reshaped and not self._effort.is_hasty:
             shortest += filter(None, [candidates.made(replace(shortest[0].recipe, off=RESHAPING))])

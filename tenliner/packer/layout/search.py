@@ -20,6 +20,7 @@ HOPELESS = 1.2
 # What a line's worth of characters that find no room is taken to cost at first, as a share of the price.
 _OVERFLOWING = 0.2
 _REPAIRS = 3
+_WIDE_BEAM = 50
 _RUNNERS_UP = 3
 # A plan is taken if it is no worse than the one that was current so many tries before.
 _MEMORY = 12
@@ -33,6 +34,7 @@ class Search:
         self._trials, self._meter, self._is_for_speed = Trials(code, price), meter, is_for_speed
         self._moves, self._price = Moves(self._trials), price
         self._tried: dict[Plan, Trial | None] = {}
+        self._widened: set[Plan] = set()
         self._made: set[Hashable] = set()
         self._best: Trial | None = None
         self._try(self._moves.plain)
@@ -110,7 +112,11 @@ class Search:
 
     def sow_for_room(self) -> None:
         for plan in self._moves.seeds_for_room() if not self.fits and self.best.fullness < HOPELESS else ():
-            self._try(plan)
+            # It is the likeliest to fit, so a narrow beam must not miss that.
+            if (trial := self._try(plan)) and not self.fits and trial.fullness < 1 and plan not in self._widened:
+                self._widened.add(plan)
+                self._meter.spend_on_layout(2 * len(trial.forms.pieces))
+                self._keep_if_better(self._trials.tried(plan, _WIDE_BEAM, self._price))
 
     def climb(self, until: float, is_fitting_enough: bool = False) -> None:
         """Until no move helps, or the meter shows so many steps."""

@@ -47,10 +47,12 @@ def _with_waiting_cut(code: Code, runs: dict[int, float]) -> dict[int, float]:
     measured = code.with_statements(each.running(runs.get(at, 0)) for at, each in enumerate(code.statements))
     traffic = measured.ask(Traffic)
     cut = dict(runs)
-    for top, bottom, statements in polling_loops(code):
+    for top, bottom, own, called in polling_loops(code):
         idle = cut[top] - _TURNS_A_KEY * max(runs[top] - traffic.jumps(bottom), 1)
         if idle > 0:
-            cut |= {at: cut[at] - idle * min(1, cut[at] / cut[top]) for at in statements & runs.keys()}
+            share = idle / cut[top]
+            cut |= {at: cut[at] - min(idle, share * cut[at]) for at in called & runs.keys()}
+            cut |= {at: cut[at] * (1 - share) for at in own}
     return cut
 
 
