@@ -162,10 +162,12 @@ class Moves:
             yield Move(("front", run), self._without_front(plan, run))
         demotable = [name for name in self._cheapest_spots(forms.demotable) if name not in plan.promoted | plan.poked]
         if self._trials.may_poke:
-            yield from (Move(("demote", name), self._demoting(plan, {name})) for name in demotable)
             unpoked = [name for name in demotable if name not in plan.demoted]
+            yield from (Move(("demote", name), self._demoting(plan, {name})) for name in unpoked)
             for count in range(2, len(unpoked) + 1):
                 yield Move(("demote", count), self._demoting(plan, set(unpoked[:count])))
+            spots = (name for name in demotable if name in plan.demoted)
+            yield from (Move(("demote", name), self._demoting(plan, {name})) for name in spots)
         for name in (*forms.promotable, *sorted(plan.promoted, key=str)):
             yield Move(("promote", name), replace(plan, promoted=plan.promoted ^ {name}))
         yield from self._shifting(trial)
