@@ -64,6 +64,8 @@ def command(
 ) -> None:
     """Pack readable source, or any BASIC, into ten lines.
 
+    The layout is made fast for a game that the packer plays by itself, or for the one in --keys or --keys-from.
+
     \b
     Example:
       tenliner pack game.ten --category PUR-120 -o game.tap --verify

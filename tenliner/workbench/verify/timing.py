@@ -35,6 +35,7 @@ class Play:
     ) -> None:
         self._document, self._seconds, self._checkpoint = document, seconds, checkpoint
         self._moves: list[Move] = []
+        self._is_the_authors = bool(keys)
         self._setting_up, self._is_setting_up, self._has_read = 0.0, False, False
         games = self._games = Games(document, seconds, self._accept)
         games.follow(key_codes(keys), lambda: games.spent > _MOST_FOR_THE_AUTHOR * seconds)
@@ -71,11 +72,14 @@ class Play:
     def _weights(self) -> list[float]:
         """A loop that only waits for the right key runs the same statements move after move, and so counts for less.
 
-        So does setting up, which the search does again and again.
+        So does setting up, which the search does again and again. The author's game counts as it is.
         """
         kinds = [frozenset(move.step.statements) for move in self._moves]
         alike = Counter(kinds)
-        return [min(1, (_FREE_REPEATS / alike[kind]) ** 0.8) for kind in kinds]
+        return [
+            1 if self._is_the_authors and move.is_scripted else min(1, (_FREE_REPEATS / alike[kind]) ** 0.8)
+            for move, kind in zip(self._moves, kinds, strict=True)
+        ]
 
     def profile(self) -> Profile:
         ran: defaultdict[Position, float] = defaultdict(float)
