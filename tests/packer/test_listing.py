@@ -34,7 +34,7 @@ def test_what_generate_writes_is_readable(name):
         (Path(basic_src.__file__).with_name("starter.ten"), "PUR-80"),
         (Path(basic_src.__file__).with_name("lander.ten"), "PUR-80"),
         (GAMES / "canyon.ten", "PUR-80"),
-        (GAMES / "g2048.ten", "PUR-120"),
+        (GAMES / "lamps.ten", "PUR-80"),
         (GAMES / "miner.ten", "EXTREME-256"),
     ],
     ids=lambda value: getattr(value, "name", ""),
@@ -80,7 +80,7 @@ def test_even_an_unlistable_program_has_no_byte_14_in_a_string():
     assert "CHR$ 14" in tenliner.listing(program)
 
 
-@pytest.mark.parametrize(("rows", "is_only_listing"), [(75, True), (200, False)])
+@pytest.mark.parametrize(("rows", "is_only_listing"), [(75, True), (160, False)])
 def test_a_refusal_says_if_only_an_unreadable_listing_would_fit(real_cli, rows, is_only_listing):
     cli = real_cli
     Path("a.ten").write_text("".join(f'PRINT AT {row % 3 + 15}, {row % 15 + 15}; "{row}";\n' for row in range(rows)))

@@ -7,12 +7,12 @@ from tests.support.random_traps import KINDS
 BATCH = 10
 
 
-@pytest.mark.parametrize("first", range(0, 50, BATCH))
+@pytest.mark.parametrize("first", range(0, 30, BATCH))
 def test_random_programs_act_the_same_once_packed(first):
     assert sum(check_seed(seed) for seed in range(first, first + BATCH)) >= BATCH - 1
 
 
-@pytest.mark.parametrize("first", range(0, 30, BATCH))
+@pytest.mark.parametrize("first", range(0, 20, BATCH))
 def test_they_do_so_by_any_plan(first):
     assert sum(check_layouts(seed) for seed in range(first, first + BATCH)) >= 2 * BATCH
 

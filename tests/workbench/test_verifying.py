@@ -21,8 +21,8 @@ def compare(text, old, new, **options):
 
 
 @pytest.mark.parametrize("game", GAMES, ids=lambda game: game.stem)
-def test_it_reaches_most_of_a_game_by_itself(cli, game):
-    result = cli("pack", game, "-o", "a.tap", "--verify")
+def test_it_reaches_most_of_a_game_by_itself(real_cli, game):
+    result = real_cli("pack", game, "-o", "a.tap", "--verify")
     reached, statements = map(int, re.search(r"reached (\d+) of (\d+) statements", result.stderr).groups())
     assert 0.85 * statements <= reached <= statements
 

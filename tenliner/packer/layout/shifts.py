@@ -54,9 +54,6 @@ class Shifts:
     def are_apart(self, shift: Shift, others: tuple[Shift, ...]) -> bool:
         """Two LETs that have to do with each other could change places without either passing the other's own."""
         node, effects = self._flow.nodes[shift[0]], self._effects
-        for other in (self._flow.nodes[index] for index, _ in others):
-            if effects.writes(other) & (effects.reads(node) | effects.writes(node)) or effects.writes(
-                node
-            ) & effects.reads(other):
-                return False
-        return True
+        written, read = effects.writes(node), effects.reads(node)
+        lets = (self._flow.nodes[index] for index, _ in others)
+        return not any(effects.writes(other) & (read | written) or written & effects.reads(other) for other in lets)

@@ -1,5 +1,6 @@
 """`pack --dump-ir [PASS]`"""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,7 @@ def pack(cli):
 
 def with_notes(result):
     parts = (row.partition(" # ") for row in result.stdout.splitlines())
-    return [(code.strip(), note.strip()) for code, _, note in parts]
+    return [(code.strip(), re.sub(r"x[\d.]+$", "", note).strip()) for code, _, note in parts]
 
 
 def code(result):
@@ -95,6 +96,10 @@ def test_a_note_names_each_row_that_a_statement_comes_from(pack):
         ("BEEP .1,x+1", "4, 3"),
         ('PRINT "a"\'x', "5, 7"),
     ]
+
+
+def test_a_note_tells_how_often_a_statement_runs(pack):
+    assert "# 2 x40\n" in pack("--dump-ir", "input", text="FOR i=1 TO 40\nPLOT i,i\nNEXT i").stdout
 
 
 def test_a_note_marks_hot_code_and_names_another_file(pack):

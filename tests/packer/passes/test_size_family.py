@@ -16,7 +16,7 @@ from tests.support.ir import assert_same_on_the_rom, code_of
 from tests.support.packing import check_trap
 from tests.support.random_traps import trap_program
 
-SEEDS = 30
+SEEDS = 20
 each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 
 

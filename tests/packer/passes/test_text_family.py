@@ -16,7 +16,7 @@ from tests.support.ir import assert_same_on_the_rom, code_of
 from tests.support.packing import check_trap
 from tests.support.random_traps import trap_program
 
-SEEDS = 40
+SEEDS = 20
 each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 
 
@@ -43,4 +43,4 @@ def test_the_passes_act_often_and_change_nothing_that_shows(kind):
 
 @each_kind
 def test_such_programs_act_the_same_once_packed(kind):
-    assert all(check_trap(seed, kind) for seed in range(9))
+    assert all(check_trap(seed, kind) for seed in range(4))

@@ -1,0 +1,50 @@
+"""Our own programs must get no longer and no slower. When one gets better, lower its figures here."""
+
+from pathlib import Path
+
+import pytest
+
+import basic_src
+import tenliner
+from tenliner.packer.effort import QUICK
+from tenliner.packer.options import Options
+from tenliner.workbench.load import open_file
+from tenliner.workbench.pack import named_category, pack
+from tools.timing import seconds_for
+
+OURS, OTHERS = Path(basic_src.FOLDER), Path(__file__).parents[1] / "support" / "games"
+STEERING = "SPACE o o p p SPACE p o SPACE SPACE o p " * 3
+
+
+def packed(path, **options):
+    document = open_file(str(path))
+    return document, pack(document, Options(named_category(document).limit, is_cached=True, **options))
+
+
+@pytest.mark.parametrize(
+    ("name", "characters"),
+    [("starter", 375), ("lander", 455), ("minesweeper", 2501), ("minefield", 2382), ("3d", 2394)],
+)
+def test_the_shortest_form_is_no_longer(name, characters):
+    _, result = packed(OURS / f"{name}.ten", smallest=True, effort=QUICK)
+    assert sum(line.length for line in tenliner.lint(result.program).lines) <= characters
+
+
+@pytest.mark.parametrize(
+    ("name", "seconds"), [("starter", 4.9), ("lander", 8.2), ("minesweeper", 17.7), ("minefield", 14.7), ("3d", 55.7)]
+)
+def test_a_game_takes_no_more_time(name, seconds):
+    document, result = packed(OURS / f"{name}.ten")
+    assert seconds_for(document, result, document.source.facts.get("keys", STEERING))[1] <= seconds
+
+
+@pytest.mark.parametrize(("name", "speed"), [("canyon", 1.02), ("lamps", 1.2), ("miner", 1.15)])
+def test_a_natural_game_is_faster_than_unpacked_on_keys_that_the_packer_has_not_seen(name, speed):
+    before, after = seconds_for(*packed(OTHERS / f"{name}.ten"), (OTHERS / f"{name}.keys").read_text())
+    assert before / after >= speed
+
+
+@pytest.mark.parametrize("name", ["canyon_cut", "g2048_cut", "miner_draft"])
+def test_a_near_miss_fits(name):
+    document, result = packed(OTHERS / "drafts" / f"{name}.ten", smallest=True)
+    assert tenliner.lint(result.program, named_category(document).name).ok

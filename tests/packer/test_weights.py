@@ -1,0 +1,67 @@
+"""How often each statement is taken to run, and which way each condition goes."""
+
+import pytest
+
+from tenliner.packer.analysis import Traffic
+from tenliner.packer.analysis.polling import polling_loops
+from tenliner.packer.prepare.weights import weighed
+from tenliner.workbench.verify.timing import Play
+from tests.support.ir import code_of, index_of, read, rows
+from tests.support.packing import opened
+
+GAME = """
+FOR turn = 1 TO 20
+  x = x + (INKEY$ = "p")
+  PRINT AT 0, 0; x
+NEXT turn
+"""
+
+
+def runs(code, row):
+    return code.statements[index_of(code, row)].runs
+
+
+def test_a_statement_weighs_what_it_has_been_seen_to_run():
+    code = code_of("FOR i=1 TO 30\nIF i>20 THEN PLOT i,1\nNEXT i\nCLS", played=True)
+    assert [runs(code, row) for row in ("NEXT i", "PLOT i,1", "CLS")] == [30, 10, 1]
+    traffic = code.ask(Traffic)
+    assert traffic.holds(index_of(code, "unless i>20 GO TO .block0")) == pytest.approx(1 / 3)
+    assert traffic.jumps(index_of(code, "NEXT i")) == 29
+
+
+def test_a_branch_that_never_ran_is_rare_but_not_free():
+    code = code_of("FOR i=1 TO 30\nIF i>40 THEN PLOT i,1\nNEXT i", played=True)
+    assert 0 < runs(code, "PLOT i,1") < 1
+
+
+def test_hot_code_counts_twice():
+    code = code_of("FOR i=1 TO 30\nHOT\nPLOT i,1\nEND HOT\nPLOT i,2\nNEXT i", played=True)
+    assert runs(code, "PLOT i,1") == 2 * runs(code, "PLOT i,2") == 60
+
+
+@pytest.mark.parametrize(
+    "title",
+    ['REPEAT: k$ = INKEY$: PAUSE 1: UNTIL k$ = "s"', 'REPEAT: BORDER RND * 7: PAUSE 1: UNTIL INKEY$ = "s"'],
+)
+def test_the_game_outweighs_a_title_that_has_long_waited_for_its_key(title):
+    text = f"x = 0\n{title}{GAME}"
+    profile = Play(opened(text), "z " * 60 + "s " + "p " * 30, 5).profile()
+    code = weighed(read(text), profile)
+    assert max(profile.counts.values()) > 50
+    assert runs(code, "PAUSE 1") == pytest.approx(2)
+    assert runs(code, "NEXT turn") == 20
+
+
+@pytest.mark.parametrize(
+    ("text", "tops"),
+    [
+        ('WHILE INKEY$ = "": END WHILE', ['unless INKEY$="" GO TO .block1']),
+        ("REPEAT: look: UNTIL k\nEND\nSUB look\nk = PEEK 23560: POKE 23560, 0\nEND SUB", ["GO SUB sub look"]),
+        ('x = 0: REPEAT: x = x + (INKEY$ = "p"): PLOT x, 0: UNTIL RND > .9', []),
+        ('DO: k$ = INKEY$: IF k$ = "p" THEN CLS\nLOOP UNTIL k$ = "q"', []),
+        ("REPEAT: x = RND: UNTIL x > .9", []),
+    ],
+)
+def test_which_loops_only_wait(text, tops):
+    code = code_of(text)
+    assert [rows(code)[loop.top] for loop in polling_loops(code)] == tops
