@@ -54,7 +54,6 @@ _ROUND = (
     Pass("algebra", "shortens expressions", judged(shorten_expressions)),
     _ARITHMETIC,
     *size.FREE,
-    *speed.FREE,
     *text.FREE,
 )
 _PRICED = (_TEMPORARIES, _INLINING, *speed.PRICED, *size.PRICED, _ARITHMETIC, *text.PRICED)

@@ -15,6 +15,7 @@ from tenliner.packer.ir.building import make
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.dump import dump
 from tenliner.packer.ir.marks import without_idle_marks
+from tenliner.packer.layout.price import Price, time_of
 from tenliner.packer.prepare.weights import weighed
 from tenliner.packer.profile import Profile
 from tenliner.packer.unpacked import write_unpacked
@@ -53,6 +54,11 @@ def code_of(text, keep=(), saved=False, played=False):
     if block(text)[0].isdigit() and any(each.is_computed for each in code.statements):
         code = pin_lines(code, line_numbers(text))
     return without_idle_marks(with_bulky_strings(keep_names(code, keep)))
+
+
+def price_for(code, widths, worth):
+    """`worth` is how many characters the whole of the code's time is worth: at 1,000, ten buy 1%."""
+    return Price(widths, worth / max(time_of(code), 1))
 
 
 def printed(code):

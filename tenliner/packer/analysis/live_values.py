@@ -17,11 +17,21 @@ class Liveness:
         uses = [self._bits.of(effects.reads(node)) for node in self._flow.nodes]
         kills = [self._bits.of(effects.replaces(node)) for node in self._flow.nodes]
         self._live = self._flow.live(uses, kills)
+        self._unset = self._flow.unset(self._live)
         numbers = [symbol for symbol in code.symbols if symbol.space == Space.VARIABLE and not symbol.is_string]
         self._numbers = self._bits.of(numbers)
         self._always = self._bits.of(code.kept) & self._numbers
 
+    def is_live(self, symbol: Symbol, index: int) -> bool:
+        """Just before this statement."""
+        return bool(self._live[index] & self._bits.of((symbol,)))
+
+    def may_be_unset(self, symbol: Symbol) -> bool:
+        """Whether anything may read it before it has been made."""
+        return bool(self._unset & self._bits.of((symbol,)))
+
     def before(self, index: int, symbol: Symbol) -> bool:
+        """Its value, or the limit and step of its FOR."""
         return bool(self._live[index] & self._bits.of((symbol, symbol.loop())))
 
     def after(self, index: int, symbol: Symbol) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tenliner.basic.tree import Kind, Node, Symbol
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.lifetimes import Lifetimes
+from tenliner.packer.analysis.live_values import Liveness
 from tenliner.packer.ir import Code
 from tenliner.packer.ir.constants import ONE
 
@@ -37,11 +37,11 @@ def exits(flow: Flow, inside: range) -> list[int]:
 
 def is_idle(code: Code, inside: range) -> bool:
     """Whether a loop leaves nothing behind but the time that it took."""
-    flow, lifetimes = code.ask(Flow), code.ask(Lifetimes)
+    flow, liveness = code.ask(Flow), code.ask(Liveness)
     beyond = exits(flow, inside)
     for node in flow.nodes[inside.start : inside.stop]:
         if node.kind == Kind.LET and node.args[0].kind == Kind.VARIABLE:
-            if any(lifetimes.is_live(node.args[0].symbol, index) for index in beyond):
+            if any(liveness.is_live(node.args[0].symbol, index) for index in beyond):
                 return False
         elif node.kind not in _STEERING:
             return False

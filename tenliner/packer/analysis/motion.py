@@ -5,7 +5,7 @@ from collections.abc import Collection
 from tenliner.basic.tree import COMPARISONS, SUMS, Kind, Node, Symbol, kinds_in, symbols_in
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.flow import Flow
-from tenliner.packer.analysis.lifetimes import Lifetimes
+from tenliner.packer.analysis.live_values import Liveness
 from tenliner.packer.analysis.loop_ranges import LoopRanges
 from tenliner.packer.ir import CHANGING, Code, spoils_stack
 from tenliner.packer.ir.constants import value, whole_within
@@ -113,7 +113,7 @@ class Safety:
         return False
 
     def _exists(self, symbol: Symbol, index: int) -> bool:
-        return not self._code.ask(Lifetimes).may_be_unset(symbol) or symbol in self._code.ask(Flow).assigned[index]
+        return not self._code.ask(Liveness).may_be_unset(symbol) or symbol in self._code.ask(Flow).assigned[index]
 
     def _are_within(self, nodes: tuple[Node, ...], domains: list[tuple[int, int]], index: int) -> bool:
         ranges = (self._code.ask(LoopRanges).of(node, index) for node in nodes)

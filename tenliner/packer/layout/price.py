@@ -39,8 +39,3 @@ def time_of(code: Code) -> float:
 def time_in_functions(code: Code) -> float:
     calls = code.ask(function_calls)
     return sum(calls[each.node.symbol] * expression_time(each.node.args[-1]) for each in code.functions)
-
-
-def price_for(code: Code, widths: Widths, worth: float) -> Price:
-    """`worth` is how many characters the whole of the code's time is worth: at 1,000, ten buy 1%."""
-    return Price(widths, worth / max(time_of(code), 1))

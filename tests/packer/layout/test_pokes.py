@@ -7,13 +7,12 @@ import pytest
 import tenliner
 from tenliner.basic.tree import Kind
 from tenliner.packer.layout.plans import first_plan
-from tenliner.packer.layout.price import price_for
 from tenliner.packer.layout.shifts import Shifts
 from tenliner.packer.layout.trials import Trials
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Budget
 from tenliner.workbench.verify import verify
-from tests.support.ir import code_of, index_of
+from tests.support.ir import code_of, index_of, price_for
 from tests.support.packing import opened
 
 TWO_TESTS = "IF i>1 THEN PLOT {},0\nIF i>2 THEN PLOT i,1"

@@ -18,12 +18,11 @@ import pytest
 
 from tenliner import ProgramError
 from tenliner.packer.ir.marks import without_idle_marks
-from tenliner.packer.layout.price import price_for
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Budget
 from tenliner.packer.pipeline import PASSES
 from tenliner.packer.settings import Settings
-from tests.support.ir import assert_same_on_the_rom, code_of, printed
+from tests.support.ir import assert_same_on_the_rom, code_of, price_for, printed
 
 FILES = sorted((Path(__file__).parent / "cases").glob("*.txt"))
 CASE = re.compile(

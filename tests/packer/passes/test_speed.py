@@ -5,14 +5,14 @@ import random
 import pytest
 
 from tenliner.packer.ir.marks import without_idle_marks
-from tenliner.packer.layout.price import Price, price_for
+from tenliner.packer.layout.price import Price
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Budget
 from tenliner.packer.pipeline import PASSES
 from tenliner.packer.settings import Settings
 from tenliner.workbench.run import Run
 from tests.support import random_hot_code as hot
-from tests.support.ir import assert_same_on_the_rom, code_of
+from tests.support.ir import assert_same_on_the_rom, code_of, price_for
 from tests.support.packing import check_trap, opened
 from tests.support.random_traps import WRONG, trap_program
 

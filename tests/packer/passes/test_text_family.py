@@ -6,13 +6,12 @@ from collections import Counter
 import pytest
 
 from tenliner.packer.ir.marks import without_idle_marks
-from tenliner.packer.layout.price import price_for
 from tenliner.packer.layout.widths import Widths
 from tenliner.packer.options import Budget
 from tenliner.packer.pipeline import PASSES
 from tenliner.packer.settings import Settings
 from tests.support.families.text import KINDS, PASSES_BY_KIND
-from tests.support.ir import assert_same_on_the_rom, code_of
+from tests.support.ir import assert_same_on_the_rom, code_of, price_for
 from tests.support.packing import check_trap
 from tests.support.random_traps import trap_program
 

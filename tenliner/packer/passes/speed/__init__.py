@@ -14,8 +14,6 @@ from tenliner.packer.passes.speed.threading import thread_jumps
 from tenliner.packer.passes.speed.unrolling import unroll_loops
 from tenliner.packer.settings import Pass, priced
 
-# Never longer and never slower. They go round with the other free passes.
-FREE: tuple[Pass, ...] = ()
 # These act where the price says that it pays, and run once for each price that is tried.
 PRICED: tuple[Pass, ...] = (
     Pass("expansion", "puts a function's body in place of a hot call", priced(expand_calls)),

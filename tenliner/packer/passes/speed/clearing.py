@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tenliner.basic.tree import Kind, Node
 from tenliner.packer.analysis import Effects, Flow
-from tenliner.packer.analysis.lifetimes import Lifetimes
+from tenliner.packer.analysis.live_values import Liveness
 from tenliner.packer.analysis.loops import Loop, counted_loops
 from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.cost.times import EARLIER_VARIABLE
@@ -49,7 +49,7 @@ def _around(code: Code, index: int) -> list[Loop]:
 
 def _stands_alone(code: Code, loop: Loop) -> bool:
     flow = code.ask(Flow)
-    return loop.last not in flow.skips.values() and not code.ask(Lifetimes).is_live(loop.counter.symbol, loop.last + 1)
+    return loop.last not in flow.skips.values() and not code.ask(Liveness).is_live(loop.counter.symbol, loop.last + 1)
 
 
 def _as_dim(code: Code, index: int, loops: Sequence[Loop]) -> Node | None:

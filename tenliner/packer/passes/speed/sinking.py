@@ -2,7 +2,7 @@
 
 from tenliner.basic.tree import Kind, Node
 from tenliner.packer.analysis import Effects, Flow, Traffic
-from tenliner.packer.analysis.lifetimes import Lifetimes
+from tenliner.packer.analysis.live_values import Liveness
 from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.ir import Code, Statement, spoils_stack
 from tenliner.packer.ir.copying import substituted
@@ -54,7 +54,7 @@ def _test_without(code: Code, index: int, test: Node, passed: list[Node]) -> Nod
     if any(symbol in effects.reads(each) or needed & effects.writes(each) for each in passed):
         return None
     uses = [part for part in test.walk() if part.symbol == symbol]
-    if any(len(part.args) > 1 for part in uses) or code.ask(Lifetimes).is_live(symbol, flow.marks[test.args[1].label]):
+    if any(len(part.args) > 1 for part in uses) or code.ask(Liveness).is_live(symbol, flow.marks[test.args[1].label]):
         return None
     # If it fails, it must still do so before anything else happens.
     fails_in_time = uses and all(map(effects.is_pure, (test, *passed)))

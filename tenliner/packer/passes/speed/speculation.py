@@ -2,7 +2,7 @@
 
 from tenliner.basic.tree import Kind
 from tenliner.packer.analysis import Effects, Flow, opposite
-from tenliner.packer.analysis.lifetimes import Lifetimes
+from tenliner.packer.analysis.live_values import Liveness
 from tenliner.packer.analysis.motion import Safety
 from tenliner.packer.ir import Code, spoils_stack, unless
 from tenliner.packer.layout.price import Price
@@ -38,9 +38,9 @@ def speculate(code: Code, price: Price) -> Code:
 
 
 def _may_run_anyway(code: Code, test: int, lets: range, other: range) -> bool:
-    flow, effects, lifetimes = code.ask(Flow), code.ask(Effects), code.ask(Lifetimes)
+    flow, effects, liveness = code.ask(Flow), code.ask(Effects), code.ask(Liveness)
     nodes = flow.nodes[lets.start : lets.stop]
     tested, written = effects.reads(flow.nodes[test]), [node.args[0].symbol for node in nodes]
     if not all(code.ask(Safety).is_quiet(node, test, written[:count]) for count, node in enumerate(nodes)):
         return False
-    return not any(symbol in tested or lifetimes.is_live(symbol, other.start) for symbol in written)
+    return not any(symbol in tested or liveness.is_live(symbol, other.start) for symbol in written)

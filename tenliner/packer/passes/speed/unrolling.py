@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tenliner.basic.tree import SUMS, Kind, Node, Purpose, symbols_in
 from tenliner.packer.analysis import Effects, Flow
-from tenliner.packer.analysis.lifetimes import Lifetimes
+from tenliner.packer.analysis.live_values import Liveness
 from tenliner.packer.analysis.loop_ranges import SMALL, LoopRanges
 from tenliner.packer.analysis.loops import Loop, counted_loops, exits, footprint, is_idle
 from tenliner.packer.analysis.motion import Safety
@@ -102,7 +102,7 @@ class _Unroller:
     def _whole(self, base: Node, turns: range) -> list[Statement]:
         # FOR i=1 TO 2: PRINT i: NEXT i → PRINT 1: PRINT 2
         statements = [each for turn in turns for each in self._turn(_plus(base, turn), 1 / len(turns))]
-        if self._code.ask(Lifetimes).is_live(self._loop.counter.symbol, self._loop.last + 1):
+        if self._code.ask(Liveness).is_live(self._loop.counter.symbol, self._loop.last + 1):
             statements.append(self._setting(_plus(base, turns[-1] + turns.step), self._head.runs))
         return statements
 
@@ -137,9 +137,9 @@ class _Unroller:
     def _is_counter_seen(self) -> bool:
         """Whether the variable itself may be read during a turn, or after one is broken off."""
         code, loop, symbol = self._code, self._loop, self._loop.counter.symbol
-        flow, lifetimes = code.ask(Flow), code.ask(Lifetimes)
+        flow, liveness = code.ask(Flow), code.ask(Liveness)
         calls = [index for index in loop.body if index in flow.callees]
         if symbol in code.ask(Effects).shared or symbol in footprint(code, calls).reads:
             return True
         onward = [to for index in loop.body for to in flow.onward(index) if flow.nodes[index].kind == Kind.RETURN]
-        return any(lifetimes.is_live(symbol, to) for to in (*exits(flow, loop.body), *onward) if to != loop.last)
+        return any(liveness.is_live(symbol, to) for to in (*exits(flow, loop.body), *onward) if to != loop.last)
