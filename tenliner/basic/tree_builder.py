@@ -17,7 +17,7 @@ def nodes_among(children: _Children) -> tuple[Node, ...]:
     return tuple([child for child in children if isinstance(child, Node)])
 
 
-def _expect(node: Node, is_string: bool, context: str = "") -> Node:
+def expect(node: Node, is_string: bool, context: str = "") -> Node:
     if node.is_string != is_string:
         wanted, found, fix = ("string", "number", "STR$") if is_string else ("number", "string", "VAL")
         message = f"{context} needs a {wanted}, not a {found}" if context else f"expected a {wanted}, not a {found}"
@@ -49,7 +49,7 @@ class TreeBuilder(Transformer[Token, Any]):
 
     def let(self, children: _Children) -> Node:
         target, value = nodes_among(children)
-        _expect(value, target.is_string, target_symbol(target).name)
+        expect(value, target.is_string, target_symbol(target).name)
         keyword = children[0]
         return Node(Kind.LET, (target, value), at=keyword.value.start if isinstance(keyword, Token) else target.at)
 
@@ -63,7 +63,7 @@ class TreeBuilder(Transformer[Token, Any]):
         name = self._name(children[1], "a function")
         names = [child for child in children[2:-1] if child.type == "NAME"]
         parameters = [self._variable(token, "a parameter") for token in names]
-        body = _expect(children[-1], name.endswith("$"), f"FN {name}")
+        body = expect(children[-1], name.endswith("$"), f"FN {name}")
         return Node(Kind.DEF_FN, (*parameters, body), Symbol(name, Space.FUNCTION), at=children[0].value.start)
 
     def remark(self, children: _Children) -> Node:
@@ -83,7 +83,7 @@ class TreeBuilder(Transformer[Token, Any]):
         return Node(Kind.PROMPT, (item,), at=item.at) if is_assignable(item) else item
 
     def input_line(self, children: _Children) -> Node:
-        _expect(children[1], True, "INPUT LINE")
+        expect(children[1], True, "INPUT LINE")
         return self.command(children)
 
     def tape(self, children: _Children) -> Node:
@@ -100,10 +100,10 @@ class TreeBuilder(Transformer[Token, Any]):
         return self.command([children[0], array])
 
     def number(self, children: _Children) -> Node:
-        return _expect(children[0], False)
+        return expect(children[0], False)
 
     def string(self, children: _Children) -> Node:
-        return _expect(children[0], True)
+        return expect(children[0], True)
 
     def counter(self, children: _Children) -> Node:
         node = self._variable(children[0], "a FOR variable")
@@ -116,18 +116,18 @@ class TreeBuilder(Transformer[Token, Any]):
         sign = token.value.text
         operator = Kind(sign)
         if operator == Kind.ADD or operator in COMPARISONS:
-            _expect(right, left.is_string, f"this side of {sign}")
+            expect(right, left.is_string, f"this side of {sign}")
         else:
             if operator != Kind.AND:
-                _expect(left, False, sign)
-            _expect(right, False, f"the right side of {sign}")
+                expect(left, False, sign)
+            expect(right, False, f"the right side of {sign}")
         return Node(operator, (left, right), at=left.at)
 
     def function(self, children: _Children) -> Node:
         keyword, operand = children[0].value, children[-1]
         kind = Kind(keyword.text)
         if kind != Kind.USR:
-            _expect(operand, kind in _TAKES_A_STRING, keyword.text)
+            expect(operand, kind in _TAKES_A_STRING, keyword.text)
         return Node(Kind.NEGATE if kind == Kind.SUBTRACT else kind, (operand,), at=keyword.start)
 
     def plus(self, children: _Children) -> Node:

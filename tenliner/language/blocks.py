@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, Place, closest
 from tenliner.basic.parser import MAX_NESTING
-from tenliner.language.syntax import CLOSERS, Arm, Block, Clause, Word
+from tenliner.language.syntax import CLOSERS, ROUTINES, Arm, Block, Clause, Word
 
-_OPENERS = {closer: opener for opener, closer in CLOSERS.items()} | {Word.ELSE: Word.IF}
+_OPENERS = {closer: opener for opener, closer in CLOSERS.items()} | {Word.ELSE: Word.IF, Word.CASE: Word.SELECT}
+_FURTHER_ARMS = (Word.ELSE, Word.CASE)
 _FIRST_WORDS = {word.value: opener.value for word, opener in _OPENERS.items()} | {"ELSE IF": "IF", "NEXT": "FOR"}
 _SPELLINGS = {words.replace(" ", ""): words for words in (*_FIRST_WORDS, *_FIRST_WORDS.values())}
 # As other BASICs have them.
@@ -33,7 +34,7 @@ class _Open:
     @property
     def has_had_its_else(self) -> bool:
         last = self.block.arms[-1].head
-        return last.word == Word.ELSE and not last.args
+        return last.word in _FURTHER_ARMS and not last.args
 
 
 class Nester:
@@ -73,6 +74,13 @@ class Nester:
                 self._tell(last.block.head, f"this {last.word} has no {CLOSERS[last.word]}", last.word, doubts=False)
 
     def _add(self, item: Clause | Block) -> None:
+        clause = item if isinstance(item, Clause) else item.head
+        if self._open and self._open[-1].block.arms[-1].head.word == Word.SELECT and not clause.is_broken:
+            self._tell(clause, "only a CASE can follow SELECT CASE", Word.SELECT)
+        if clause.word == Word.LOCAL and (
+            routine := next((each for each in self._open if each.word in ROUTINES), None)
+        ):
+            routine.block.head.locals += clause.args
         (self._open[-1].block.arms[-1].body if self._open else self.body).append(item)
 
     def _doubt_what_it_resembles(self, clause: Clause) -> None:
@@ -87,7 +95,7 @@ class Nester:
             self.doubted.add(_FIRST_WORDS.get(meant, meant))
 
     def _begin(self, head: Clause, is_one_line: bool) -> None:
-        while head.word == Word.SUB and any(each.word != Word.HOT for each in self._open):
+        while head.word in ROUTINES and any(each.word != Word.HOT for each in self._open):
             self._close_early(head)
         if is_one_line and head.is_broken and not head.place.text[: head.place.end - 1].upper().endswith("THEN"):
             # Without its THEN there is no telling whether it opens a block.
@@ -100,14 +108,15 @@ class Nester:
         self._open.append(_Open(block, is_one_line))
 
     def _go_on(self, clause: Clause) -> None:
-        """With an ELSE, or the end of a block."""
+        """With an ELSE, a CASE, or the end of a block."""
         opener, is_else = _OPENERS[clause.word], clause.word == Word.ELSE
+        is_an_arm = clause.word in _FURTHER_ARMS
         while is_else and self._open and self._open[-1].is_one_line and self._open[-1].has_had_its_else:
             self._close()
         candidates = (each for each in reversed(self._open) if is_else or not each.is_one_line)
         own = next((each for each in candidates if each.word == opener), None)
         if own is None:
-            self._tell(clause, f"{clause.word} has no {opener} before it", opener, doubts=is_else)
+            self._tell(clause, f"{clause.word} has no {opener} before it", opener, doubts=is_an_arm)
             if self._open and Word.IF not in (opener, self._open[-1].word):
                 # It may be the wrong word for the end of this one.
                 self._open[-1].is_excused = True
@@ -116,12 +125,12 @@ class Nester:
         elif own is self._open[-1] or opener.value not in self.doubted:
             while own is not self._open[-1]:
                 self._close_early(clause)
-            if not is_else:
+            if not is_an_arm:
                 self._close(clause)
             elif own.has_had_its_else:
-                self._tell(clause, f"the IF at line {own.block.head.place.line} has had its ELSE", opener)
+                self._tell(clause, f"the {opener} at line {own.block.head.place.line} has had its ELSE", opener)
             else:
-                own.block.arms.append(Arm(clause))
+                own.block.arms.append(Arm(clause, first=own.block.head))
 
     def _close(self, end: Clause | None = None) -> _Open:
         closed = self._open.pop()
@@ -131,7 +140,7 @@ class Nester:
     def _close_early(self, before: Clause) -> None:
         closed = self._close()
         message = f"the {closed.word} at line {closed.block.head.place.line} has no {CLOSERS[closed.word]}"
-        hint = "a SUB cannot be inside another block" if before.word == Word.SUB else ""
+        hint = f"a {before.word} cannot be inside another block" if before.word in ROUTINES else ""
         if not closed.is_excused:
             self._tell(before, f"{message} before this {before.word}", closed.word, hint=hint)
 

@@ -1,16 +1,20 @@
 """The values of a source's constants, and trees with those and the pictures' characters filled in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from tenliner.basic.errors import Fault
+from tenliner.basic.escapes import is_escape, read_literal
 from tenliner.basic.tree import Kind, Node, Symbol, kinds_in, symbols_in
+from tenliner.language.lexer import breaks_the_line
+from tenliner.language.operands import remainder
 from tenliner.language.syntax import Clause
 from tenliner.packer.ir import TOO_DEEP, folded, is_too_deep, make, string
+from tenliner.packer.ir.constants import whole_within
 
 _LARGEST = 40000
 _NOT_CONSTANT = frozenset(
     (Kind.VARIABLE, Kind.ELEMENT, Kind.FN, Kind.RND, Kind.INKEY, Kind.PEEK, Kind.IN, Kind.ATTR, Kind.POINT, Kind.SCREEN)
-)
+) | {Kind.CALL}
 _NO_CHARACTER = ord("?")
 
 
@@ -55,23 +59,49 @@ class Constants:
         value = self.filled(written)
         is_coded = Kind.CODE in kinds_in(value)
         self._coded[symbol] = self.characters_used(written) if is_coded else self._characters_coded(written)
-        value = value.rewrite(folded)
+        value = value.rewrite(lambda node: folded(_remainder(*node.args) if node.kind == Kind.MOD else node))
         if is_too_deep(value):
             return Fault(clause.place, TOO_DEEP)
         if culprit := next((part for part in value.walk() if part.kind in _NOT_CONSTANT), None):
-            name = clause.written(culprit) if culprit.kind in (Kind.VARIABLE, Kind.ELEMENT) else culprit.kind
+            name = clause.written(culprit) if culprit.kind in (Kind.VARIABLE, Kind.ELEMENT, Kind.CALL) else culprit.kind
             return Fault(clause.place.at(culprit.at + 1), f"{name} is not a constant defined above")
+        if wrong := next(wrong_escapes(value, clause), None):
+            return wrong
         self.values[symbol], self._sizes[symbol] = value, self.filled_size(value)
         return None
 
     def _filled(self, node: Node) -> Node:
         if node.kind == Kind.PICTURE:
             return string(bytes([self._characters.get(node.text.lower(), _NO_CHARACTER)]))
-        if node.kind == Kind.PICTURED:
+        if node.kind == Kind.ESCAPE and (data := _control(node)):
+            return string(data)
+        if node.kind == Kind.PICTURED and Kind.ESCAPE not in kinds_in(node):
             return string(b"".join(part.data for part in node.args))
         if node.kind == Kind.ELEMENT and node.symbol in self.values and len(node.args) == 1:
             return make(Kind.SLICE, self.values[node.symbol], node.args[0])
         return self.values.get(node.symbol, node) if node.kind == Kind.VARIABLE else node
+
+
+def _remainder(left: Node, right: Node) -> Node:
+    return remainder(left, right).rewrite(folded)
+
+
+def _control(escape: Node) -> bytes | None:
+    values = [whole_within(arg, range(1 << 16)) for arg in escape.args]
+    text = f"{{{escape.text} {','.join(map(str, values))}}}"
+    return data if is_escape(text) and not breaks_the_line(data := read_literal(text)) else None
+
+
+def wrong_escapes(filled: Node, clause: Clause) -> Iterator[Fault]:
+    for escape in (
+        (each for each in filled.walk() if each.kind == Kind.ESCAPE) if Kind.ESCAPE in kinds_in(filled) else ()
+    ):
+        if name := next((each for each in escape.args if each.kind == Kind.VARIABLE), None):
+            hint = f"a variable needs an item of its own, as in {escape.text} {clause.written(name)};"
+            yield Fault(clause.place.at(name.at + 1), f"{clause.written(name)} is not a CONST", hint)
+        else:
+            hint = "it takes whole numbers from 0 to 255, but 13, 14 and 34 would break the line"
+            yield Fault(clause.place.at(escape.at + 1), f"these values do not suit {{{escape.text}}}", hint)
 
 
 def _characters_in(node: Node) -> set[int]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from tenliner.basic.errors import Fault, FileError, Place
 from tenliner.basic.rows import split_lines
+from tenliner.language.continued import Continued, is_continued
 from tenliner.language.udgs import PICTURE_ROW, PICTURE_START, read_picture
 
 FORMAT_VERSION = 1
@@ -47,6 +48,7 @@ class SourceText:
     # By file and line.
     comments: dict[tuple[str, int], Comment] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
+    continued: Continued = field(default_factory=Continued)
     faults: list[Fault] = field(default_factory=list)
     # Whether some of it could not be read, so that any name may be defined there.
     has_gaps: bool = False
@@ -56,6 +58,10 @@ def read_includes(text: str, file: str, read_file: ReadFile) -> SourceText:
     reader = _Reader(read_file)
     reader.read(text, file, ())
     return reader.text
+
+
+def _code_of(place: Place) -> str:
+    return (_CODE.match(place.text) or [""])[0].rstrip()
 
 
 class _Reader:
@@ -68,7 +74,7 @@ class _Reader:
         above: list[str] = []
         while places:
             place = places.popleft()
-            code = (_CODE.match(place.text) or [""])[0].rstrip()
+            code = _code_of(place)
             comment = _COMMENT_SIGN.sub("", place.text[len(code) :].strip())
             if not code and place.text.strip():
                 above.append(comment)
@@ -76,8 +82,24 @@ class _Reader:
             if code and (comment or above):
                 self.text.comments[place.row] = Comment(" ".join(above).strip(), comment)
             above = []
+            if is_continued(code):
+                place, code = self._joined(place, places)
             if code:
                 self._take(CodeRow(place.at(len(code) - len(code.lstrip()) + 1), code), places, including)
+
+    def _joined(self, first: Place, following: deque[Place]) -> tuple[Place, str]:
+        """A row of nothing but a comment may stand among the parts."""
+        parts = [(first, _code_of(first))]
+        while is_continued(parts[-1][1]):
+            while following and following[0].text.strip() and not _code_of(following[0]):
+                following.popleft()
+            if not following or not following[0].text.strip():
+                place, code = parts[-1]
+                self.text.faults.append(Fault(place.at(len(code)), "no row follows this backslash"))
+                break
+            parts.append((following[0], _code_of(following.popleft())))
+        place = self.text.continued.join(parts)
+        return place, place.text
 
     def _take(self, row: CodeRow, following: deque[Place], including: tuple[str, ...]) -> None:
         if include := _INCLUDE.match(row.code):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from tenliner.basic.charset import ENTER, NUMBER_MARK
+from tenliner.basic.charset import CONTROL_CODES, ENTER, NUMBER_MARK
 from tenliner.basic.errors import LineError
 from tenliner.basic.escapes import read_units
 from tenliner.basic.keywords import ALIASES, KEYWORDS, SPELLINGS
@@ -24,7 +24,12 @@ _LEXEME = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_PICTURE = re.compile(r"\{\{|\{udg\s+(\w+)\s*\}", re.IGNORECASE)
+_INSERT = re.compile(
+    rf"""\{{\{{
+      | \{{udg\s+(?P<picture>\w+)\s*\}}
+      | \{{(?P<escape>(?:{"|".join(CONTROL_CODES)})\s+(?:[a-z_]\w*(?:\s*,\s*\w+)?|\d+\s*,\s*[a-z_]\w*))\s*\}}""",
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
+)
 _SAME_AS = {"↑": "^"}
 
 
@@ -66,19 +71,23 @@ def lex(text: str) -> Iterator[Lexeme]:
 
 
 def _string_parts(text: str, whole: Lexeme) -> Iterator[Lexeme]:
-    """A string, and then a picture and a string for each picture in it."""
+    """A string, and then an insert and a string for each picture in it and each escape that names a constant."""
     start, end = whole.start + 1, whole.end - 1
-    for match in _PICTURE.finditer(text, start, end):
-        if match[1]:
+    for match in _INSERT.finditer(text, start, end):
+        if kind := match.lastgroup:
             yield whole._replace(data=_literal(text, start, match.start()))
-            yield Lexeme("picture", match[1], *match.span())
+            yield Lexeme(kind, match[kind], *match.span())
             start = match.end()
     yield whole._replace(data=_literal(text, start, end))
+
+
+def breaks_the_line(unit: bytes) -> bool:
+    return bool({ENTER, NUMBER_MARK} & set(unit)) or (len(unit) > 1 and b'"' in unit)
 
 
 def _literal(text: str, start: int, end: int) -> bytes:
     units = list(read_units(text, start, end))
     for offset, data in units:
-        if {ENTER, NUMBER_MARK} & set(data) or (len(data) > 1 and b'"' in data):
+        if breaks_the_line(data):
             raise LineError(offset, "bytes 13, 14 and 34 would break the line", "write CHR$ 13, or AT 13,14")
     return b"".join(data for _, data in units).replace(b'""', b'"')

@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial, reduce
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from tenliner.basic.errors import Fault, Place
-from tenliner.basic.tree import Kind, Label, Node, Purpose
+from tenliner.basic.errors import Fault, Place, ProgramError
+from tenliner.basic.tree import Kind, Label, Node, Purpose, Space, Symbol
 from tenliner.language.constants import Constants
-from tenliner.language.resolve import Names, owner_of, scoped, sub_label
-from tenliner.language.syntax import Block, Clause, Tree, Word, walk
+from tenliner.language.operands import Operands, may_repeat
+from tenliner.language.resolve import Names
+from tenliner.language.routines import calls_in, owner_of, result_of, scoped, sub_label
+from tenliner.language.syntax import ROUTINES, Block, Clause, Tree, Word, walk
 from tenliner.language.udgs import loader
 from tenliner.language.val_parameters import show_parameters
 from tenliner.packer.analysis import Flow
@@ -26,7 +29,8 @@ class _Frame(NamedTuple):
 
 def lower(tree: Tree, names: Names) -> Code:
     """Pictures that nothing can print get no character, and are not loaded."""
-    statements, owners = _Lowerer(tree, names).statements()
+    lowerer = _Lowerer(tree, names)
+    statements, owners = lowerer.statements()
     first = Place(tree.text.files[0])
 
     def filled(characters: Mapping[str, int], constants: Constants) -> Code:
@@ -37,12 +41,23 @@ def lower(tree: Tree, names: Names) -> Code:
         return show_parameters(code, owners)
 
     code = filled(names.characters, names.constants)
+    _refuse_open_ends(code, lowerer.open_ends)
     used = _characters_used(code, statements, names.constants) if names.characters else set()
     pictures = [name for name, character in names.characters.items() if character in used]
     if len(pictures) == len(names.characters):
         return code
     characters = {name: character for character, name in enumerate(pictures, names.first_character)}
     return filled(characters, Constants(names.definitions, characters))
+
+
+def _refuse_open_ends(code: Code, open_ends: Mapping[Label, tuple[Clause, Place]]) -> None:
+    faults = []
+    for name, (head, place) in open_ends.items():
+        flow = code.ask(Flow)
+        if flow.marks[name] in flow.reach([flow.marks[sub_label(head)]], into_calls=False):
+            faults.append(Fault(place, f"FUNCTION {head.name} can come to its end with no value", "add a RETURN"))
+    if faults:
+        raise ProgramError(faults)
 
 
 def _characters_used(code: Code, unfilled: Iterable[Statement], constants: Constants) -> set[int]:
@@ -74,6 +89,9 @@ class _Lowerer:
         # The mark after each NEXT is made when it is reached, which is after the EXIT FORs that lead there.
         self._after: dict[Clause, Label] = {}
         self._exits: dict[Label | None, Clause] = {}
+        self._operands = Operands(names.routines)
+        # A mark at each END FUNCTION, which nothing may reach.
+        self.open_ends: dict[Label, tuple[Clause, Place]] = {}
 
     def statements(self) -> tuple[list[Statement], dict[Place, Clause]]:
         """The main program and then each SUB; and the SUB of each statement's place."""
@@ -87,10 +105,21 @@ class _Lowerer:
 
     def _add(self, clause: Clause, *nodes: Node) -> None:
         is_hot = any(frame.head.word == Word.HOT for frame in self._frames)
-        self._bodies[self._owner] += [Statement(node, clause.place, is_hot) for node in nodes]
+        place, *others = self._tree.text.continued.as_written(clause.place)
+        self._bodies[self._owner] += [Statement(node, place, is_hot, tuple(others)) for node in nodes]
 
     def _args(self, clause: Clause) -> list[Node]:
         return [scoped(arg, self._owner) for arg in clause.args]
+
+    def _worked_out(self, clause: Clause, nodes: Iterable[Node]) -> list[Node]:
+        """What is left of its expressions, once the statements that they need have been added."""
+        before: list[Node] = []
+        values = self._operands.in_order(nodes, before)
+        self._add(clause, *before)
+        return values
+
+    def _tests(self, clause: Clause, failing: Label) -> list[Node]:
+        return [unless(condition, failing) for condition in self._worked_out(clause, self._args(clause))]
 
     def _body(self, body: Iterable[Clause | Block]) -> None:
         for each in body:
@@ -104,19 +133,22 @@ class _Lowerer:
                 self._call(each)
             elif each.word == Word.EXIT:
                 self._exit(each)
+            elif each.word == Word.RETURN and self._owner:
+                (value,) = self._worked_out(each, self._args(each))
+                self._add(each, make(Kind.LET, result_of(self._owner), value), make(Kind.RETURN))
 
     def _basic(self, clause: Clause) -> None:
-        self._add(clause, *self._args(clause))
+        before: list[Node] = []
+        statement = self._operands.statement(self._args(clause)[0], before)
+        self._add(clause, *before, statement)
         if clause.args[0].kind == Kind.NEXT:
             self._after[clause] = self._namer.label()
             self._add(clause, mark(self._after[clause]))
 
     def _call(self, call: Clause) -> None:
-        """`show(1)` → `LET show.n=1: GO SUB show`"""
-        called = self._names.subroutines[call.name.lower()]
-        for parameter, argument in zip(called.args, self._args(call), strict=True):
-            self._add(call, make(Kind.LET, scoped(parameter, called), argument))
-        self._add(call, jump(sub_label(called), Kind.GO_SUB))
+        statements: list[Node] = []
+        self._operands.call(self._names.routines.heads[call.name.lower()], self._args(call), statements)
+        self._add(call, *statements)
 
     def _exit(self, clause: Clause) -> None:
         if clause.name == "SUB":
@@ -132,7 +164,11 @@ class _Lowerer:
         self._frames.append(frame := _Frame(block.head, self._namer.label(), self._namer.label()))
         if block.head.word == Word.IF:
             self._if(block, frame)
-        elif block.head.word == Word.SUB:
+        elif block.head.word == Word.SELECT:
+            self._select(block, frame)
+        elif formula := self._names.routines.formulas.get(block.head.name.lower()):
+            self._formula(block, formula)
+        elif block.head.word in ROUTINES:
             self._subroutine(block)
         elif block.head.word == Word.HOT:
             self._body(block.arms[0].body)
@@ -147,21 +183,53 @@ class _Lowerer:
             if arm is not block.arms[0]:
                 self._add(arm.head, jump(frame.end), mark(other))
                 other = self._namer.label()
-            self._add(arm.head, *(unless(condition, other) for condition in self._args(arm.head)))
+            self._add(arm.head, *self._tests(arm.head, other))
             self._body(arm.body)
         self._add(block.end, mark(other), mark(frame.end))
 
     def _loop(self, block: Block, frame: _Frame) -> None:
         """`DO WHILE c: A: LOOP UNTIL d` → `top: unless c GO TO end: A: unless d GO TO top: end:`"""
-        tests = [unless(condition, frame.end) for condition in self._args(block.head)]
-        self._add(block.head, mark(frame.other), *tests)
+        self._add(block.head, mark(frame.other))
+        self._add(block.head, *self._tests(block.head, frame.end))
         self._body(block.arms[0].body)
-        until = self._args(block.end)
-        self._add(block.end, unless(until[0], frame.other) if until else jump(frame.other), mark(frame.end))
+        self._add(block.end, *(self._tests(block.end, frame.other) or [jump(frame.other)]), mark(frame.end))
+
+    def _select(self, block: Block, frame: _Frame) -> None:
+        """`SELECT CASE x: CASE 1, 3 TO 5: A` → `unless x=1 OR x>=3 AND x<=5 GO TO other: A: GO TO end: other:`"""
+        (subject,), cases = self._worked_out(block.head, self._args(block.head)), block.arms[1:]
+        has_calls = any(calls_in(value) for arm in cases for value in arm.head.args)
+        if subject.args or has_calls or not may_repeat(subject):
+            before: list[Node] = []
+            subject = self._operands.stored(subject, before)
+            self._add(block.head, *before)
+        other = frame.other
+        for arm in cases:
+            if arm is not cases[0]:
+                self._add(arm.head, jump(frame.end), mark(other))
+                other = self._namer.label()
+            if choices := [_matching(subject, each) for each in self._args(arm.head)]:
+                (condition,) = self._worked_out(arm.head, [reduce(partial(make, Kind.OR), choices)])
+                self._add(arm.head, unless(condition, other))
+            self._body(arm.body)
+        self._add(block.end, mark(other), mark(frame.end))
+
+    def _formula(self, block: Block, value: Node) -> None:
+        (result,) = (clause for clause, _ in walk(block.arms[0].body) if clause.word == Word.RETURN)
+        name = Symbol(block.head.name.lower(), Space.FUNCTION)
+        self._add(result, Node(Kind.DEF_FN, (*block.head.args, self._operands.value(value, [])), name))
 
     def _subroutine(self, block: Block) -> None:
         self._owner = block.head
         self._add(block.head, mark(sub_label(block.head)))
         self._body(block.arms[0].body)
+        if block.head.word == Word.FUNCTION:
+            self.open_ends[end := self._namer.label()] = block.head, block.end.place
+            self._add(block.end, mark(end))
         self._add(block.end, make(Kind.RETURN))
         self._owner = None
+
+
+def _matching(subject: Node, choice: Node) -> Node:
+    if choice.kind != Kind.RANGE:
+        return make(Kind.EQUAL, subject, choice)
+    return make(Kind.AND, make(Kind.AT_LEAST, subject, choice.args[0]), make(Kind.AT_MOST, subject, choice.args[1]))

@@ -8,6 +8,7 @@ from tenliner.basic.errors import MAX_FAULTS, Fault
 from tenliner.language.blocks import Nester
 from tenliner.language.clauses import parse_row
 from tenliner.language.includes import CodeRow, ReadFile, read_includes
+from tenliner.language.soft_words import declared_in
 from tenliner.language.syntax import Tree, Word
 
 _MOST_ROWS = 20000
@@ -19,9 +20,9 @@ def parse(text: str, file: str, read_file: ReadFile) -> Tree:
     source = read_includes(text, file, read_file)
     if too_large := _limit_passed(source.rows):
         return Tree((), replace(source, has_gaps=True), (too_large,))
-    faults, rows = list(source.faults), []
+    faults, rows, declared = list(source.faults), [], declared_in(row.code for row in source.rows)
     for row in source.rows:
-        clauses, fault = parse_row(row)
+        clauses, fault = parse_row(row, declared)
         rows.append((clauses, row.code.upper().endswith("THEN")))
         if fault:
             faults.append(fault)

@@ -8,34 +8,19 @@ from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, TenlinerError, closest
 from tenliner.basic.program import MAX_PROGRAM_SIZE
 from tenliner.basic.reader import TOO_LARGE
-from tenliner.basic.tree import LINE_TAKERS, Kind, Label, Node, Purpose, kinds_in, target_symbol, targets
+from tenliner.basic.tree import LINE_TAKERS, Kind, Node, kinds_in, target_symbol, targets
 from tenliner.language.blocks import block_word_like
 from tenliner.language.clauses import parse_value
-from tenliner.language.constants import Constants
+from tenliner.language.constants import Constants, wrong_escapes
 from tenliner.language.for_loops import ends_of_exits
-from tenliner.language.syntax import Arm, Clause, Nested, Tree, Word, walk
+from tenliner.language.misuses import mismatch, misuses
+from tenliner.language.routines import Routines, owner_of, scoped
+from tenliner.language.syntax import ROUTINES, Clause, Nested, Tree, Word, walk
 from tenliner.language.udgs import first_free_udg
-from tenliner.packer.ir import TOO_DEEP, is_too_deep, labels_in, localised
+from tenliner.packer.ir import TOO_DEEP, is_too_deep, labels_in
 
 # Sizes are only rough until the program is written, which is too late for constants that have doubled.
 _LARGEST_PROGRAM = 2 * MAX_PROGRAM_SIZE
-
-
-def owner_of(around: Sequence[Arm]) -> Clause | None:
-    """The head of the SUB among these arms."""
-    return next((arm.head for arm in around if arm.head.word == Word.SUB), None)
-
-
-def sub_label(clause: Clause) -> Label:
-    """For a SUB's head, or a call."""
-    return Label(clause.name.lower(), Purpose.SUB)
-
-
-def scoped(node: Node, owner: Clause | None) -> Node:
-    """With a SUB's parameters as its own. A function sees none of them."""
-    if not owner or not owner.args or node.kind == Kind.DEF_FN:
-        return node
-    return localised(node, sub_label(owner), {parameter.symbol for parameter in owner.args})
 
 
 class Names:
@@ -44,8 +29,8 @@ class Names:
     def __init__(self, tree: Tree, defines: Mapping[str, str]) -> None:
         self._tree, self._clauses = tree, list(walk(tree.body))
         self.faults: list[Fault] = []
-        self.subroutines, self._marks = self._defined(Word.SUB, "SUB "), self._defined(Word.MARK, "")
-        self.definitions = self._overridden(self._defined(Word.CONST, "CONST "), defines)
+        self._marks, heads = self._defined(Word.MARK), self._defined(*ROUTINES)
+        self.definitions = self._overridden(self._defined(Word.CONST), defines)
         self.first_character = first_free_udg(row.code for row in tree.text.rows)
         # Every picture that is named has one for now, in the order of the text.
         self.characters: dict[str, int] = {}
@@ -55,13 +40,15 @@ class Names:
         self.faults += [] if tree.text.has_gaps else self.constants.faults
         # For each EXIT FOR, the NEXT that ends its loop.
         self.loop_ends: dict[Clause, Clause] = {}
-        self._check_clauses()
         by_owner: dict[Clause | None, list[Nested]] = defaultdict(list)
         for clause, around in self._clauses:
             by_owner[owner_of(around)].append((clause, around))
+        self.routines = Routines(heads, by_owner)
+        # Where a block is out of place, calls may seem to be a routine's own.
+        self.faults += [] if tree.doubted else self.routines.circles
+        self._check_clauses()
         for clauses in by_owner.values():
             self._find_loop_ends(clauses)
-        self._check_recursion(by_owner)
 
     def _tell(self, place: Place, message: str, hint: str = "") -> None:
         self.faults.append(Fault(place, message, hint))
@@ -71,12 +58,13 @@ class Names:
             meant = closest(name.lower(), known) or else_meant
             self._tell(place, f"there is no {what} {name}", f"did you mean {meant}?" if meant else "")
 
-    def _defined(self, word: Word, title: str) -> dict[str, Clause]:
+    def _defined(self, *words: Word) -> dict[str, Clause]:
         found: dict[str, Clause] = {}
-        for clause in (clause for clause, _ in self._clauses if clause.word == word):
+        for clause in (clause for clause, _ in self._clauses if clause.word in words):
             first = found.setdefault(clause.name.lower(), clause)
             if first is not clause and not (first.is_broken or clause.is_broken):
                 elsewhere = f" of {first.place.file}" if first.place.file != clause.place.file else ""
+                title = "" if clause.word == Word.MARK else f"{first.word} "
                 self._tell(clause.place, f"{title}{clause.name} is already at line {first.place.line}{elsewhere}")
         return found
 
@@ -104,10 +92,11 @@ class Names:
     def _check_clauses(self) -> None:
         size = 0
         for clause, around in self._clauses:
-            if clause.is_broken or clause.word in (Word.MARK, Word.CONST, Word.SUB):
+            if clause.is_broken or clause.word in (Word.MARK, Word.CONST, *ROUTINES):
                 continue
             if clause.word == Word.CALL:
                 self._check_call(clause)
+            self.faults += misuses(clause, around, self.routines, self._tree.doubted)
             inside = ("FOR", *self._tree.doubted, *(arm.head.word.value for arm in around))
             if clause.word == Word.EXIT and clause.name not in inside:
                 self._tell(clause.place, f"EXIT {clause.name} is not inside a {clause.name}")
@@ -119,15 +108,13 @@ class Names:
                 self._check_tree(node, clause)
 
     def _check_call(self, call: Clause) -> None:
-        if called := self.subroutines.get(call.name.lower()):
-            if not called.is_broken and [arg.is_string for arg in call.args] != [arg.is_string for arg in called.args]:
-                parameters = ", ".join(map(called.written, called.args))
-                self._tell(call.place, f"this call does not match SUB {called.name}({parameters})")
+        if called := self.routines.heads.get(call.name.lower()):
+            self.faults += mismatch(call.args, called, call.place)
         elif len(self.faults) <= MAX_FAULTS:
             # A misspelt SUB may be what defines it; but a misspelt END SUB is itself such a call.
             block_word = block_word_like(call.name, is_alone=True)
             if block_word or "SUB" not in self._tree.doubted:
-                self._tell_unknown(call.place, "SUB", call.name, self.subroutines, block_word or "")
+                self._tell_unknown(call.place, "SUB", call.name, self.routines.heads, block_word or "")
 
     def _check_tree(self, node: Node, clause: Clause) -> None:
         assigned = node.args[:-1] if node.kind == Kind.DEF_FN else () if node.kind == Kind.INPUT else targets(node)
@@ -137,6 +124,7 @@ class Names:
         if filled is not node and is_too_deep(filled):
             self._tell(clause.place, TOO_DEEP)
             return
+        self.faults += wrong_escapes(filled, clause)
         written = {part.label: part for part in node.walk() if part.kind == Kind.LABEL} if labels_in(node) else {}
         for name in (name for name in dict.fromkeys(labels_in(filled)) if str(name) not in self._marks):
             # It may have come with a constant.
@@ -147,31 +135,13 @@ class Names:
             self._tell(clause.place, "the source language has no line numbers", "use a @label")
 
     def _find_loop_ends(self, clauses: Sequence[Nested]) -> None:
-        is_doubted = not self._tree.doubted.isdisjoint(("FOR", "SUB"))
+        is_doubted = not self._tree.doubted.isdisjoint(("FOR", "SUB", "FUNCTION"))
         for leaving, end, is_in_a_loop in ends_of_exits(clauses):
             if end:
                 self.loop_ends[leaving] = end
             elif not is_doubted:
                 message = "this EXIT FOR has no NEXT after it" if is_in_a_loop else "EXIT FOR is not inside a FOR"
                 self._tell(leaving.place, message)
-
-    def _check_recursion(self, bodies: Mapping[Clause | None, Sequence[Nested]]) -> None:
-        calls = {owner: [each for each, _ in body if each.word == Word.CALL] for owner, body in bodies.items()}
-        cleared: set[Clause] = set()
-        # Where a block is out of place, calls may seem to be a SUB's own.
-        for first in self.subroutines.values() if not self._tree.doubted else ():
-            # The calls in progress, each with those that it has yet to make.
-            path = {first: iter(calls[first] if first not in cleared else ())}
-            while path:
-                call = next(next(reversed(path.values())), None)
-                called = call and self.subroutines.get(call.name.lower())
-                if call is None:
-                    cleared.add(path.popitem()[0])
-                elif called in path:
-                    circle = [each.name for each in (*list(path)[list(path).index(called) :], called)]
-                    self._tell(call.place, f"recursion is not possible: {' calls '.join(circle)}")
-                elif called and called not in cleared:
-                    path[called] = iter(calls[called])
 
 
 def _value_given(name: str, text: str) -> Node:

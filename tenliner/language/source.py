@@ -9,7 +9,7 @@ from tenliner.language.includes import ReadFile
 from tenliner.language.lower import data_out_of_order, lower
 from tenliner.language.parser import parse
 from tenliner.language.resolve import Names
-from tenliner.language.syntax import Tree
+from tenliner.language.syntax import Tree, as_written
 from tenliner.packer.ir import Code
 
 
@@ -29,9 +29,9 @@ def read_source(text: str, file: str, read_file: ReadFile, defines: Mapping[str,
     """`defines` override constants. Raises ProgramError with the faults of syntax and of names, in the text's order."""
     tree = parse(text, file, read_file)
     names = Names(tree, defines or {})
-    if faults := list(dict.fromkeys((*tree.faults, *names.faults))):
+    if faults := as_written(tree, (*tree.faults, *names.faults)):
         order = {file: index for index, file in enumerate(tree.text.files)}
         faults.sort(key=lambda each: (order[each.place.file], each.place.line, each.place.column))
         raise ProgramError(faults)
     constants = {symbol.name: value for symbol, value in names.constants.values.items()}
-    return Source(tree, lower(tree, names), constants, tuple(data_out_of_order(tree)))
+    return Source(tree, lower(tree, names), constants, tuple(as_written(tree, data_out_of_order(tree))))

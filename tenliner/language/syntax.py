@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from tenliner.basic.errors import Fault, Place
@@ -21,6 +21,10 @@ class Word(Enum):
     IF, ELSE, WHILE, REPEAT, DO, HOT = "IF", "ELSE", "WHILE", "REPEAT", "DO", "HOT"
     # The condition, if any, on which the loop ends.
     END_IF, END_WHILE, UNTIL, LOOP, END_HOT, END_SUB = "END IF", "END WHILE", "UNTIL", "LOOP", "END HOT", "END SUB"
+    # What is tested; and its values and ranges, of which CASE ELSE has none.
+    SELECT, CASE, END_SELECT = "SELECT", "CASE", "END SELECT"
+    # The parameters; the value; the names.
+    FUNCTION, RETURN, LOCAL, END_FUNCTION = "FUNCTION", "RETURN", "LOCAL", "END FUNCTION"
 
     def __str__(self) -> str:
         return self.value
@@ -28,7 +32,9 @@ class Word(Enum):
 
 _NOWHERE = Place("")
 CLOSERS = {Word.IF: Word.END_IF, Word.WHILE: Word.END_WHILE, Word.REPEAT: Word.UNTIL, Word.DO: Word.LOOP}
-CLOSERS |= {Word.HOT: Word.END_HOT, Word.SUB: Word.END_SUB}
+CLOSERS |= {Word.HOT: Word.END_HOT, Word.SUB: Word.END_SUB, Word.SELECT: Word.END_SELECT}
+CLOSERS |= {Word.FUNCTION: Word.END_FUNCTION}
+ROUTINES = (Word.SUB, Word.FUNCTION)
 
 
 @dataclass(eq=False)
@@ -37,10 +43,12 @@ class Clause:
 
     word: Word
     args: tuple[Node, ...] = ()
-    # A SUB's or a CONST's, what EXIT leaves, or how a broken statement starts.
+    # A routine's or a CONST's, what EXIT leaves, or how a broken statement starts.
     name: str = ""
     place: Place = _NOWHERE
     is_broken: bool = False
+    # For the head of a routine: the names in its LOCALs.
+    locals: tuple[Node, ...] = ()
 
     def written(self, node: Node) -> str:
         """The name that starts at this node, in the author's capitals."""
@@ -52,11 +60,13 @@ class Clause:
 class Arm:
     head: Clause
     body: list["Clause | Block"] = field(default_factory=list)
+    # For a later arm: the head of its block.
+    first: Clause | None = None
 
 
 @dataclass(eq=False)
 class Block:
-    """Only an IF has more than one arm. A one-line IF, and a block that is never closed, end with their last clause."""
+    """Only an IF and a SELECT have more than one arm. A one-line IF, and a block that is never closed, end with their last clause."""
 
     arms: list[Arm]
     end: Clause
@@ -73,6 +83,11 @@ class Tree:
     faults: tuple[Fault, ...]
     # The first words of broken clauses that may have been meant to open or close a block, or to start a FOR.
     doubted: frozenset[str] = frozenset()
+
+
+def as_written(tree: Tree, faults: Iterable[Fault]) -> list[Fault]:
+    """Each once, and in the row that it is about, which may have been joined to another."""
+    return [replace(each, place=tree.text.continued.as_written(each.place)[0]) for each in dict.fromkeys(faults)]
 
 
 # A clause, and the arms that it is in or that it opens, the outermost first.

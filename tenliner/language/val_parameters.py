@@ -6,7 +6,7 @@ from functools import partial
 
 from tenliner.basic.errors import Place, refusal
 from tenliner.basic.tree import VALS, Kind, Node, Purpose, Space, Symbol, kinds_in
-from tenliner.language.resolve import scoped
+from tenliner.language.routines import scoped
 from tenliner.language.syntax import Clause
 from tenliner.packer.analysis import Origins, can_be_typed
 from tenliner.packer.ir import Code, Statement, make, variable, with_own_parameters
@@ -22,7 +22,9 @@ def show_parameters(code: Code, owners: Mapping[Place, Clause]) -> Code:
 
     def change(node: Node, statement: Statement) -> Node:
         owner, hidden = owners[statement.place], []
-        for parameter in _named(origins.literals(node.args[0]), owner.args) if node.kind in VALS else ():
+        for parameter in (
+            _named(origins.literals(node.args[0]), (*owner.args, *owner.locals)) if node.kind in VALS else ()
+        ):
             own = scoped(parameter, owner).symbol
             if parameter.symbol not in taken:
                 # No other variable has this name, so the parameter can.

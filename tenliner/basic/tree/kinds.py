@@ -32,6 +32,8 @@ class Kind(Enum):
 
     # Of the source language: a picture's name, and a string whose args are pictures and the text around them.
     PICTURE, PICTURED = "picture", "pictured"
+    # Among those, a control with a constant in it. Then a FUNCTION's call, and the target of a `+=` as an operand.
+    ESCAPE, CALL, ITSELF, MOD = "escape", "call", "itself", "MOD"
     # Of the packer's code.
     LABEL, MARK, UNLESS, END = "label", "mark", "unless", "END"
     # For lint: a statement that needs more than a 48K Spectrum, and one that the ROM would refuse.

@@ -25,7 +25,7 @@ class Purpose(_Tag):
     FLAG, TURN, SHARED, ARGUMENT, NAMED, CODE = "flag", "turn", "shared", "argument", "named", "code"
     # Made in reading a program.
     ENDS, LINE, BLOCK, UDG, SCOPE = "ends", "line", "block", "udg", "scope"
-    CASE, PASSED, DATA = "case", "passed", "data"
+    CASE, PASSED, DATA, OPERAND, RESULT = "case", "passed", "data", "operand", "result"
     # Made for speed.
     FAST, COMMON = "fast", "common"
     # Made by passes.
