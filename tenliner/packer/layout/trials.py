@@ -22,6 +22,7 @@ from tenliner.packer.layout.price import Price
 # POKE can jump only while the high byte of the line number stays 0.
 _HIGHEST_POKED_LINE = 255
 _TRIES_AT_SPELLING = 4
+_NEEDING_A_NEXT_PIECE = (Role.START, Role.SPOT, Role.LOOP, Role.POKED)
 # A PRINT is given more places to be cut at if it takes this share of a line, and costs less than this in time.
 _WORTH_CUTTING, _MOST_FOR_A_CUT = 0.2, 4000
 
@@ -82,7 +83,7 @@ class Trials:
         texts = self.code.ask(StringContents)
         forms = choose_forms(code, texts, self._is_to_be_cut, plan.promoted, demoted, found.front, plan.poked)
         *others, last = forms.pieces
-        is_idle = last.text.kind == Kind.END and others and others[-1].role not in (Role.START, Role.SPOT, Role.LOOP)
+        is_idle = last.text.kind == Kind.END and others and others[-1].role not in _NEEDING_A_NEXT_PIECE
         if is_idle and forms.front == len(forms.pieces):
             forms.pieces, forms.front = others, len(others)
         return forms

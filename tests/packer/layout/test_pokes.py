@@ -46,6 +46,10 @@ def test_it_is_an_if_where_its_mark_opens_the_next_line():
     assert "IF i>2 THEN PLOT i,1\n2 NEXT i" in laid_out(loop("IF i>2 THEN PLOT i,1"), lines=2)
 
 
+def test_one_may_be_the_last_statement():
+    assert "IF i<=20 THEN POKE 23618,1" in laid_out("i=0\nREPEAT\ni=i+1: PLOT i,i\nUNTIL i>20", lines=2)
+
+
 def test_the_line_is_poked_again_after_a_search_for_a_function():
     texts = (f"DEF FN f(n)=n\n{loop(body)}" for body in (TWO_TESTS.format("i"), TWO_TESTS.format("FN f(i)")))
     assert [laid_out(text).count("POKE 23618") for text in texts] == [1, 2]
