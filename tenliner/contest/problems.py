@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from tenliner.basic.errors import Fault
+
 SIZE_CODES = ("too-many-lines", "line-too-long")
 RULE_CODES = (
     "machine-code",
@@ -24,7 +26,8 @@ BUG_CODES = (
     "udg-128k",
     "printer-buffer",
 )
-CODES = SIZE_CODES + RULE_CODES + BUG_CODES
+SOURCE_CODES = ("never-read", "spoilt-loop", "unused", "no-cls")
+CODES = SIZE_CODES + RULE_CODES + BUG_CODES + SOURCE_CODES
 
 
 @dataclass(frozen=True)
@@ -36,3 +39,5 @@ class Problem:
     line: int | None
     message: str
     offset: int | None = None
+    # For a finding in the source language, which has no lines of its own.
+    fault: Fault | None = None

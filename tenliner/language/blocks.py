@@ -8,6 +8,7 @@ from tenliner.basic.parser import MAX_NESTING
 from tenliner.language.syntax import CLOSERS, ROUTINES, Arm, Block, Clause, Word
 
 _OPENERS = {closer: opener for opener, closer in CLOSERS.items()} | {Word.ELSE: Word.IF, Word.CASE: Word.SELECT}
+_OUTERMOST = (*ROUTINES, Word.TEST)
 _FURTHER_ARMS = (Word.ELSE, Word.CASE)
 _FIRST_WORDS = {word.value: opener.value for word, opener in _OPENERS.items()} | {"ELSE IF": "IF", "NEXT": "FOR"}
 _SPELLINGS = {words.replace(" ", ""): words for words in (*_FIRST_WORDS, *_FIRST_WORDS.values())}
@@ -77,10 +78,9 @@ class Nester:
         clause = item if isinstance(item, Clause) else item.head
         if self._open and self._open[-1].block.arms[-1].head.word == Word.SELECT and not clause.is_broken:
             self._tell(clause, "only a CASE can follow SELECT CASE", Word.SELECT)
-        if clause.word == Word.LOCAL and (
-            routine := next((each for each in self._open if each.word in ROUTINES), None)
-        ):
-            routine.block.head.locals += clause.args
+        if clause.word == Word.LOCAL:
+            for routine in (each for each in self._open if each.word in ROUTINES):
+                routine.block.head.locals += clause.args
         (self._open[-1].block.arms[-1].body if self._open else self.body).append(item)
 
     def _doubt_what_it_resembles(self, clause: Clause) -> None:
@@ -95,7 +95,7 @@ class Nester:
             self.doubted.add(_FIRST_WORDS.get(meant, meant))
 
     def _begin(self, head: Clause, is_one_line: bool) -> None:
-        while head.word in ROUTINES and any(each.word != Word.HOT for each in self._open):
+        while head.word in _OUTERMOST and any(each.word != Word.HOT for each in self._open):
             self._close_early(head)
         if is_one_line and head.is_broken and not head.place.text[: head.place.end - 1].upper().endswith("THEN"):
             # Without its THEN there is no telling whether it opens a block.
@@ -140,7 +140,7 @@ class Nester:
     def _close_early(self, before: Clause) -> None:
         closed = self._close()
         message = f"the {closed.word} at line {closed.block.head.place.line} has no {CLOSERS[closed.word]}"
-        hint = f"a {before.word} cannot be inside another block" if before.word in ROUTINES else ""
+        hint = f"a {before.word} cannot be inside another block" if before.word in _OUTERMOST else ""
         if not closed.is_excused:
             self._tell(before, f"{message} before this {before.word}", closed.word, hint=hint)
 

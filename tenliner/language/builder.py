@@ -7,7 +7,7 @@ from lark import Token
 
 from tenliner.basic.errors import LineError
 from tenliner.basic.numbers import hidden_form
-from tenliner.basic.tree import Kind, Label, Node, Space, Symbol, target_symbol
+from tenliner.basic.tree import EMPTY, Kind, Label, Node, Space, Symbol, target_symbol
 from tenliner.basic.tree_builder import TreeBuilder, expect, nodes_among
 from tenliner.language.operands import may_repeat, remainder
 from tenliner.language.syntax import Clause, Word
@@ -50,6 +50,21 @@ class ClauseBuilder(TreeBuilder):
     def function_call(self, children: _Children) -> Node:
         name = children[0].value
         return Node(Kind.CALL, nodes_among(children), Symbol(name.text.lower(), Space.FUNCTION), at=name.start)
+
+    def named(self, children: _Children) -> Clause:
+        return Clause(Word(children[0].value.text), nodes_among(children), children[1].value.text)
+
+    def level(self, children: _Children) -> Node:
+        return nodes_among(children)[0] if children else EMPTY
+
+    def grid(self, children: _Children) -> Node:
+        return expect(self.name(children), True, "INTO")
+
+    def row(self, children: _Children) -> Clause:
+        return Clause(Word.ROW, (children[0],))
+
+    def play(self, children: _Children) -> Clause:
+        return Clause(Word.BASIC, (self.command(children),))
 
     def local(self, children: _Children) -> Clause:
         return Clause(Word.LOCAL, tuple(self.name([each]) for each in children if each.type == "NAME"))

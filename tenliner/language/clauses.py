@@ -18,7 +18,9 @@ from tenliner.language.syntax import CLOSERS, Clause, Word
 from tenliner.packer.ir import TOO_DEEP, is_too_deep
 
 # What a broken clause still is, going by its first word.
-_BY_FIRST_WORD = {word.value: word for word in (*CLOSERS, *CLOSERS.values(), Word.ELSE, Word.CASE, Word.CONST)}
+_BY_FIRST_WORD = {
+    word.value: word for word in (*CLOSERS, *CLOSERS.values(), Word.ELSE, Word.CASE, Word.CONST, Word.TUNE)
+}
 _TAKE_NOTHING = frozenset(("END", "ELSE", "REPEAT", "HOT", "DO", "LOOP"))
 
 

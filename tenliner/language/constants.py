@@ -8,6 +8,7 @@ from tenliner.basic.tree import Kind, Node, Symbol, kinds_in, symbols_in
 from tenliner.language.lexer import breaks_the_line
 from tenliner.language.operands import remainder
 from tenliner.language.syntax import Clause
+from tenliner.language.udgs import Strip, strip_of
 from tenliner.packer.ir import TOO_DEEP, folded, is_too_deep, make, string
 from tenliner.packer.ir.constants import whole_within
 
@@ -15,13 +16,12 @@ _LARGEST = 40000
 _NOT_CONSTANT = frozenset(
     (Kind.VARIABLE, Kind.ELEMENT, Kind.FN, Kind.RND, Kind.INKEY, Kind.PEEK, Kind.IN, Kind.ATTR, Kind.POINT, Kind.SCREEN)
 ) | {Kind.CALL}
-_NO_CHARACTER = ord("?")
 
 
 class Constants:
-    """`characters` are those of the pictures, by name. A constant whose definition is at fault has no value."""
+    """`characters` are those of the pictures. A constant whose definition is at fault has no value."""
 
-    def __init__(self, definitions: Iterable[Clause], characters: Mapping[str, int]) -> None:
+    def __init__(self, definitions: Iterable[Clause], characters: Mapping[Strip, bytes]) -> None:
         self.values: dict[Symbol, Node] = {}
         self.faults: list[Fault] = []
         self._characters = characters
@@ -40,6 +40,9 @@ class Constants:
     def filled(self, node: Node) -> Node:
         is_plain = Kind.PICTURED not in kinds_in(node) and self.values.keys().isdisjoint(symbols_in(node))
         return node if is_plain else node.rewrite(self._filled)
+
+    def worked_out(self, node: Node) -> Node:
+        return self.filled(node).rewrite(folded)
 
     def filled_size(self, node: Node) -> int:
         """Roughly the bytes that it would take."""
@@ -72,7 +75,7 @@ class Constants:
 
     def _filled(self, node: Node) -> Node:
         if node.kind == Kind.PICTURE:
-            return string(bytes([self._characters.get(node.text.lower(), _NO_CHARACTER)]))
+            return string(self._characters.get(strip_of(node.text), b"?"))
         if node.kind == Kind.ESCAPE and (data := _control(node)):
             return string(data)
         if node.kind == Kind.PICTURED and Kind.ESCAPE not in kinds_in(node):
@@ -93,9 +96,7 @@ def _control(escape: Node) -> bytes | None:
 
 
 def wrong_escapes(filled: Node, clause: Clause) -> Iterator[Fault]:
-    for escape in (
-        (each for each in filled.walk() if each.kind == Kind.ESCAPE) if Kind.ESCAPE in kinds_in(filled) else ()
-    ):
+    for escape in (each for each in filled.walk() if each.kind == Kind.ESCAPE):
         if name := next((each for each in escape.args if each.kind == Kind.VARIABLE), None):
             hint = f"a variable needs an item of its own, as in {escape.text} {clause.written(name)};"
             yield Fault(clause.place.at(name.at + 1), f"{clause.written(name)} is not a CONST", hint)

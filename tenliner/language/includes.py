@@ -6,22 +6,25 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from tenliner.basic.decoding import decode_text
 from tenliner.basic.errors import Fault, FileError, Place
 from tenliner.basic.rows import split_lines
 from tenliner.language.continued import Continued, is_continued
-from tenliner.language.udgs import PICTURE_ROW, PICTURE_START, read_picture
+from tenliner.language.pictures import PICTURE_ROW, PICTURE_START, Picture, read_picture
 
 FORMAT_VERSION = 1
 MAX_INCLUDE_DEPTH = 20
 FACTS = ("title", "author", "category", "description", "controls", "keys")
 _CODE = re.compile(r'(?:"[^"]*"?|[^"#rR]|#(?![ \t]|$)|(?<=\w)[rR]|[rR](?![eE][mM]\b))*+')
 _INCLUDE = re.compile(r'\s*INCLUDE\b\s*(?:"([^"]+)"\s*$)?', re.IGNORECASE)
+_FROM = re.compile(r"\s*UDG\s+([A-Za-z]\w*)\s+FROM\b\s*(.*)", re.IGNORECASE | re.ASCII)
+_SHEET = re.compile(r'"([^"\0]+)"((?:(?:\s*,\s*\d{1,4}){2}){0,2})', re.ASCII)
 _COMMENT_SIGN = re.compile(r"^(?:#|rem)\s*", re.IGNORECASE)
 _MISSPELT_UDG = re.compile(r"\s*(?:UDG|[UDG]{2,4}\b)", re.IGNORECASE)
 _VERSION = re.compile(r"\s*#tenliner\s+(\d+)\s*$")
 
-# Gives an included file's text, or raises FileError.
-ReadFile = Callable[[str], str]
+# Gives an included file's bytes, or raises FileError.
+ReadFile = Callable[[str], bytes]
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,12 @@ class Comment:
 @dataclass
 class SourceText:
     rows: list[CodeRow] = field(default_factory=list)
-    pictures: dict[str, bytes] = field(default_factory=dict)
+    pictures: dict[str, Picture] = field(default_factory=dict)
     facts: dict[str, str] = field(default_factory=dict)
     # By file and line.
     comments: dict[tuple[str, int], Comment] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
+    sheets: list[str] = field(default_factory=list)
     continued: Continued = field(default_factory=Continued)
     faults: list[Fault] = field(default_factory=list)
     # Whether some of it could not be read, so that any name may be defined there.
@@ -58,6 +62,10 @@ def read_includes(text: str, file: str, read_file: ReadFile) -> SourceText:
     reader = _Reader(read_file)
     reader.read(text, file, ())
     return reader.text
+
+
+def _plain(error: FileError) -> str:
+    return str(error).replace(": error", "", 1)
 
 
 def _code_of(place: Place) -> str:
@@ -104,12 +112,15 @@ class _Reader:
     def _take(self, row: CodeRow, following: deque[Place], including: tuple[str, ...]) -> None:
         if include := _INCLUDE.match(row.code):
             self._include(include[1], row.place, (*including, os.path.realpath(row.place.file)))
+        elif picture := _FROM.match(row.code):
+            self._keep_picture(picture[1], row.place, self._from_sheet(picture[2], row.place))
         elif picture := PICTURE_START.match(row.code):
-            self.text.faults += read_picture(picture[1], row.place, following, self.text.pictures)
+            self._keep_picture(picture[1], row.place, read_picture(row.place, following))
         elif PICTURE_ROW.match(row.place.text):
             is_misspelt = self.text.rows and _MISSPELT_UDG.match(self.text.rows[-1].code)
             start = self.text.rows.pop().place if is_misspelt else row.place
-            read_picture(None, start, following, self.text.pictures)
+            read_picture(start, following)
+            self.text.pictures[""] = Picture(start)
             self.text.faults.append(Fault(start, "a picture starts with UDG and its name"))
         elif version := _VERSION.match(row.code):
             if version[1] != str(FORMAT_VERSION):
@@ -119,6 +130,26 @@ class _Reader:
             self._about(row)
         else:
             self.text.rows.append(row)
+
+    def _keep_picture(self, name: str | None, place: Place, found: Picture | Fault) -> None:
+        """Even a faulty one is kept, so that its uses are no faults."""
+        has_no_end = isinstance(found, Fault) and "END UDG" in found.message
+        if not has_no_end and (name is None or name.lower() in self.text.pictures):
+            found = Fault(place, f"UDG {name} is drawn twice" if name else "UDG needs a name")
+        if isinstance(found, Fault):
+            self.text.faults.append(found)
+        self.text.pictures[(name or "").lower()] = found if isinstance(found, Picture) else Picture(place)
+
+    def _from_sheet(self, text: str, place: Place) -> Picture | Fault:
+        from tenliner.language.sprite_sheets import cut_out
+
+        if not (sheet := _SHEET.fullmatch(text)):
+            return Fault(place, 'FROM needs a file and a cell, as in FROM "sprites.png", 2, 0', "a size may follow")
+        self.text.sheets.append(path := os.path.join(os.path.dirname(place.file), sheet[1]))
+        try:
+            return cut_out(self._read_file(path), sheet[1], [int(each) for each in sheet[2].split(",")[1:]], place)
+        except FileError as error:
+            return Fault(place, f"cannot use {_plain(error)}")
 
     def _about(self, row: CodeRow) -> None:
         """Facts are text for people, so they may hold any character."""
@@ -140,10 +171,10 @@ class _Reader:
             self._gap(place, f"includes nest more than {MAX_INCLUDE_DEPTH} deep")
         elif os.path.realpath(path) not in map(os.path.realpath, self.text.files):
             try:
-                self.read(self._read_file(path), path, including)
+                self.read(decode_text(self._read_file(path), path), path, including)
             except FileError as error:
                 self.text.files.append(path)
-                self._gap(place, f"cannot include {str(error).replace(': error', '', 1)}")
+                self._gap(place, f"cannot include {_plain(error)}")
 
     def _gap(self, place: Place, message: str, hint: str = "") -> None:
         self.text.faults.append(Fault(place, message, hint))

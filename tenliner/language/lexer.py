@@ -26,7 +26,7 @@ _LEXEME = re.compile(
 )
 _INSERT = re.compile(
     rf"""\{{\{{
-      | \{{udg\s+(?P<picture>\w+)\s*\}}
+      | \{{udg\s+(?P<picture>\w+(?:\s+\d{{1,3}})?)\s*\}}
       | \{{(?P<escape>(?:{"|".join(CONTROL_CODES)})\s+(?:[a-z_]\w*(?:\s*,\s*\w+)?|\d+\s*,\s*[a-z_]\w*))\s*\}}""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )

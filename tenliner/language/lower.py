@@ -8,15 +8,20 @@ from typing import NamedTuple
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree import Kind, Label, Node, Purpose, Space, Symbol
+from tenliner.language.assets import Assets
 from tenliner.language.constants import Constants
+from tenliner.language.map_routines import Style
 from tenliner.language.operands import Operands, may_repeat
 from tenliner.language.resolve import Names
 from tenliner.language.routines import calls_in, owner_of, result_of, scoped, sub_label
 from tenliner.language.syntax import ROUTINES, Block, Clause, Tree, Word, walk
-from tenliner.language.udgs import loader
+from tenliner.language.udgs import Alphabet, loader
 from tenliner.language.val_parameters import show_parameters
 from tenliner.packer.analysis import Flow
-from tenliner.packer.ir import START, Code, Namer, Statement, gather, jump, make, mark, unless
+from tenliner.packer.ir import START, Code, Namer, Statement, gather, jump, make, mark, unless, with_own_parameters
+from tenliner.packer.ir.constants import ONE, ZERO, number
+
+FAILED_ASSERTION = make(Kind.BORDER, number(-1))
 
 
 class _Frame(NamedTuple):
@@ -27,27 +32,31 @@ class _Frame(NamedTuple):
     end: Label
 
 
-def lower(tree: Tree, names: Names) -> Code:
-    """Pictures that nothing can print get no character, and are not loaded."""
-    lowerer = _Lowerer(tree, names)
-    statements, owners = lowerer.statements()
+def lower(tree: Tree, names: Names, style: Style = Style.QUICK, has_checks: bool = False) -> Code:
+    """Pictures that nothing can print get no character, and are not loaded. Raises ProgramError."""
     first = Place(tree.text.files[0])
+    played = {clause.name.lower() for clause, _ in walk(tree.body) if clause.word == Word.BEEP_TUNE}
+    tunes = {name: notes for name, notes in names.tunes.items() if name in played}
 
-    def filled(characters: Mapping[str, int], constants: Constants) -> Code:
-        data = b"".join(tree.text.pictures[name] for name in characters)
+    def lowered(alphabet: Alphabet, constants: Constants) -> tuple[Code, list[Statement]]:
+        lowerer = _Lowerer(tree, names, Assets(tunes, names.maps(constants), style), has_checks)
+        statements, owners = lowerer.statements()
+        loading = loader(b"".join(alphabet.cells), alphabet.first_character)
         # What the packer adds of its own belongs to the file as a whole.
-        opening = [Statement(node, first) for node in (mark(START), *loader(data, names.first_character))]
+        opening = (Statement(node, first) for node in (mark(START), *loading))
         code = gather([*opening, *(each.with_node(constants.filled(each.node)) for each in statements)])
-        return show_parameters(code, owners)
+        _refuse_open_ends(code, lowerer.open_ends)
+        return show_parameters(code, owners), statements
 
-    code = filled(names.characters, names.constants)
-    _refuse_open_ends(code, lowerer.open_ends)
-    used = _characters_used(code, statements, names.constants) if names.characters else set()
-    pictures = [name for name, character in names.characters.items() if character in used]
-    if len(pictures) == len(names.characters):
+    code, statements = lowered(names.alphabet, names.constants)
+    used = _characters_used(code, statements, names.constants) if names.alphabet.cells else set()
+    strips = [strip for strip, text in names.alphabet.texts.items() if used.issuperset(text.replace(b" ", b""))]
+    if len(strips) == len(names.alphabet.texts):
         return code
-    characters = {name: character for character, name in enumerate(pictures, names.first_character)}
-    return filled(characters, Constants(names.definitions, characters))
+    alphabet = Alphabet(tree.text.pictures, names.alphabet.first_character)
+    for strip in strips:
+        alphabet.add(strip)
+    return lowered(alphabet, Constants(names.definitions, alphabet.texts))[0]
 
 
 def _refuse_open_ends(code: Code, open_ends: Mapping[Label, tuple[Clause, Place]]) -> None:
@@ -80,7 +89,8 @@ def data_out_of_order(tree: Tree) -> Iterator[Fault]:
 
 
 class _Lowerer:
-    def __init__(self, tree: Tree, names: Names) -> None:
+    def __init__(self, tree: Tree, names: Names, assets: Assets, has_checks: bool) -> None:
+        self._assets, self._has_checks = assets, has_checks
         self._tree, self._names, self._namer = tree, names, Namer(Purpose.BLOCK)
         # By the head of their SUB.
         self._bodies: dict[Clause | None, list[Statement]] = defaultdict(list, {None: []})
@@ -101,6 +111,10 @@ class _Lowerer:
         ends = {for_now: self._after[end] for for_now, end in self._exits.items()}
         written = chain.from_iterable(self._bodies.values())
         statements = [each.aimed_at(ends[each.target]) if each.target in ends else each for each in written]
+        for name, steps in self._assets.routines():
+            heads = self._names.map_heads if steps[0].runs else self._names.tune_heads
+            place = self._tree.text.continued.as_written(heads[name].place)[0]
+            statements += (Statement(node, place, runs=runs) for node, runs in steps)
         return statements, {each.place: owner for owner, body in self._bodies.items() if owner for each in body}
 
     def _add(self, clause: Clause, *nodes: Node) -> None:
@@ -133,6 +147,12 @@ class _Lowerer:
                 self._call(each)
             elif each.word == Word.EXIT:
                 self._exit(each)
+            elif each.word == Word.BEEP_TUNE:
+                self._tune(each)
+            elif each.word in (Word.PRINT_MAP, Word.READ_MAP):
+                self._map(each)
+            elif each.word == Word.ASSERT and self._has_checks:
+                self._assertion(each)
             elif each.word == Word.RETURN and self._owner:
                 (value,) = self._worked_out(each, self._args(each))
                 self._add(each, make(Kind.LET, result_of(self._owner), value), make(Kind.RETURN))
@@ -150,6 +170,23 @@ class _Lowerer:
         self._operands.call(self._names.routines.heads[call.name.lower()], self._args(call), statements)
         self._add(call, *statements)
 
+    def _tune(self, clause: Clause) -> None:
+        before: list[Node] = []
+        until = self._operands.in_order(self._args(clause), before)
+        name = clause.name.lower()
+        self._add(clause, *(self._assets.play_until(name, before, until[0]) if until else self._assets.play(name)))
+
+    def _map(self, clause: Clause) -> None:
+        level, *rest = self._args(clause)
+        grid, where = (rest[0], []) if clause.word == Word.READ_MAP else (None, rest or [ZERO, ZERO])
+        arguments = self._worked_out(clause, [ONE if level.kind == Kind.EMPTY else level, *where])
+        self._add(clause, *self._assets.draw(clause.name.lower(), arguments, grid))
+
+    def _assertion(self, clause: Clause) -> None:
+        """The ROM has no report for it, so it is given one that the workbench words anew."""
+        (condition,), held = self._worked_out(clause, self._args(clause)), self._namer.label()
+        self._add(clause, unless(make(Kind.NOT, condition), held), FAILED_ASSERTION, mark(held))
+
     def _exit(self, clause: Clause) -> None:
         if clause.name == "SUB":
             self._add(clause, make(Kind.RETURN))
@@ -166,13 +203,13 @@ class _Lowerer:
             self._if(block, frame)
         elif block.head.word == Word.SELECT:
             self._select(block, frame)
-        elif formula := self._names.routines.formulas.get(block.head.name.lower()):
-            self._formula(block, formula)
+        elif block.head.word == Word.FUNCTION and block.head.name.lower() in self._names.routines.formulas:
+            self._formula(block)
         elif block.head.word in ROUTINES:
             self._subroutine(block)
         elif block.head.word == Word.HOT:
             self._body(block.arms[0].body)
-        else:
+        elif block.head.word not in (Word.MAP, Word.TEST):
             self._loop(block, frame)
         self._frames.pop()
 
@@ -213,10 +250,11 @@ class _Lowerer:
             self._body(arm.body)
         self._add(block.end, mark(other), mark(frame.end))
 
-    def _formula(self, block: Block, value: Node) -> None:
+    def _formula(self, block: Block) -> None:
         (result,) = (clause for clause, _ in walk(block.arms[0].body) if clause.word == Word.RETURN)
         name = Symbol(block.head.name.lower(), Space.FUNCTION)
-        self._add(result, Node(Kind.DEF_FN, (*block.head.args, self._operands.value(value, [])), name))
+        function = Node(Kind.DEF_FN, (*block.head.args, self._operands.value(result.args[0], [])), name)
+        self._add(result, with_own_parameters(function))
 
     def _subroutine(self, block: Block) -> None:
         self._owner = block.head

@@ -19,9 +19,15 @@ def misuses(clause: Clause, around: Sequence[Arm], routines: Routines, doubted: 
         wanted = select.args[0].is_string
         values = (part for arg in clause.args for part in (arg.args if arg.kind == Kind.RANGE else [arg]))
         for value in (each for each in values if each.is_string != wanted):
-            yield Fault(
-                clause.place.at(value.at + 1), f"the SELECT at line {select.place.line} tests a {_type(wanted)}"
-            )
+            message = f"the SELECT at line {select.place.line} tests a {_type(wanted)}"
+            yield Fault(clause.place.at(value.at + 1), message)
+    if (
+        clause.word in (Word.TILE, Word.ROW)
+        and "MAP" not in doubted
+        and not (around and around[-1].head.word == Word.MAP)
+    ):
+        is_a_row = clause.word == Word.ROW
+        yield Fault(clause.place, "expected a command, found a string" if is_a_row else "a TILE belongs in a MAP")
     for node in clause.args:
         for call in (each for each in calls_in(node) if each.symbol.name in routines.heads):
             yield from mismatch(call.args, routines.heads[call.symbol.name], clause.place.at(call.at + 1))

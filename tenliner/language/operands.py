@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from tenliner.basic.tree import COLOUR_KINDS, SEPARATORS, VALS, Kind, Node, Purpose, kinds_in, symbols_in
+from tenliner.basic.tree import COLOUR_KINDS, VALS, Kind, Node, Purpose, kinds_in, symbols_in
 from tenliner.language.routines import Reach, Routines, result_of, scoped, sub_label
 from tenliner.language.syntax import Clause
 from tenliner.packer.ir import CHANGING, SEMICOLON, Namer, jump, make
@@ -13,11 +13,11 @@ from tenliner.packer.ir.printer import NOT_VALUES
 _UNSTEADY = CHANGING | {Kind.FN, Kind.CALL, Kind.MOD, Kind.STR}
 _LONGEST_REPEATED = 30
 _READING_UNSEEN = VALS | {Kind.FN}
+_SEEING = _READING_UNSEEN | {Kind.SCREEN, Kind.ATTR, Kind.POINT, Kind.PEEK, Kind.USR}
 # After one of these any variable may have changed.
 _OF_ANY_EFFECT = frozenset((Kind.GO_SUB, Kind.GO_TO, Kind.CLEAR, Kind.LOAD))
 _OF_THE_SCREEN = _OF_ANY_EFFECT | {Kind.PRINT, Kind.LPRINT, Kind.CLS, Kind.INPUT, Kind.PLOT, Kind.DRAW, Kind.CIRCLE}
-_OF_THE_SCREEN |= {*COLOUR_KINDS, *VALS, Kind.FN, Kind.SCREEN, Kind.ATTR, Kind.POINT, Kind.PEEK, Kind.POKE, Kind.USR}
-_OF_THE_SCREEN |= {Kind.BEEP, Kind.PAUSE, Kind.STOP, Kind.END}
+_OF_THE_SCREEN |= {*COLOUR_KINDS, *_SEEING, Kind.POKE, Kind.BEEP, Kind.PAUSE, Kind.STOP, Kind.END}
 _OF_THE_WORLD = _OF_THE_SCREEN | CHANGING | {Kind.RANDOMIZE, Kind.OUT}
 _PRINTS = (Kind.PRINT, Kind.LPRINT)
 _LASTING_ITEMS = (*COLOUR_KINDS, Kind.STREAM)
@@ -25,7 +25,7 @@ _LASTING_ITEMS = (*COLOUR_KINDS, Kind.STREAM)
 
 def may_repeat(node: Node) -> bool:
     """Whether it may be written twice: it gives the same each time, and is short."""
-    return kinds_in(node).isdisjoint(_UNSTEADY) and not list(islice(node.walk(), _LONGEST_REPEATED, None, 1 << 30))
+    return kinds_in(node).isdisjoint(_UNSTEADY) and not any(islice(node.walk(), _LONGEST_REPEATED, None))
 
 
 def remainder(left: Node, right: Node) -> Node:
@@ -128,9 +128,8 @@ class Operands:
             own: list[Node] = []
             item = self.value(item, own)
             reach = self._reach(own)
-            if reach.kinds & _OF_THE_SCREEN and any(
-                each.kind not in (*_LASTING_ITEMS, *SEPARATORS[:1]) for each in items
-            ):
+            is_seen = reach.kinds & _OF_THE_SCREEN or any(kinds_in(each) & _SEEING for each in items)
+            if own and is_seen and any(each.kind not in (*_LASTING_ITEMS, Kind.SEMICOLON) for each in items):
                 last = max((at + 1 for at, each in enumerate(items) if each.kind in _LASTING_ITEMS), default=0)
                 items[:last] = [self._kept(each, Reach(kinds={Kind.GO_SUB}), before) for each in items[:last]]
                 before.append(node.with_args(*items))

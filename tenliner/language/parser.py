@@ -23,6 +23,8 @@ def parse(text: str, file: str, read_file: ReadFile) -> Tree:
     faults, rows, declared = list(source.faults), [], declared_in(row.code for row in source.rows)
     for row in source.rows:
         clauses, fault = parse_row(row, declared)
+        for word in (each.word for each in clauses if each.word in (Word.MAP, Word.END_MAP)):
+            declared = declared._replace(is_in_a_map=word == Word.MAP)
         rows.append((clauses, row.code.upper().endswith("THEN")))
         if fault:
             faults.append(fault)

@@ -1,10 +1,10 @@
 """Finds what each name in a tree means, and tells of those that mean nothing. The tree may have faults of its own."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
+from tenliner.basic.charset import UDG_LETTERS
 from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, TenlinerError, closest
 from tenliner.basic.program import MAX_PROGRAM_SIZE
 from tenliner.basic.reader import TOO_LARGE
@@ -13,11 +13,14 @@ from tenliner.language.blocks import block_word_like
 from tenliner.language.clauses import parse_value
 from tenliner.language.constants import Constants, wrong_escapes
 from tenliner.language.for_loops import ends_of_exits
+from tenliner.language.maps import Map, misplaced, read_map
 from tenliner.language.misuses import mismatch, misuses
 from tenliner.language.routines import Routines, owner_of, scoped
-from tenliner.language.syntax import ROUTINES, Clause, Nested, Tree, Word, walk
-from tenliner.language.udgs import first_free_udg
+from tenliner.language.syntax import ROUTINES, Clause, Nested, Tree, Word, blocks_in, walk
+from tenliner.language.tunes import Note, read_notes
+from tenliner.language.udgs import Alphabet, first_free_udg, strip_of
 from tenliner.packer.ir import TOO_DEEP, is_too_deep, labels_in
+from tenliner.packer.ir.constants import rough_value
 
 # Sizes are only rough until the program is written, which is too late for constants that have doubled.
 _LARGEST_PROGRAM = 2 * MAX_PROGRAM_SIZE
@@ -31,12 +34,11 @@ class Names:
         self.faults: list[Fault] = []
         self._marks, heads = self._defined(Word.MARK), self._defined(*ROUTINES)
         self.definitions = self._overridden(self._defined(Word.CONST), defines)
-        self.first_character = first_free_udg(row.code for row in tree.text.rows)
-        # Every picture that is named has one for now, in the order of the text.
-        self.characters: dict[str, int] = {}
+        # Every picture that is named has its characters for now, in the order of the text.
+        self.alphabet = Alphabet(tree.text.pictures, first_free_udg(row.code for row in tree.text.rows))
         for clause in (*(clause for clause, _ in self._clauses), *self.definitions):
             self._give_characters(clause)
-        self.constants = Constants(self.definitions, self.characters)
+        self.constants = Constants(self.definitions, self.alphabet.texts)
         self.faults += [] if tree.text.has_gaps else self.constants.faults
         # For each EXIT FOR, the NEXT that ends its loop.
         self.loop_ends: dict[Clause, Clause] = {}
@@ -46,6 +48,8 @@ class Names:
         self.routines = Routines(heads, by_owner)
         # Where a block is out of place, calls may seem to be a routine's own.
         self.faults += [] if tree.doubted else self.routines.circles
+        self.tune_heads, self.map_heads = self._defined(Word.TUNE), self._defined(Word.MAP)
+        self.tunes, self._maps = dict(self._read_tunes()), self.maps(self.constants)
         self._check_clauses()
         for clauses in by_owner.values():
             self._find_loop_ends(clauses)
@@ -80,20 +84,50 @@ class Names:
     def _give_characters(self, clause: Clause) -> None:
         nodes = (node for arg in clause.args if Kind.PICTURE in kinds_in(arg) for node in arg.walk())
         for node in (node for node in nodes if node.kind == Kind.PICTURE):
-            name, place = node.text.lower(), clause.place.at(node.at + 1)
+            (name, row), place, pictures = strip_of(node.text), clause.place.at(node.at + 1), self._tree.text.pictures
+            written, was_overfull = node.text.split()[0], self.alphabet.is_overfull
             # One whose name could not be read may be the one that is meant.
-            if self._tree.text.pictures.keys().isdisjoint((name, "")):
-                self._tell_unknown(place, "UDG called", node.text, self._tree.text.pictures)
-            elif name not in self.characters:
-                self.characters[name] = min(self.first_character + len(self.characters), 0xFF)
-                if self.characters[name] == FIRST_UDG + len(UDG_LETTERS):
-                    self._tell(place, f"{node.text} is one graphic too many: the Spectrum has {len(UDG_LETTERS)}")
+            if pictures.keys().isdisjoint((name, "")):
+                self._tell_unknown(place, "UDG called", written, pictures)
+            elif name in pictures and (rows := len(pictures[name].rows)) and not 1 <= row <= rows:
+                self._tell(place, f"{written} has no row {row}: its rows of cells count from 1 to {rows}")
+            elif name in pictures:
+                self.alphabet.add((name, row))
+            if self.alphabet.is_overfull and not was_overfull:
+                self._tell(place, f"{written} is one graphic too many: the Spectrum has {len(UDG_LETTERS)}")
+
+    def _read_tunes(self) -> Iterator[tuple[str, list[Note]]]:
+        for name, clause in (each for each in self.tune_heads.items() if not each[1].is_broken):
+            beat, *texts = clause.args
+            try:
+                if not (seconds := rough_value(self.constants.filled(beat))):
+                    raise LineError(beat.at, "a TUNE needs the seconds of a beat, as a constant above 0")
+                yield name, read_notes(texts, seconds)
+            except LineError as error:
+                self._tell(clause.place.at(error.offset + 1), error.message, error.hint)
+
+    def maps(self, constants: Constants) -> dict[str, Map]:
+        """With the characters that these give the pictures."""
+        blocks = (each for each in blocks_in(self._tree.body) if each.head.word == Word.MAP)
+        found = {block.head.name.lower(): read_map(block, constants.worked_out) for block in blocks}
+        self.faults += (each for each in found.values() if isinstance(each, Fault) and "MAP" not in self._tree.doubted)
+        return {name: each for name, each in found.items() if isinstance(each, Map)}
+
+    def _check_use(self, clause: Clause) -> None:
+        """Of a TUNE or a MAP."""
+        what, known = ("TUNE", self.tune_heads) if clause.word == Word.BEEP_TUNE else ("MAP", self.map_heads)
+        if clause.name.lower() not in known and what not in self._tree.doubted:
+            self._tell_unknown(clause.place, what, clause.name, known)
+        elif what == "MAP" and (found := self._maps.get(clause.name.lower())):
+            self.faults += misplaced(found, clause, self.constants.worked_out)
 
     def _check_clauses(self) -> None:
         size = 0
         for clause, around in self._clauses:
             if clause.is_broken or clause.word in (Word.MARK, Word.CONST, *ROUTINES):
                 continue
+            if clause.word in (Word.BEEP_TUNE, Word.PRINT_MAP, Word.READ_MAP):
+                self._check_use(clause)
             if clause.word == Word.CALL:
                 self._check_call(clause)
             self.faults += misuses(clause, around, self.routines, self._tree.doubted)
@@ -118,6 +152,8 @@ class Names:
 
     def _check_tree(self, node: Node, clause: Clause) -> None:
         assigned = node.args[:-1] if node.kind == Kind.DEF_FN else () if node.kind == Kind.INPUT else targets(node)
+        if clause.word == Word.READ_MAP and node.is_string:
+            assigned = [node]
         for target in (target for target in assigned if target_symbol(target) in self.constants.values):
             self._tell(clause.place, f"{clause.written(target)} is a CONST, so it cannot be given a value")
         filled = self.constants.filled(node)

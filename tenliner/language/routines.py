@@ -39,7 +39,7 @@ def calls_in(node: Node) -> list[Node]:
     return [part for part in node.walk() if part.kind == Kind.CALL] if Kind.CALL in kinds_in(node) else []
 
 
-def _calls(clause: Clause) -> Iterator[tuple[str, Place]]:
+def calls_of(clause: Clause) -> Iterator[tuple[str, Place]]:
     if clause.word == Word.CALL:
         yield clause.name.lower(), clause.place
     yield from ((call.symbol.name, clause.place.at(call.at + 1)) for arg in clause.args for call in calls_in(arg))
@@ -52,6 +52,8 @@ class Reach:
     names: set[str] = field(default_factory=set)
     writes: set[Symbol] = field(default_factory=set)
     kinds: set[Kind] = field(default_factory=set)
+    # A FOR for each variable that has one.
+    loops: dict[Symbol, Clause] = field(default_factory=dict)
 
 
 class Routines:
@@ -64,14 +66,16 @@ class Routines:
         # The value of each FUNCTION that can be a DEF FN.
         self.formulas: dict[str, Node] = {}
         self.circles: list[Fault] = []
-        has_functions = any(head.word == Word.FUNCTION for head in heads.values())
-        order = list(self._callees_first())
-        for name in order if has_functions and not self.circles else ():
-            self._reaches[name] = self._reach(name)
+        self._order = list(self._callees_first())
+        for name in () if self.circles else self._order:
             if len(self.formulas) < _MOST_FORMULAS and (formula := self._formula(name)):
                 self.formulas[name] = formula
 
     def reach(self, name: str) -> Reach:
+        if not self._reaches and not self.circles:
+            self._reaches = dict.fromkeys(self._order, Reach())
+            for each in self._order:
+                self._reaches[each] = self._reach(each)
         return self._reaches.get(name, Reach())
 
     def is_tangled(self, call: Node) -> bool:
@@ -90,7 +94,7 @@ class Routines:
         return None
 
     def _callees_first(self) -> Iterator[str]:
-        calls = {name: [call for clause in body for call in _calls(clause)] for name, body in self._bodies.items()}
+        calls = {name: [call for clause in body for call in calls_of(clause)] for name, body in self._bodies.items()}
         cleared: set[str] = set()
         for first in (name for name in self.heads if name not in cleared):
             # The calls in progress, each with those that it has yet to make.
@@ -113,10 +117,16 @@ class Routines:
             for node in (scoped(arg, head) for arg in clause.args):
                 own.writes.update(map(target_symbol, targets(node)))
                 own.kinds |= kinds_in(node)
-            for called in (self.reach(callee) for callee, _ in _calls(clause)):
+                own.loops |= {node.args[0].symbol: clause} if node.kind == Kind.FOR else {}
+            if clause.word in (Word.PRINT_MAP, Word.BEEP_TUNE):
+                own.kinds.add(Kind.PRINT if clause.word == Word.PRINT_MAP else Kind.BEEP)
+            elif clause.word == Word.READ_MAP and clause.args:
+                own.writes.add(scoped(clause.args[-1], head).symbol)
+            for called in (self.reach(callee) for callee, _ in calls_of(clause)):
                 own.names |= called.names
                 own.writes |= called.writes
                 own.kinds |= called.kinds
+                own.loops |= called.loops
         return own
 
     def _formula(self, name: str) -> Node | None:

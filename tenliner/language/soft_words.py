@@ -8,7 +8,10 @@ from tenliner.basic.scanner import Lexeme
 
 _HEAD = re.compile(r"(?:^|:)\s*(SUB|FUNCTION)\s+([a-z_]\w*\$?)", re.IGNORECASE | re.ASCII)
 _STRING = re.compile(r'"[^"]*"')
-_TERMINALS = {"SELECT": "SELECT", "CASE": "CASE", "LOCAL": "LOCAL", "FUNCTION": "FUNCTION_HEAD"}
+_FIRST = ("SELECT", "CASE", "LOCAL", "FUNCTION", "ASSERT", "TEST", "PLAY", "TUNE", "MAP", "TILE")
+_AFTER_END = ("SELECT", "FUNCTION", "MAP", "TEST")
+_PAIRS = (("BEEP", "TUNE"), ("PRINT", "MAP"), ("READ", "MAP"))
+_NAMING = ("FUNCTION_HEAD", "TUNE", "MAP", "BEEP_TUNE", "PRINT_MAP", "READ_MAP")
 _OPERAND_KINDS = ("number", "name", "string", "label", "routine")
 _OPERAND_SIGNS = (")", "PI", "RND", "INKEY$")
 
@@ -18,11 +21,14 @@ class Declared(NamedTuple):
 
     subroutines: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
+    # Whether this row stands between MAP and END MAP.
+    is_in_a_map: bool = False
 
 
 def declared_in(rows: Iterable[str]) -> Declared:
     heads = [(word.upper(), name.lower()) for row in rows for word, name in _HEAD.findall(_STRING.sub("", row))]
-    return Declared(*(frozenset(name for word, name in heads if word == kind) for kind in ("SUB", "FUNCTION")))
+    subroutines, functions = (frozenset(name for word, name in heads if word == kind) for kind in ("SUB", "FUNCTION"))
+    return Declared(subroutines, functions)
 
 
 def is_case_else(words: Sequence[Lexeme], declared: Declared) -> bool:
@@ -39,20 +45,26 @@ def with_soft_words(words: Sequence[Lexeme], declared: Declared) -> list[Lexeme]
         follows_operand = before.kind in _OPERAND_KINDS or (before.kind == "symbol" and before.text in _OPERAND_SIGNS)
         if word.kind == "name" and word.text.upper() == "MOD" and follows_operand:
             result[index] = word._replace(kind="MOD", text="MOD")
-        elif word.kind == "name" and word.text.lower() in declared.functions and before.kind != "FUNCTION_HEAD":
+        elif _spelling(word) == "INTO" and follows_operand and result[0].kind == "READ_MAP":
+            result[index] = _as_keyword(word)
+        elif word.kind == "name" and word.text.lower() in declared.functions and before.kind not in _NAMING:
             result[index] = word._replace(kind="routine")
     return result
 
 
 def _with_first_words(words: list[Lexeme], declared: Declared) -> list[Lexeme]:
     if len(words) < 2:
-        return words
+        return [_as_keyword(words[0])] if declared.is_in_a_map and _spelling(words[0]) == "LEVEL" else words
     first, second, *rest = words
+    if (pair := (first.text, _spelling(second))) in _PAIRS and rest and rest[0].kind == "name":
+        is_a_remainder = _spelling(rest[0]) == "MOD" and len(rest) > 1 and rest[1].kind != "symbol"
+        if not is_a_remainder:
+            return [first._replace(kind="_".join(pair), text=" ".join(pair)), *rest]
     if (first.kind, first.text) == ("symbol", "RETURN"):
         return [first._replace(kind="RESULT"), second, *rest]
-    if first.kind == "END" and _spelling(second) in ("SELECT", "FUNCTION"):
+    if first.kind == "END" and _spelling(second) in _AFTER_END:
         return [first, _as_keyword(second), *rest]
-    if _spelling(first) not in _TERMINALS or _may_be_a_name(words, declared):
+    if _spelling(first) not in _FIRST or _may_be_a_name(words, declared):
         return words
     if (_spelling(first), _spelling(second)) == ("SELECT", "CASE"):
         second = _as_keyword(second)
@@ -81,4 +93,6 @@ def _spelling(word: Lexeme) -> str:
 
 
 def _as_keyword(word: Lexeme) -> Lexeme:
-    return word._replace(kind=_TERMINALS[word.text.upper()], text=word.text.upper())
+    text = word.text.upper()
+    # BASIC's grammar has a terminal of that name.
+    return word._replace(kind="FUNCTION_HEAD" if text == "FUNCTION" else text, text=text)

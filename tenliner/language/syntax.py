@@ -25,6 +25,14 @@ class Word(Enum):
     SELECT, CASE, END_SELECT = "SELECT", "CASE", "END SELECT"
     # The parameters; the value; the names.
     FUNCTION, RETURN, LOCAL, END_FUNCTION = "FUNCTION", "RETURN", "LOCAL", "END FUNCTION"
+    # The condition; the title.
+    ASSERT, TEST, END_TEST = "ASSERT", "TEST", "END TEST"
+    # The seconds of a beat and the texts; the condition, if any.
+    TUNE, BEEP_TUNE = "TUNE", "BEEP TUNE"
+    # A TILE has its character and its look, and a row its text.
+    MAP, TILE, LEVEL, ROW, END_MAP = "MAP", "TILE", "LEVEL", "a row of a MAP", "END MAP"
+    # The level, which may be empty, and then the row and column if any, or the grid.
+    PRINT_MAP, READ_MAP = "PRINT MAP", "READ MAP"
 
     def __str__(self) -> str:
         return self.value
@@ -33,7 +41,7 @@ class Word(Enum):
 _NOWHERE = Place("")
 CLOSERS = {Word.IF: Word.END_IF, Word.WHILE: Word.END_WHILE, Word.REPEAT: Word.UNTIL, Word.DO: Word.LOOP}
 CLOSERS |= {Word.HOT: Word.END_HOT, Word.SUB: Word.END_SUB, Word.SELECT: Word.END_SELECT}
-CLOSERS |= {Word.FUNCTION: Word.END_FUNCTION}
+CLOSERS |= {Word.FUNCTION: Word.END_FUNCTION, Word.MAP: Word.END_MAP, Word.TEST: Word.END_TEST}
 ROUTINES = (Word.SUB, Word.FUNCTION)
 
 
@@ -43,7 +51,7 @@ class Clause:
 
     word: Word
     args: tuple[Node, ...] = ()
-    # A routine's or a CONST's, what EXIT leaves, or how a broken statement starts.
+    # That of a routine, CONST, TUNE or MAP, what EXIT leaves, or how a broken statement starts.
     name: str = ""
     place: Place = _NOWHERE
     is_broken: bool = False
@@ -66,7 +74,7 @@ class Arm:
 
 @dataclass(eq=False)
 class Block:
-    """Only an IF and a SELECT have more than one arm. A one-line IF, and a block that is never closed, end with their last clause."""
+    """An IF or a SELECT has several arms. A one-line IF, or a block that is never closed, ends with its last clause."""
 
     arms: list[Arm]
     end: Clause
@@ -104,3 +112,10 @@ def walk(body: Iterable[Clause | Block], around: tuple[Arm, ...] = ()) -> Iterat
             yield arm.head, (*around, arm)
             yield from walk(arm.body, (*around, arm))
         yield each.end, (*around, each.arms[-1])
+
+
+def blocks_in(body: Iterable[Clause | Block]) -> Iterator[Block]:
+    for block in (each for each in body if isinstance(each, Block)):
+        yield block
+        for arm in block.arms:
+            yield from blocks_in(arm.body)

@@ -1,46 +1,54 @@
-"""Reads pictures, gives them their characters, and writes the statements that load them."""
+"""Gives the cells of pictures their characters, and writes the statements that load them."""
 
 import re
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tenliner.basic.charset import FIRST_UDG, QUOTE, UDG_LETTERS
-from tenliner.basic.errors import Fault, Place
 from tenliner.basic.keywords import KEYWORDS_128K
 from tenliner.basic.tree import Kind, Node, Purpose
+from tenliner.language.pictures import Picture
 from tenliner.packer.ir import folded, made_variable, make, string
 from tenliner.packer.ir.constants import ONE, number
 
-PICTURE_START = re.compile(r"\s*UDG\b\s*(?:([A-Za-z]\w*)\s*$)?", re.IGNORECASE | re.ASCII)
-_PICTURE_END = re.compile(r"\s*END\s*UDG\s*(?:#\s.*)?$", re.IGNORECASE)
-_MISSPELT_END = re.compile(r"\s*END\s*(?:U\w*)?\s*$", re.IGNORECASE)
-PICTURE_ROW = re.compile(r"\s*([.#]{8})(?:\s+#(?:\s.*)?)?\s*$")
-_BITS = str.maketrans(".#", "01")
 _UDG_ADDRESS = 65368
 _BY_LETTER = re.compile(r'\{([A-U])\}|USR\s*"([A-U])"', re.IGNORECASE)
-_LISTABLE = frozenset(range(ord(" "), 256)) - {QUOTE, *KEYWORDS_128K}
+LISTABLE = frozenset(range(ord(" "), 256)) - {QUOTE, *KEYWORDS_128K}
+
+# A picture's name, and one of its rows of cells, from 1.
+Strip = tuple[str, int]
 
 
-def read_picture(name: str | None, start: Place, following: deque[Place], pictures: dict[str, bytes]) -> list[Fault]:
-    """Takes its rows from `following`. Even a faulty picture joins `pictures`, so that its uses are no faults."""
-    end = next((each for each in following if _PICTURE_END.match(each.text) or PICTURE_START.match(each.text)), None)
-    has_end = end is not None and bool(_PICTURE_END.match(end.text))
-    places = []
-    # Without its end it has only the rows that look right, lest it swallow the code after it.
-    while following and following[0] is not end and (has_end or PICTURE_ROW.match(following[0].text)):
-        places.append(following.popleft())
-    if following and (has_end or _MISSPELT_END.match(following[0].text)):
-        following.popleft()
-    rows = {place: PICTURE_ROW.match(place.text) for place in places if place.text.strip()}
-    is_twice = (name or "").lower() in pictures
-    pictures[(name or "").lower()] = bytes(int(row[1].translate(_BITS), 2) for row in rows.values() if row)
-    if not has_end:
-        return [Fault(start, "this UDG has no END UDG")]
-    if name is None or is_twice:
-        return [Fault(start, f"UDG {name} is drawn twice" if name else "UDG needs a name")]
-    if wrong := [place for place, row in rows.items() if not row]:
-        return [Fault(wrong[0], "a row of a UDG is eight of . and #")]
-    return [] if len(rows) == 8 else [Fault(start, f"a UDG has eight rows, not {len(rows)}")]
+def strip_of(text: str) -> Strip:
+    """From what stands in `{udg ship 2}`."""
+    name, *row = text.lower().split()
+    return name, int(row[0]) if row else 1
+
+
+class Alphabet:
+    """The characters for rows of pictures. Pictures of several cells share like ones, and a blank one is a space."""
+
+    def __init__(self, pictures: Mapping[str, Picture], first_character: int) -> None:
+        self._pictures, self.first_character = pictures, first_character
+        self.texts: dict[Strip, bytes] = {}
+        self.cells: list[bytes] = []
+        self._shared = {bytes(8): ord(" ")}
+
+    @property
+    def is_overfull(self) -> bool:
+        return self.first_character + len(self.cells) > FIRST_UDG + len(UDG_LETTERS)
+
+    def add(self, strip: Strip) -> None:
+        rows = self._pictures[strip[0]].rows
+        if strip not in self.texts and rows:
+            is_single = len(rows) == len(rows[0]) == 1
+            self.texts[strip] = bytes(self._character(cell, is_single) for cell in rows[strip[1] - 1])
+
+    def _character(self, cell: bytes, is_its_own: bool) -> int:
+        if not is_its_own and cell in self._shared:
+            return self._shared[cell]
+        character = min(self.first_character + len(self.cells), 0xFF)
+        self.cells.append(cell)
+        return character if is_its_own else self._shared.setdefault(cell, character)
 
 
 def first_free_udg(texts: Iterable[str]) -> int:
@@ -58,7 +66,7 @@ def loader(data: bytes, first_character: int) -> list[Node]:
     def codes(text: Iterable[int]) -> Node:
         return make(Kind.CODE, make(Kind.SLICE, string(bytes(text)), index))
 
-    shift = next((k for k in range(256) if {(byte + k) % 256 for byte in data} <= _LISTABLE), None)
+    shift = next((k for k in range(256) if {(byte + k) % 256 for byte in data} <= LISTABLE), None)
     if shift is not None:
         # POKE takes a negative value as that much less than 256.
         byte = folded(make(Kind.SUBTRACT, codes((byte + shift) % 256 for byte in data), number(shift)))

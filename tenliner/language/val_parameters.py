@@ -22,9 +22,8 @@ def show_parameters(code: Code, owners: Mapping[Place, Clause]) -> Code:
 
     def change(node: Node, statement: Statement) -> Node:
         owner, hidden = owners[statement.place], []
-        for parameter in (
-            _named(origins.literals(node.args[0]), (*owner.args, *owner.locals)) if node.kind in VALS else ()
-        ):
+        literals = origins.literals(node.args[0]) if node.kind in VALS else []
+        for parameter in _named(literals, (*owner.args, *owner.locals)) if literals else ():
             own = scoped(parameter, owner).symbol
             if parameter.symbol not in taken:
                 # No other variable has this name, so the parameter can.

@@ -1,13 +1,14 @@
 """Words the ROM's reports and lint's findings in the author's terms: the file, its line and the long name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tenliner.basic.detokenise import plain_text
 from tenliner.basic.errors import Fault, Place
+from tenliner.basic.keywords import TOKENS
 from tenliner.basic.program import PROGRAM_START, Line, Program
 from tenliner.basic.scanner import scan, statement_spans
 from tenliner.basic.tree import Space, Symbol, subscripted
@@ -81,6 +82,9 @@ def report_fault(document: Document, report: "Report") -> Fault:
     """The report, pointing at the statement that it is about."""
     span = statement_span(document.program, report.line, report.statement)
     place = statement_place(document, report.line, report.statement)
+    is_checked = document.source and not document.is_packed and document.source.is_an_assertion(place)
+    if is_checked and span and span[0].startswith(bytes([TOKENS["BORDER"]])):
+        return Fault(place, "this ASSERT does not hold")
     line, read = _reading_position(document.program, report)
     # Of statements that have been joined, the one that the ROM had got to.
     if span and line and line.number == report.line and document.was_rewritten and 0 < read - span[1] <= len(span[0]):
@@ -128,12 +132,27 @@ def _subscripted(line: Line, read: int) -> int | None:
 
 def problem_fault(document: Document, problem: Problem) -> Fault:
     """Lint's finding at its place. Lint knows only stored names, so a hint gives the written one."""
+    if problem.fault:
+        return replace(problem.fault, message=f"{problem.fault.message} [{problem.code}]")
     lines = (line for line in document.program.lines if line.number == problem.line and document.source)
     named = (each for line in lines for each in mentions(document, line) if each.offset == problem.offset)
     renamed = next((each for each in named if each.meant and each.meant.name != each.stored.name), None)
     place = renamed.own_place if renamed else document.place_of(problem.line, problem.offset)
     hint = f"{str(renamed.stored).removesuffix('()')} is the stored name of {renamed.written}" if renamed else ""
     return Fault(place, f"{problem.message} [{problem.code}]", hint, problem.severity)
+
+
+def source_problems(document: Document, ignore: Collection[str] = ()) -> tuple[Problem, ...]:
+    from tenliner.language.suspicions import suspicions
+
+    found = (each for each in suspicions(document.source) if each.code not in ignore) if document.source else ()
+    return tuple(
+        Problem(code, "warning", None, f"{fault.place}: {fault.message}", fault=fault) for code, fault in found
+    )
+
+
+def source_warnings(document: Document) -> list[Fault]:
+    return [problem_fault(document, each) for each in source_problems(document)]
 
 
 def statement_span(program: Program, line: int, statement: int) -> tuple[bytes, int] | None:

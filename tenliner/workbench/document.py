@@ -53,8 +53,9 @@ class Document:
         """By file and line. A tape has none."""
         from tenliner.language.includes import read_includes
 
-        text = self.source.tree.text if self.source else read_includes(self.text_of(self.file), self.file, self.text_of)
-        return text.comments
+        if self.source:
+            return self.source.tree.text.comments
+        return read_includes(self.text_of(self.file), self.file, lambda path: b"").comments
 
     def place_of(self, number: int | None, offset: int | None = None) -> Place:
         """Where to point for a stored byte of a line: in the text if there is one, else in a listing."""

@@ -122,12 +122,11 @@ def _open_source(text: str, file: str, defines: Mapping[str, str]) -> Document:
 
     included: dict[str, bytes] = {}
 
-    def read_included(path: str) -> str:
-        included[path] = read_file(path)
-        return decode_text(included[path], path)
+    def read_included(path: str) -> bytes:
+        return included.setdefault(path, read_file(path))
 
     source = read_source(text, file, read_included, defines)
-    written, warnings = write_unpacked(source.code)
+    written, warnings = write_unpacked(source.checked)
     all_warnings = (*source.warnings, *warnings)
     return Document(file, written.program, written.source_map, all_warnings, source=source, texts=included)
 

@@ -14,6 +14,7 @@ from tenliner.contest.problems import SIZE_CODES, Problem
 from tenliner.packer.effort import NORMAL, QUICK
 from tenliner.packer.options import Leave, Options
 from tenliner.packer.profile import Profile
+from tenliner.workbench.diagnostics import source_problems
 from tenliner.workbench.document import Document
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def _packed(document: Document, options: Options) -> "Packed":
         return plays[0].profile()
 
     if document.source:
-        packed = pack_source(document.source.code, options, measure)
+        packed = pack_source(document.source.forms(), options, measure)
     else:
         packed = pack_program(document.program, document.place_of, options, measure)
     if not plays or not packed.source_map:
@@ -135,14 +136,15 @@ def judge_document(
         return document, given, judge(document.program, given, options.count, ignore)
     from tenliner.packer.shortfall import DoesNotFit
 
-    category = given or named_category(document)
+    category, own = given or named_category(document), source_problems(document, ignore)
     for each in [category] if category else GROWING_CATEGORIES:
         try:
             result = pack(document, replace(options, limit=each.limit))
         except DoesNotFit as error:
             no_room = Problem("too-many-lines", "error" if category else "warning", None, error.faults[0].message)
         else:
-            return result, category, judge(result.program, category, options.count, ignore)
+            verdict = judge(result.program, category, options.count, ignore)
+            return result, category, replace(verdict, problems=verdict.problems + own)
     # The lines of the unpacked program are not those that would be entered.
     others = judge(document.program, category, options.count, {*ignore, *SIZE_CODES, "hidden-listing"}).problems
-    return document, category, Verdict((), (), others if no_room.code in ignore else (no_room, *others))
+    return document, category, Verdict((), (), (others if no_room.code in ignore else (no_room, *others)) + own)

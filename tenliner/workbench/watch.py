@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from tenliner.basic.errors import FileError, TenlinerError, printable
 from tenliner.language.includes import read_includes
 from tenliner.workbench.document import Document
+from tenliner.workbench.files import read_file
 from tenliner.workbench.load import open_data, open_file, read_text_file
 
 _POLL_SECONDS = 0.03
@@ -65,8 +66,8 @@ class Watcher:
         # Stamped before they are read, so that a save during the packing is not missed.
         self._loaded = {self._path: _stamp(self._path)}
         with suppress(TenlinerError):
-            files = read_includes(read_text_file(self._path), self._path, read_text_file).files
-            self._loaded = {path: _stamp(path) for path in files} | self._loaded
+            text = read_includes(read_text_file(self._path), self._path, read_file)
+            self._loaded = {path: _stamp(path) for path in (*text.files, *text.sheets)} | self._loaded
         try:
             return self._load(self._stop_if_outdated)
         except _SavedAgain:

@@ -21,6 +21,7 @@ from tenliner.packer.ir.dump import dump
 from tenliner.packer.options import Options
 from tenliner.packer.pipeline import INPUT, OUTPUT, PASSES, SWITCHES
 from tenliner.packer.shortfall import DoesNotFit
+from tenliner.workbench.diagnostics import source_warnings
 from tenliner.workbench.files import STANDARD_STREAM
 from tenliner.workbench.pack import category_for
 
@@ -91,6 +92,7 @@ def command(
     show_lengths(result.program, limit, options.count)
     show_speed(result)
     _show_savings(result.packing.saved)
+    warn(source_warnings(document))
     if verify:
         check_on_the_rom(document, result, keys, seconds)
     if output or not stage:

@@ -10,6 +10,7 @@ from tenliner.cli.packing import pack_first_option, pack_with_progress, packing_
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.packer.options import Leave, Options
+from tenliner.workbench.diagnostics import source_warnings
 from tenliner.workbench.document import Document
 from tenliner.workbench.files import STANDARD_STREAM
 from tenliner.workbench.pack import named_category, pack_for_watching
@@ -74,6 +75,7 @@ def command(
         elif document.source and (named := document.source.facts.get("category")):
             tell(f"this runs unpacked; --category {printable(named)} runs the ten lines")
         if watch:
+            warn(source_warnings(document))
             show_lengths(document.program, wanted.limit if wanted else None, options.count)
         return document
 

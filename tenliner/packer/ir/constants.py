@@ -105,7 +105,7 @@ def exact_value(node: Node) -> float | None:
     if node.args[0].is_string:
         are_literals = all(arg.kind == Kind.STRING for arg in node.args)
         return _of_strings(kind, [arg.data for arg in node.args]) if are_literals else None
-    if kind in (Kind.INT, Kind.SGN, Kind.NOT) and (rough := _rough_value(node.args[0])) is not None:
+    if kind in (Kind.INT, Kind.SGN, Kind.NOT) and (rough := rough_value(node.args[0])) is not None:
         return _of_rough_value(kind, rough, is_exact=exact_value(node.args[0]) is not None)
     operands = []
     for arg in node.args:
@@ -148,11 +148,11 @@ def _of_strings(kind: Kind, texts: list[bytes]) -> float | None:
     return float(texts[0][0] if texts[0] else 0) if kind == Kind.CODE else None
 
 
-def _rough_value(node: Node) -> float | None:
+def rough_value(node: Node) -> float | None:
     if node.kind == Kind.PI:
         return math.pi
     if node.kind in ARITHMETIC:
-        left, right = map(_rough_value, node.args)
+        left, right = map(rough_value, node.args)
         if left is None or right is None or (node.kind == Kind.DIVIDE and abs(right) < 1e-3):
             return None
         rough = ARITHMETIC[node.kind](left, right)

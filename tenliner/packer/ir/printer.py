@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from tenliner.basic.charset import NUMBER_MARK
-from tenliner.basic.keywords import TOKENS
+from tenliner.basic.keywords import KEYWORDS_128K, TOKENS
 from tenliner.basic.tree import COLOUR_KINDS, COMPARISONS, SEPARATORS, TRANSFERS, Kind, Node
 from tenliner.packer.cost.sizes import END_SIZE, GUARD_SIZE
 
@@ -32,6 +32,7 @@ _UNSEEN = (Kind.MARK, Kind.EMPTY)
 _THEN, _TO, _STEP, _BIN = (bytes([TOKENS[word]]) for word in ("THEN", "TO", "STEP", "BIN"))
 _WORDS = {kind: bytes([TOKENS[kind.value]]) if kind.value in TOKENS else kind.value.encode() for kind in Kind}
 _WORDS |= {Kind.NEGATE: b"-", Kind.EMPTY: b""}
+_WORDS |= {kind: bytes([token]) for token, word in KEYWORDS_128K.items() for kind in Kind if kind.value == word}
 
 
 class Printer:

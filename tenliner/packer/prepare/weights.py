@@ -24,10 +24,17 @@ def _key(statement: Statement) -> Key:
     return statement.place, Kind.IF if statement.kind == Kind.UNLESS else statement.kind
 
 
+def _count(statement: Statement, profile: Profile) -> float:
+    """One that the language has written in a form of its choice knows how often it runs for each call."""
+    if statement.runs:
+        return statement.runs * profile.counts.get((statement.place, Kind.RETURN), 0)
+    return profile.counts.get(_key(statement), 0)
+
+
 def weighed(code: Code, profile: Profile) -> Code:
     statements, guesses = code.statements, heats(code.ask(Flow))
     real = [index for index, each in enumerate(statements) if each.kind != Kind.MARK]
-    runs = {index: profile.counts.get(_key(statements[index]), 0) for index in real}
+    runs = {index: _count(statements[index], profile) for index in real}
     measured = sum(runs[index] * usual_time(statements[index].node) for index in real)
     missed = [list(stretch) for has_run, stretch in groupby(real, lambda index: bool(runs[index])) if not has_run]
     # If a long stretch has never run, it may be the game itself that was not found.

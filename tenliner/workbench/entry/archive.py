@@ -15,7 +15,7 @@ from tenliner.contest.counting import Rule, line_length
 from tenliner.contest.lint import judge
 from tenliner.tape.blocks import program_blocks
 from tenliner.tape.tap import write_tap
-from tenliner.workbench.diagnostics import problem_fault, report_fault
+from tenliner.workbench.diagnostics import problem_fault, report_fault, source_problems
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, instructions
 from tenliner.workbench.entry.moment import Moment, run_to_moment
@@ -63,7 +63,7 @@ def make_entry(
     if not document.program.lines:
         raise ProgramError([Fault(Place(document.file), "no entry is made: the program has no lines")])
     verdict = judge(document.program, category, rule, ignore)
-    findings = [problem_fault(document, problem) for problem in verdict.problems]
+    findings = [problem_fault(document, problem) for problem in (*verdict.problems, *source_problems(document, ignore))]
     if not verdict.ok:
         refusal = Fault(Place(document.file), f"no entry is made: the program breaks the rules of {category.name}")
         raise ProgramError([*(each for each in findings if each.severity == "error"), refusal])

@@ -44,11 +44,13 @@ def _aligned(table: Sequence[Sequence[str]]) -> list[str]:
 def _meanings(document: Document) -> dict[Symbol, str]:
     """The comment beside the row that first sets each variable, or else one above that row that names it."""
     meanings: dict[Symbol, str] = {}
+    heads = document.source.names.routines.heads if document.source else {}
+    own_names = {(name, each.symbol.name) for name, head in heads.items() for each in head.locals}
     for each in document.source.code.everything() if document.source else ():
         comment = document.comments.get(each.place.row, Comment("", ""))
         made = [each.node, *each.node.args[:-1]] if each.kind == Kind.DEF_FN else targets(each.node)
         for symbol in (node.symbol for node in made if node.is_named):
-            if symbol.owner:
+            if symbol.owner and (symbol.owner.name, symbol.name) not in own_names:
                 owner = symbol.owner if symbol.is_function_parameter else symbol.owner.name
                 meanings[symbol] = f"a parameter of {owner}"
             else:

@@ -1,0 +1,82 @@
+"""The subroutines that play a source's TUNEs and draw its MAPs. Only those that are used are written."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from tenliner.basic.tree import Kind, Label, Node, Purpose
+from tenliner.language.map_routines import MapRoutines, Step, Style, size_of_steps
+from tenliner.language.maps import Map
+from tenliner.language.tunes import Note, Player, playing, shared_player
+from tenliner.packer.ir import Namer, jump, make, mark, string, unless
+
+_RETURN = Step(make(Kind.RETURN))
+
+
+class Routine(NamedTuple):
+    """Of the TUNE or MAP with this name."""
+
+    name: str
+    steps: list[Step]
+
+
+class Assets:
+    """`tunes` are those that are played."""
+
+    def __init__(self, tunes: Mapping[str, list[Note]], maps: Mapping[str, Map], style: Style) -> None:
+        self._tunes, self._style, self._notes, self._marks = tunes, style, Namer(Purpose.NOTE), Namer(Purpose.MAP)
+        self._maps = {name: MapRoutines(each, Label(name, Purpose.MAP), self._marks) for name, each in maps.items()}
+        self._played: dict[str, Label] = defaultdict(self._notes.label)
+        self._players = dict(self._shared_players())
+        # For each MAP, the mark of the subroutine that fills each grid, or under None prints it.
+        self._drawn: dict[str, dict[Node | None, Label]] = defaultdict(lambda: defaultdict(self._marks.label))
+
+    def _shared_players(self) -> Iterator[tuple[str, tuple[str, Player]]]:
+        """For each tune that has one: the first of those that share it, and the player."""
+        alike: dict[Fraction, dict[str, list[Note]]] = defaultdict(dict)
+        for name, notes in self._tunes.items():
+            if all(note.seconds == notes[0].seconds and note.pitch is not None for note in notes):
+                alike[notes[0].seconds][name] = notes
+        for tunes in alike.values():
+            if player := shared_player(tunes, self._notes):
+                yield from ((name, (next(iter(tunes)), player)) for name in tunes)
+
+    def play(self, name: str) -> list[Node]:
+        first, player = self._players.get(name, (name, None))
+        return [*([player.choices[name]] if player else ()), jump(self._played[first], Kind.GO_SUB)]
+
+    def play_until(self, name: str, before: list[Node], condition: Node) -> list[Node]:
+        """Round and round, with the test after each note."""
+        top, end = self._notes.label(), self._notes.label()
+        test = [*before, unless(make(Kind.NOT, condition), end)]
+        return [mark(top), *playing(self._tunes[name], self._notes, test), jump(top), mark(end)]
+
+    def draw(self, name: str, arguments: list[Node], grid: Node | None) -> list[Node]:
+        """The arguments are the level, and for printing the row and the column."""
+        own = self._maps[name]
+        lets = (make(Kind.LET, *each) for each in zip((own.level, own.top, own.left), arguments, strict=False))
+        return [*lets, jump(self._drawn[name][grid], Kind.GO_SUB)]
+
+    def routines(self) -> Iterator[Routine]:
+        for name, entry in self._played.items():
+            body = (
+                self._players[name][1].statements if name in self._players else playing(self._tunes[name], self._notes)
+            )
+            nodes = mark(entry), *body, _RETURN.node
+            yield Routine(name, [Step(node, 0) for node in nodes])
+        for name, entries in self._drawn.items():
+            yield Routine(name, list(self._of_map(self._maps[name], entries)))
+
+    def _of_map(self, own: MapRoutines, entries: Mapping[Node | None, Label]) -> Iterator[Step]:
+        grids = [each for each in entries if each]
+        forms = own.forms(self._style, None in entries, grids)
+        text, bodies = min(forms, key=lambda form: len(form[0]) + sum(map(size_of_steps, form[1])))
+        # The text is set anew for each call, so that no CLEAR can take it away.
+        setting = self._marks.label()
+        for grid, body in zip([None, *grids] if None in entries else grids, bodies, strict=True):
+            needs_text = any(own.codes in step.node.walk() for step in body)
+            yield from (Step(mark(entries[grid])), *([Step(jump(setting, Kind.GO_SUB))] if needs_text else ()))
+            yield from (*body, _RETURN)
+        if text:
+            yield from (Step(mark(setting)), Step(make(Kind.LET, own.codes, string(text))), _RETURN)
