@@ -11,6 +11,7 @@ from pathlib import Path
 import click
 import pytest
 
+from tenliner import pack, run
 from tenliner.cli import tenliner
 
 ROOT = Path(__file__).parents[1]
@@ -58,6 +59,13 @@ def test_the_examples_that_open_a_window_have_valid_options(page):
 def test_the_python_examples_work(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks(page, "python")), {})
+
+
+def test_the_first_game_of_the_language_page_can_be_won(cli):
+    Path("maze.ten").write_text(blocks(ROOT / "docs" / "source-language.md", "basic")[0])
+    assert cli("lint", "maze.ten").stderr == ""
+    program = pack("maze.ten", "PUR-80")
+    assert run(program, "a p p p q p p a p p q p p a p").report.startswith("0 OK")
 
 
 def test_the_page_of_commands_has_every_command():

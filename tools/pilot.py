@@ -15,8 +15,11 @@ _LONGEST_WAIT = 300
 
 
 class Pilot:
-    def __init__(self, program: Program, seed: int = 1) -> None:
+    def __init__(self, program: Program, seed: int = 1, has_title: bool = False) -> None:
+        """A title plays on until a key is pressed."""
         self.machine = start_machine(program, seed=seed)
+        for chord in chords_for("SPACE") if has_title else ():
+            self.machine.keyboard.press(chord, patience=50 * _LONGEST_WAIT)
         self.wait_until(self.is_waiting)
 
     def is_waiting(self) -> bool:

@@ -11,7 +11,7 @@ from tenliner.basic.charset import CONTROLS
 from tenliner.basic.tree import Kind, Label, Node, Purpose, Symbol
 from tenliner.language.maps import BLANK, Map
 from tenliner.language.stripes import Coding, alphabet_of, codings, stripes_of
-from tenliner.packer.ir import SEMICOLON, Namer, concatenation, make, mark, string, unless, variable
+from tenliner.packer.ir import SEMICOLON, Namer, concatenation, make, mark, sliced, string, unless, variable
 from tenliner.packer.ir.constants import ONE, ZERO, number
 from tenliner.packer.ir.printer import expression_size, statement_size
 from tenliner.packer.ir.tables import plus, tables_of
@@ -50,7 +50,7 @@ def _less(node: Node, factor: int, other: Node) -> Node:
 
 
 def _piece(text: Node, first: Node, last: Node) -> Node:
-    return make(Kind.SLICE, text, make(Kind.RANGE, first, last))
+    return sliced(text, make(Kind.RANGE, first, last))
 
 
 def _print(*items: Node) -> Node:
@@ -127,7 +127,7 @@ class MapRoutines:
         if not self._map.tiles or (may_translate and not any(colours for colours, _ in looks.values())):
             text = b"".join(looks[each][1] for each in flat)
             return text, self._rows(_print(at, _piece(self.codes, *self._plain_row())))
-        character = make(Kind.LET, self._look, make(Kind.SLICE, self.codes, self._place))
+        character = make(Kind.LET, self._look, sliced(self.codes, self._place))
         tests = {each: make(Kind.EQUAL, self._look, string(bytes([each]))) for each in looks if each in self._map.tiles}
         items = [make(Kind.AND, string(b"".join(looks[each])), test) for each, test in tests.items()]
         if len(tests) < len(looks):
@@ -154,7 +154,7 @@ class MapRoutines:
         tiles, kinds = len(coding.alphabet), len(coding.alphabet) * coding.lengths
 
         def code_at(place: Node) -> Node:
-            return plus(make(Kind.CODE, make(Kind.SLICE, self.codes, place)), -coding.shift)
+            return plus(make(Kind.CODE, sliced(self.codes, place)), -coding.shift)
 
         if coding.is_paired:
             lets = [(self._cell, _add(self._cell, code_at(self._place))), (self._code, code_at(plus(self._place, 1)))]
@@ -201,7 +201,7 @@ class MapRoutines:
             return string(texts[0])
         whole, ends = string(b"".join(texts)), list(accumulate(map(len, texts)))
         if len(whole.data) == len(texts):
-            return make(Kind.SLICE, whole, self._code)
+            return sliced(whole, self._code)
         firsts = [1, *(end + 1 for end in ends[:-1])]
         if len(set(map(len, texts))) == 1:
             last = _times(number(ends[0]), self._code)

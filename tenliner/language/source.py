@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree import Node
@@ -31,6 +32,7 @@ class Source:
     def constants(self) -> Mapping[str, Node]:
         return {symbol.name: value for symbol, value in self.names.constants.values.items()}
 
+    @cached_property
     def forms(self) -> list[Code]:
         """The code with each way of keeping its MAPs, from the fastest to the shortest."""
         if not self.names.map_heads:

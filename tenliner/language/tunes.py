@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tenliner.basic.errors import LineError
 from tenliner.basic.numbers import hidden_form
 from tenliner.basic.tree import Kind, Node
-from tenliner.packer.ir import Namer, folded, jump, make, mark, string, unless
+from tenliner.packer.ir import Namer, folded, jump, make, mark, sliced, string, unless
 from tenliner.packer.ir.constants import ONE, number
 from tenliner.packer.ir.printer import expression_size, statement_size
 from tenliner.packer.ir.tables import tables_of
@@ -81,7 +81,7 @@ def shared_player(tunes: Mapping[str, Sequence[Note]], namer: Namer) -> Player |
     text, turn, ends = namer.variable(True), namer.variable(), accumulate(map(len, tunes.values()), initial=0)
     texts = (string(table.text.data[start:end]) for start, end in pairwise(ends))
     choices = {name: make(Kind.LET, text, each) for name, each in zip(tunes, texts, strict=True)}
-    beep = make(Kind.BEEP, _numeral(notes[0].seconds), table.value_of(make(Kind.SLICE, text, turn)))
+    beep = make(Kind.BEEP, _numeral(notes[0].seconds), table.value_of(sliced(text, turn)))
     loop = [make(Kind.FOR, turn, ONE, make(Kind.LEN, text)), beep, make(Kind.NEXT, turn)]
     is_shorter = _size([*choices.values(), *loop]) < sum(_size(playing(each, namer)) for each in tunes.values())
     return Player(choices, loop) if is_shorter else None

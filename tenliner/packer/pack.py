@@ -28,8 +28,6 @@ _RULE = "the contest asks for a listing that can be read"
 _BYTES_A_CHARACTER = 3
 # So many places for RESTORE are never what keeps a program from fitting.
 _FEW_RESTORES = 3
-# As a share of the lines, before any pass. A fuller form would leave the layout no room to be fast.
-_ROOM_FOR_A_FASTER_FORM = 0.92
 # In characters. A longer program is not played, as it will hardly fit.
 _MOST_PLAYED = 10_000
 # Plays the program. It is called only once the program has not been refused.
@@ -53,15 +51,8 @@ def pack_program(program: Program, locate: Locate, options: Options, measure: _M
     return _warned(packed, options, file)
 
 
-def pack_source(forms: Sequence[Code], options: Options, measure: _Measure) -> Packed:
-    """`forms` are of one program, from the fastest to the shortest."""
-    *faster, shortest = forms
-    room = _ROOM_FOR_A_FASTER_FORM * options.budget.limit * options.budget.lines
-    for code in (each for each in faster if not options.smallest and each != shortest and size_of(each) < room):
-        with suppress(DoesNotFit):
-            return _warned(_pack_source(code, measure, options), options, Place(code.statements[0].place.file))
-    file = Place(shortest.statements[0].place.file)
-    return _minding_the_listing(partial(_pack_source, shortest, measure), options, file)
+def pack_source(code: Code, options: Options, measure: _Measure) -> Packed:
+    return _minding_the_listing(partial(_pack_source, code, measure), options, Place(code.statements[0].place.file))
 
 
 def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, file: Place) -> Packed:

@@ -23,6 +23,8 @@ class Packed:
     time: float = 0
     # How many times as fast it has been seen to run on the ROM, if it has been seen to run.
     speed: float | None = None
+    # For a source: which of its forms has been packed.
+    form: int = 0
 
 
 def left_alone(program: Program, place: Place, reason: str, stages: Stages) -> Packed:

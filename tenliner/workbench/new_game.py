@@ -1,4 +1,4 @@
-"""Starts a new game from the one that comes with tenliner."""
+"""Starts a new game from one of those that come with tenliner."""
 
 import os
 import re
@@ -9,6 +9,7 @@ from tenliner.contest.categories import Category
 from tenliner.workbench.files import STANDARD_STREAM, create_file
 
 _EXTENSION = ".ten"
+_ROOM_FOR_LEVELS = 256
 
 
 def start_game(name: str, category: Category) -> str:
@@ -21,7 +22,9 @@ def start_game(name: str, category: Category) -> str:
     text = re.sub(
         r'(?m)^(ABOUT (title|category) )".*"',
         lambda about: about[1] + '"' + facts[about[2]].replace('"', '""') + '"',
-        files("basic_src").joinpath("starter.ten").read_text("utf-8"),
+        files("basic_src")
+        .joinpath("floe.ten" if category.limit >= _ROOM_FOR_LEVELS else "starter.ten")
+        .read_text("utf-8"),
     )
     path = stem + _EXTENSION if stem == name else name
     create_file(path, text.encode())

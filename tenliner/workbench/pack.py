@@ -1,6 +1,7 @@
 """The one way into packing, and the choice of the category that a program is packed and judged for."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
@@ -54,6 +55,17 @@ def pack_for_watching(document: Document, options: Options) -> Document:
 
 
 def _packed(document: Document, options: Options) -> "Packed":
+    from tenliner.packer.shortfall import DoesNotFit
+    from tenliner.workbench.forms import in_form, worth_trying
+
+    *faster, shortest = worth_trying(document, options)
+    for form in faster:
+        with suppress(DoesNotFit):
+            return replace(_packed_form(in_form(document, form), options), form=form)
+    return replace(_packed_form(in_form(document, shortest), options), form=shortest)
+
+
+def _packed_form(document: Document, options: Options) -> "Packed":
     from tenliner.packer.pack import pack_program, pack_source
     from tenliner.packer.packed import left_alone
     from tenliner.workbench.verify.timing import Play
@@ -68,7 +80,7 @@ def _packed(document: Document, options: Options) -> "Packed":
         return plays[0].profile()
 
     if document.source:
-        packed = pack_source(document.source.forms(), options, measure)
+        packed = pack_source(document.source.code, options, measure)
     else:
         packed = pack_program(document.program, document.place_of, options, measure)
     if not plays or not packed.source_map:

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basic_src
-from tenliner import FileError, ProgramError
+from tenliner import FileError
 from tenliner.language.parser import parse
 from tenliner.language.syntax import Block, Word, walk
-from tests.support.packing import opened
+from tests.support.packing import faults
 from tests.support.random_programs import structured_program
 
 # The rows of a source, and the place and the start of each fault.
@@ -72,14 +72,6 @@ def no_file(path):
     raise FileError(path, "there is no such file")
 
 
-def faults(text):
-    try:
-        opened(text)
-    except ProgramError as error:
-        return [f"{each.place.line}:{each.place.column} {each.message}" for each in error.faults]
-    return []
-
-
 @pytest.mark.parametrize("rows", MISTAKES)
 def test_each_mistake_is_told_once(rows):
     found = faults(rows.replace(" | ", "\n"))
@@ -115,6 +107,7 @@ PIECES = [
     "PRINT",
     "FN",
 ]
+PIECES += ["MOD", "+=", "f", "f(", "INTO", "AT", "\\\n", '"{INK a}"', '"c d"']
 PIECES += [*'a=1(),:"@#$\n\n\n{}é\0', "b$", '"{udg a}"', "@l", "........\n", "ABOUT", "#tenliner 2"]
 
 

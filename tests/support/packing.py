@@ -28,6 +28,20 @@ def packed(text, limit=80, rule="stored", effort=QUICK, **options):
     return after.program
 
 
+def shortest(text, limit=80):
+    """In characters."""
+    program = pack(opened(text), Options(limit, effort=QUICK, smallest=True)).program
+    return sum(line.length for line in judge(program).lines)
+
+
+def faults(text):
+    try:
+        opened(text)
+    except ProgramError as error:
+        return [f"{each.place.line}:{each.place.column} {each.message}" for each in error.faults]
+    return []
+
+
 def random_text(seed):
     return (structured_program if seed % 2 else plain_program)(random.Random(seed))
 

@@ -16,6 +16,7 @@ from tenliner.packer.ir.building import (
     make,
     mark,
     replaced,
+    sliced,
     string,
     unless,
     variable,

@@ -78,6 +78,11 @@ def make(kind: Kind, *args: Node) -> Node:
     return Node(kind, args)
 
 
+def sliced(text: Node, index: Node) -> Node:
+    """Of a string that is not dimensioned."""
+    return Node(Kind.ELEMENT, (index,), text.symbol) if text.kind == Kind.VARIABLE else make(Kind.SLICE, text, index)
+
+
 def concatenation(terms: Sequence[Node]) -> Node:
     """Very many are grouped in brackets, so that the tree does not grow too deep."""
     if len(terms) > _MOST_TERMS:

@@ -8,6 +8,7 @@ from emulator_shim.observer import Position, Snapshot, Step
 from tenliner.basic.errors import Fault, ProgramError
 from tenliner.workbench.diagnostics import statement_place
 from tenliner.workbench.document import Document
+from tenliner.workbench.forms import as_it_was_packed
 from tenliner.workbench.verify.differences import difference
 from tenliner.workbench.verify.games import Games, Move, observer_of
 from tenliner.workbench.verify.players import NO_KEY, key_codes, key_name
@@ -31,7 +32,7 @@ class Verified:
 
 def verify(original: Document, packed: Document, keys: str = "", seconds: float = DEFAULT_SECONDS) -> Verified:
     """Plays `keys` and then its own for so many of the original's seconds. Raises ProgramError at a difference."""
-    return _Comparison(original, packed, seconds).run(key_codes(keys))
+    return _Comparison(as_it_was_packed(original, packed), packed, seconds).run(key_codes(keys))
 
 
 class _Comparison:

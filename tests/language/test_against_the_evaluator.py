@@ -1,0 +1,10 @@
+"""A fault of the lowering is in the unpacked build too, so `--verify` cannot see it. The evaluator can."""
+
+import pytest
+
+from tests.support.random_checks import check_source
+
+
+@pytest.mark.parametrize("first", range(0, 120, 30))
+def test_the_rom_prints_what_the_evaluator_does(first):
+    assert sum(check_source(seed, is_packed=seed % 15 == 0) for seed in range(first, first + 30)) >= 24
