@@ -17,6 +17,7 @@ from tenliner.packer.from_basic.lift import Locate, lift
 from tenliner.packer.ir import Code, size_of
 from tenliner.packer.options import Options
 from tenliner.packer.packed import Packed, left_alone
+from tenliner.packer.pipeline import RESHAPING
 from tenliner.packer.prepare.label_values import LabelValues
 from tenliner.packer.prepare.restores import Data, share_restores
 from tenliner.packer.prepare.weights import unmodelled_time, weighed
@@ -60,7 +61,8 @@ def _minding_the_listing(pack: Callable[[Options], Packed], options: Options, fi
         return _warned(pack(options), options, file)
     except DoesNotFit as error:
         is_near = not options.unlistable and not options.effort.is_hasty and error.left_over <= error.cost_of_listing
-        if not is_near or not _fits(pack, replace(options, unlistable=True, smallest=True, effort=QUICK)):
+        freest = replace(options, unlistable=True, smallest=True, effort=QUICK, without=(*options.without, *RESHAPING))
+        if not is_near or not _fits(pack, freest):
             raise
         first, *notes = error.faults
         message = f"{first.message}; it would fit with --unlistable, but {_RULE}"

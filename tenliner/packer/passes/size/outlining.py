@@ -15,7 +15,7 @@ from tenliner.packer.rewrites import Judge
 
 # Each subroutine takes the start of a line. With more than so many taken, the layout must pay to reach the rest.
 _LINES_TO_SPARE, _CROWDING_SIZE = 7, 25
-_SMALLEST_BLOCK = 9
+_SMALLEST_BLOCK, _LARGEST_GROUP = 9, 16
 _MOST_SUBROUTINES, _MOST_COMPARED, _CANDIDATES_TRIED = 5, 6, 8
 
 
@@ -57,7 +57,7 @@ def _subsets(group: Sequence[range], blocks: Blocks) -> Iterator[tuple[range, ..
     if len(group) < 2:
         return
     yield tuple(group)
-    if len(group) == 2 or blocks.is_monotonous(group[0]):
+    if not 2 < len(group) <= _LARGEST_GROUP or blocks.is_monotonous(group[0]):
         return
     constants = [blocks.constants(block) for block in group]
     for one, other in combinations(constants[:_MOST_COMPARED], 2):
