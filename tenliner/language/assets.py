@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
-from tenliner.basic.tree import Kind, Label, Node, Purpose
+from tenliner.basic.tree import Kind, Label, Node, Purpose, symbols_in
 from tenliner.language.map_routines import MapRoutines, Step, Style, size_of_steps
 from tenliner.language.maps import Map
 from tenliner.language.tunes import Note, Player, playing, shared_player
@@ -75,7 +75,7 @@ class Assets:
         # The text is set anew for each call, so that no CLEAR can take it away.
         setting = self._marks.label()
         for grid, body in zip([None, *grids] if None in entries else grids, bodies, strict=True):
-            needs_text = any(own.codes in step.node.walk() for step in body)
+            needs_text = any(own.codes.symbol in symbols_in(step.node) for step in body)
             yield from (Step(mark(entries[grid])), *([Step(jump(setting, Kind.GO_SUB))] if needs_text else ()))
             yield from (*body, _RETURN)
         if text:

@@ -152,7 +152,8 @@ def source_problems(document: Document, ignore: Collection[str] = ()) -> tuple[P
 
 
 def source_warnings(document: Document) -> list[Fault]:
-    return [problem_fault(document, each) for each in source_problems(document)]
+    """Without those that a game has as a matter of course while it is being written."""
+    return [problem_fault(document, each) for each in source_problems(document, ("unused", "no-cls"))]
 
 
 def statement_span(program: Program, line: int, statement: int) -> tuple[bytes, int] | None:

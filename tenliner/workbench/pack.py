@@ -148,7 +148,7 @@ def judge_document(
         return document, given, judge(document.program, given, options.count, ignore)
     from tenliner.packer.shortfall import DoesNotFit
 
-    category, own = given or named_category(document), source_problems(document, ignore)
+    category = given or named_category(document)
     for each in [category] if category else GROWING_CATEGORIES:
         try:
             result = pack(document, replace(options, limit=each.limit))
@@ -156,7 +156,7 @@ def judge_document(
             no_room = Problem("too-many-lines", "error" if category else "warning", None, error.faults[0].message)
         else:
             verdict = judge(result.program, category, options.count, ignore)
-            return result, category, replace(verdict, problems=verdict.problems + own)
+            return result, category, replace(verdict, problems=verdict.problems + source_problems(document, ignore))
     # The lines of the unpacked program are not those that would be entered.
     others = judge(document.program, category, options.count, {*ignore, *SIZE_CODES, "hidden-listing"}).problems
-    return document, category, Verdict((), (), (others if no_room.code in ignore else (no_room, *others)) + own)
+    return document, category, Verdict((), (), others if no_room.code in ignore else (no_room, *others))

@@ -69,7 +69,7 @@ def caves():
     tests = re.findall(r'("[^"]+") AND tile\$ = "(.)"', MINER)
     tiles = {name: re.sub(r"udg \w+", "udg dot", look) for look, name in tests}
     levels = [re.findall(r'DATA "(.*)"\n', each + "\n") for each in re.split(r'DATA ".*", \d+', MINER)[1:]]
-    data = "".join(f"DATA {quoted(row)}\n" for level in levels for row in (level + [""])[:8])
+    data = "".join(f"DATA {quoted(row)}\n" for level in levels for row in [*level, ""][:8])
     items = "; ".join(f'{look} AND t$ = "{name}"' for name, look in tiles.items())
     decoder = f"""RESTORE: DIM m$(8, 20)
         FOR i = 1 TO n: FOR r = 1 TO 8: READ m$(r): NEXT r: NEXT i
