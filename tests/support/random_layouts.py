@@ -21,10 +21,10 @@ BEAM = 6
 def random_layouts(seed, count=4):
     """The document, and those of so many layouts that fit. More lines than ten let the wildest plans fit."""
     chance, text = random.Random(seed), random_text(seed)
-    code = read(text)
+    code = keep_names(read(text), ())
     if any(each.is_computed for each in code.statements):
         code = spell_out_jumps(code, line_numbers(text))
-    code = remove_dead_code(without_idle_marks(keep_names(code, ())))
+    code = remove_dead_code(without_idle_marks(code))
     code = code.with_statements(each.running(chance.choice((0.1, 1, 1, 30, 100))) for each in code.statements)
     price = price_for(code, Widths(Budget(chance.choice((150, 256, 256)), lines=chance.choice((12, 20)))), 1e5)
     trials = Trials(code, price)

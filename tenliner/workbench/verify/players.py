@@ -138,7 +138,8 @@ class RandomPlayer(Player):
                 key: 0.3 + chance.random() if key in {NO_KEY, *vocabulary.tested} else _STRAY for key in self._keys
             }
         self._answers = _ANSWERS if ENTER in vocabulary.tested else _ANSWERS_UNASKED
-        for key in experience.keys_that_ran(aim) & self._likings.keys():
+        named = vocabulary.tested_in_line.get(aim[0], set()) if aim else set()
+        for key in (experience.keys_that_ran(aim) | named) & self._likings.keys():
             self._likings[key] = 2
         self._lets_go = chance.random() < 0.3
         self._holds = chance.choice((1, 1, 2, 6))

@@ -23,6 +23,7 @@ class Vocabulary:
     keys: tuple[int, ...]
     # Those of the keys that it compares something with.
     tested: frozenset[int]
+    tested_in_line: dict[int, set[int]]
     # In rising order.
     numbers: tuple[bytes, ...]
     words: tuple[bytes, ...]
@@ -38,7 +39,8 @@ def vocabulary_of(program: Program) -> Vocabulary:
     values |= {float(text) for text in strings if text.isdigit() and len(text) < 9}
     keys = {text[0] for text in strings if len(text) == 1} & _TYPABLE
     keys |= {int(value) for value in values if value in _LETTERS}
-    tested = {code for line in program.lines for code in _tested(list(scan(line.body)))}
+    tested_in_line = {line.number: set(_tested(list(scan(line.body)))) for line in program.lines}
+    tested = set().union(*tested_in_line.values())
     words = {text for text in strings if 0 < len(text) <= _LONGEST_WORD and _TYPABLE.issuperset(text)}
     keys |= {*tested, *_ARROWS, ENTER, *b" 0123458"}
     after_val = (text for word, text in pairwise(lexemes) if word.text in ("VAL", "VAL$"))
@@ -46,6 +48,7 @@ def vocabulary_of(program: Program) -> Vocabulary:
     return Vocabulary(
         keys=tuple(sorted(keys)),
         tested=frozenset(tested),
+        tested_in_line=tested_in_line,
         numbers=_numbers(values),
         words=tuple(sorted(words | {b"y", b"n"})),
         strings=frozenset(strings),
