@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 
@@ -12,6 +13,8 @@ from tools.benchmarks.measuring import virtual_screen
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 os.environ["SDL_AUDIODRIVER"] = "dummy"
+# As the command does, for the packer's sake.
+gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

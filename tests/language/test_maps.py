@@ -9,6 +9,8 @@ import pytest
 import tenliner
 from emulator_shim.screen import cell_attribute, cell_bitmap
 from tenliner.packer.unpacked import write_unpacked
+from tenliner.workbench.document import Document
+from tenliner.workbench.profile import profile
 from tenliner.workbench.run import Run
 from tests.support.packing import faults, opened, packed, shortest
 
@@ -78,11 +80,15 @@ def caves():
     return f"INPUT n\nPRINT MAP m(n) AT 6, 5\n{map_of(tiles, levels)}", f"INPUT n\n{decoder}\n{data}{DOT}"
 
 
+def seconds_a_cave(program):
+    return [profile(Document("a.tap", program), f"{level} ENTER").busy for level in range(1, 8)]
+
+
 def test_miners_caves_are_a_quarter_shorter_as_a_map_or_else_drawn_in_three_seconds():
     as_a_map, as_data = caves()
     assert shortest(as_a_map, 256) <= 0.75 * shortest(as_data, 256)
     program = packed(as_a_map, 256)
-    assert max(tenliner.run(program, f"{level} ENTER").seconds for level in range(1, 8)) < 3.5
+    assert max(seconds_a_cave(program)) < 3
 
 
 @pytest.mark.parametrize("level", [0, 3])

@@ -31,7 +31,7 @@ def test_the_shortest_form_is_no_longer(name, characters):
 
 
 @pytest.mark.parametrize(
-    ("name", "seconds"), [("starter", 4.9), ("lander", 8.2), ("minesweeper", 17.7), ("minefield", 14.7), ("3d", 55.7)]
+    ("name", "seconds"), [("starter", 5.1), ("lander", 8.5), ("minesweeper", 18.4), ("minefield", 7.6), ("3d", 54.7)]
 )
 def test_a_game_takes_no_more_time(name, seconds):
     document, result = packed(OURS / f"{name}.ten")

@@ -84,7 +84,9 @@ def test_even_an_unlistable_program_has_no_byte_14_in_a_string():
 def test_a_refusal_says_if_only_an_unreadable_listing_would_fit(real_cli, rows, is_only_listing):
     cli = real_cli
     texts = "" if rows else "".join(f'PRINT RND;"{chr(65 + row) * 60}"\n' for row in range(14))
-    Path("a.ten").write_text(texts + "".join(f'PRINT AT {row % 3 + 15}, {row % 15 + 15}; "{row}";\n' for row in range(rows)))
+    Path("a.ten").write_text(
+        texts + "".join(f'PRINT AT {row % 3 + 15}, {row % 15 + 15}; "{row}";\n' for row in range(rows))
+    )
     result = cli("pack", "a.ten", "--category", "PUR-80")
     assert (result.exit_code, "would fit with --unlistable" in result.stderr) == (1, is_only_listing)
     assert cli("pack", "a.ten", "--category", "PUR-80", "--unlistable").exit_code == (not is_only_listing)
