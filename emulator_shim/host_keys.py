@@ -24,7 +24,8 @@ _SHIFTS = {pygame.K_LSHIFT: CAPS, pygame.K_RSHIFT: CAPS, pygame.K_LCTRL: SYMBOL,
 
 def pass_key(event: pygame.event.Event, keyboard: Keyboard) -> None:
     if event.key in _SHIFTS:
-        (keyboard.shifts.add if event.type == pygame.KEYDOWN else keyboard.shifts.discard)(_SHIFTS[event.key])
+        shift = {_SHIFTS[event.key]}
+        keyboard.hold_shifts(keyboard.shifts | shift if event.type == pygame.KEYDOWN else keyboard.shifts - shift)
     elif event.type == pygame.KEYUP:
         keyboard.release(event.key)
     elif chords := _chords(event):

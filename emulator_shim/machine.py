@@ -1,13 +1,13 @@
 """The Spectrum without a host: run it for a frame, then ask for its picture and sound."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from emulator_shim import addresses as at
 from emulator_shim.deck import Deck
 from emulator_shim.keyboard import Keyboard
-from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, B, NoPorts, Processor
+from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, B, D, F, NoPorts, Processor
 from emulator_shim.rom import REPORT_CODES, report_message, rom
 
 _SPEAKER_BIT = 0x10
@@ -27,6 +27,11 @@ class Report:
     statement: int
     # How far into the program's bytes the ROM had read.
     address: int = 0
+    # As the error left them. One of them may still hold the number that was out of range.
+    bc: int = 0
+    de: int = 0
+    flags: int = 0
+    variables: bytes = field(default=b"", repr=False)
 
     @property
     def code(self) -> str:
@@ -59,6 +64,8 @@ class Machine:
         self.reports: list[Report] = []
         self._coming_report: tuple[Report, int] | None = None
         self.frame = 0
+        # A trap sets the first to stop the machine where it is. The next `run_frame` goes on from there.
+        self.is_held = self.is_mid_frame = False
         # What the last frame began with, and each change in it with its T-state.
         self.border_changes = [(0, 7)]
         self.speaker_changes = [(0, False)]
@@ -77,6 +84,20 @@ class Machine:
     @property
     def display(self) -> bytes:
         return bytes(self.memory[at.DISPLAY : at.DISPLAY_END])
+
+    @property
+    def variables(self) -> bytes:
+        """Their area of memory, without its end marker."""
+        return bytes(self.memory[self.processor.word(at.VARS) : self.processor.word(at.E_LINE) - 1])
+
+    @property
+    def last_report(self) -> Report | None:
+        """It may still be on its way to the screen."""
+        return self._coming_report[0] if self._coming_report else self.reports[-1] if self.reports else None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.last_report is not None
 
     def enter(self, keyed: bytes) -> None:
         """Puts a line in the editor, as if ENTER had just been pressed after it."""
@@ -122,15 +143,20 @@ class Machine:
         self.processor.trap(at.PEEKED, peeked)
 
     def run_frame(self) -> None:
-        self.border_changes = [(0, self.border_changes[-1][1])]
-        self.speaker_changes = [(0, self.speaker_changes[-1][1])]
+        if not self.is_mid_frame:
+            self.border_changes = [(0, self.border_changes[-1][1])]
+            self.speaker_changes = [(0, self.speaker_changes[-1][1])]
         registers, processor = self._registers, self.processor
         end = self._frame_start + at.FRAME_TSTATES
-        while registers[TIME] < end:
+        self.is_held = False
+        while registers[TIME] < end and not self.is_held:
             processor.run(end, at.NEW_KEY_DISCARDED)
             if registers[PC] == at.NEW_KEY_DISCARDED and self.keyboard.has_unnoticed_tap:
                 # CLS and INPUT forget the last key, but a tap is to stay until it is noticed.
                 registers[PC] = at.NEW_KEY_KEPT
+        self.is_mid_frame = registers[TIME] < end
+        if self.is_mid_frame:
+            return
         self._frame_start = end
         self.frame += 1
         self.keyboard.end_frame(bool(self.memory[at.FLAGS] & at.NEW_KEY_FLAG))
@@ -141,7 +167,8 @@ class Machine:
         processor = self.processor
         if self._registers[PC] == at.INTERRUPT and processor.word(self._registers[SP]) == at.AFTER_LAST_HALT:
             line, number = processor.word(at.PPC), self.memory[at.ERR_NR] + 1 & 0xFF
-            report = Report(number, line if line < 0x8000 else 0, self.memory[at.SUBPPC], processor.word(at.CH_ADD))
+            place = line if line < 0x8000 else 0, self.memory[at.SUBPPC], processor.word(at.CH_ADD)
+            report = Report(number, *place, processor.pair(B), processor.pair(D), self._registers[F], self.variables)
             self._coming_report = report, self.frame + _FRAMES_TO_PRINT_A_REPORT
         elif self._coming_report and self.frame >= self._coming_report[1]:
             self.reports.append(self._coming_report[0])

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from emulator_shim import addresses as at
+from emulator_shim import reads
 from emulator_shim.deck import Deck, DeckState
 from emulator_shim.footprint import Footprint
 from emulator_shim.machine import Machine
 from emulator_shim.processor import TIME, A, B, C, D, H, NoPorts, Processor, Suspended
+from emulator_shim.reads import Reader, Reads
 
 Event = tuple[str | int | bytes, ...]
 # A line's number and a statement's.
@@ -21,7 +23,6 @@ Question = Literal["key", "port", "pause", "number", "text", "scroll"]
 
 # Each is an instruction in the ROM, named for what is about to happen there.
 _BEEPER = 0x03B5
-_ATTRIBUTE_SET = 0x0C08
 _CLEAR_SCREEN = 0x0DAF
 _PRINTER_LINE = 0x0ECE
 _RESET = 0x11CB
@@ -32,7 +33,6 @@ _OUT = 0x1E7D
 _POKE = 0x1E83
 _GO_SUB, _GO_TO = 0x1EFF, 0x1E67
 _BORDER = 0x229B
-_INKEY_FOUND, _INKEY_EMPTY = 0x2657, 0x2660
 _IN, _STACK_A = 0x34A8, 0x2D28
 _VAL = 0x35DE
 _EI_RET = b"\xfb\xc9"
@@ -65,6 +65,8 @@ class Snapshot:
     registers: tuple[int, ...]
     deck: DeckState
     footprint: Footprint
+    # For a recorded game: what is left of it.
+    reader: Reader | None = None
 
 
 @dataclass
@@ -94,14 +96,18 @@ class Step:
 
 
 class Observer:
-    """Runs a program that `machine` is about to start, a step at a time and from any snapshot of it."""
+    """Runs a program that `machine` is about to start, a step at a time and from any snapshot of it.
 
-    def __init__(self, machine: Machine) -> None:
+    A `recorded` game is played first, up to the first step that has luck of its own.
+    """
+
+    def __init__(self, machine: Machine, recorded: Reads | None = None) -> None:
         processor = Processor(bytes(machine.memory), list(machine.processor.registers), NoPorts(), contention=False)
         self._processor, self._memory, self._registers = processor, processor.memory, processor.registers
         self._deck = Deck(processor, ())
         self._deck.state = machine.deck.state
         self._footprint = Footprint()
+        self._reader = Reader(recorded) if recorded else None
         self._step = Step()
         self._since: set[Position] = set()
         self._running = (0, 0), 0
@@ -110,7 +116,7 @@ class Observer:
         self._memory[at.INTERRUPT : at.INTERRUPT + 2] = _EI_RET
         stand_ins = {
             _BEEPER: self._beep,
-            _ATTRIBUTE_SET: self._cell,
+            at.ATTRIBUTE_SET: self._cell,
             _CLEAR_SCREEN: self._clear,
             _PRINTER_LINE: self._printer_line,
             at.KEY_WANTED: self._key_for_the_rom,
@@ -128,6 +134,8 @@ class Observer:
             at.PEEKED: self._peek,
             _VAL: self._val,
         }
+        if recorded:
+            stand_ins[at.SEED_FROM_FRAMES] = self._seed
         for address, handler in stand_ins.items():
             processor.stand_in(address, handler)
         self.start = self._snapshot()
@@ -142,6 +150,7 @@ class Observer:
         self._memory[at.DISPLAY :] = start.memory[at.DISPLAY :]
         self._processor.set_registers(start.registers)
         self._deck.state, self._footprint = start.deck, start.footprint.copy()
+        self._reader = start.reader.copy() if start.reader and luck is None else None
         if luck is not None:
             self._processor.set_word(at.SEED, luck & 0xFFFF)
             self._tick(luck & 0xFF)
@@ -161,7 +170,7 @@ class Observer:
 
     def _snapshot(self) -> Snapshot:
         self._footprint.note(self._processor)
-        return Snapshot(bytes(self._memory), tuple(self._registers), self._deck.state, self._footprint)
+        return Snapshot(bytes(self._memory), tuple(self._registers), self._deck.state, self._footprint, self._reader)
 
     def _position(self) -> Position:
         return self._processor.word(at.PPC), self._memory[at.SUBPPC]
@@ -176,16 +185,33 @@ class Observer:
             self._step.events.append(event)
             self._step.places.append(position)
 
-    def _ask(self, kind: Question, port: int = 0) -> int:
+    def _ask(self, kind: Question, source: str, port: int = 0) -> int:
         calls = self._processor.word(at.ERR_SP) + 2
         site = self._processor.word(at.CH_ADD), bytes(self._memory[calls : calls + _CALLS_TOLD_APART])
-        if self._is_over() or (value := self._input(Request(kind, site, frozenset(self._since), port))) is None:
+        if self._is_over():
+            raise Suspended
+        value = self._recorded(source)
+        if self._reader and value is None:
+            self._reader = None
+            # No step has input of both kinds, so that another program can be given the same.
+            if self._step.inputs:
+                raise Suspended
+        if value is None and (value := self._input(Request(kind, site, frozenset(self._since), port))) is None:
             raise Suspended
         self._since = set()
         self._record("read", kind, port, value)
         self._step.inputs.append(value)
         self._tick(_FRAMES_A_WAIT if kind == "pause" else _FRAMES_A_KEY)
         return value
+
+    def _recorded(self, source: str) -> int | None:
+        value = self._reader.take(source) if self._reader else None
+        return value and (0 if source == reads.LONG_PAUSE else value & (0xFFFF if source == reads.SEED else 0xFF))
+
+    def _seed(self) -> int:
+        seed = self._recorded(reads.SEED)
+        self._processor.set_pair(B, self._processor.word(at.FRAMES) if seed is None else seed)
+        return at.SEED_FOUND
 
     def _tick(self, frames: int) -> None:
         clock = int.from_bytes(self._memory[at.FRAMES : at.FRAMES + 3], "little") + frames
@@ -271,25 +297,27 @@ class Observer:
             self._record("pause", frames)
             self._tick(frames)
         else:
-            self._ask("pause")
+            self._ask("pause", reads.LONG_PAUSE)
         return self._processor.pop()
 
     def _inkey(self) -> int:
-        key = self._registers[A] = self._ask("key")
+        key = self._registers[A] = self._ask("key", reads.INKEY)
         self._registers[C] = 0
-        return _INKEY_FOUND if key else _INKEY_EMPTY
+        return at.INKEY_FOUND if key else at.INKEY_DONE
 
     def _in(self) -> int:
-        self._registers[A] = self._ask("port", self._processor.pair(B))
+        self._registers[A] = self._ask("port", reads.port(self._processor.pair(B)), self._processor.pair(B))
         return _STACK_A
 
     def _peek(self) -> int:
         address = self._processor.pair(B)
         if address == at.LAST_K:
-            self._registers[A] = self._ask("key")
+            self._registers[A] = self._ask("key", reads.peek(address))
         elif address == at.KSTATE_4:
-            key = self._ask("key")
+            key = self._ask("key", reads.peek(address))
             self._registers[A] = bytes([key]).upper()[0] or 0xFF
+        elif address in reads.PEEKED_PLACES and (value := self._recorded(reads.peek(address))) is not None:
+            self._registers[A] = value
         elif address in (at.FRAMES, at.FRAMES + 1):
             self._tick(1)
         return _STACK_A
@@ -297,7 +325,7 @@ class Observer:
     def _key_for_the_rom(self) -> int:
         flags = self._memory[at.FLAGX]
         if not flags & at.INPUT_FLAG:
-            self._memory[at.LAST_K] = self._ask("scroll")
+            self._memory[at.LAST_K] = self._ask("scroll", reads.EDITOR)
         else:
-            self._memory[at.LAST_K] = self._ask("number" if flags & at.NUMBER_INPUT_FLAG else "text")
+            self._memory[at.LAST_K] = self._ask("number" if flags & at.NUMBER_INPUT_FLAG else "text", reads.EDITOR)
         return at.KEY_FOUND

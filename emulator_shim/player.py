@@ -1,7 +1,7 @@
 """Runs a machine in a window at the Spectrum's own speed."""
 
 import time
-from collections.abc import Callable
+from typing import Protocol
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from emulator_shim.beeper import Beeper
 from emulator_shim.host import pygame
 from emulator_shim.host_keys import pass_key
 from emulator_shim.machine import Machine
+from emulator_shim.panel import SidePanel
+from emulator_shim.panel_rows import Insight
 from emulator_shim.recording import picture_of
 from emulator_shim.rom import font
 from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, COLUMNS, Picture
@@ -18,9 +20,12 @@ from emulator_shim.window import Window
 
 HELP = (
     "F1    Show or hide these keys",
-    "F2    Pause",
+    "F2    Pause, or go on",
     "F3    Fast-forward while held",
+    "F4    Source and variables",
     "F5    Restart",
+    "F7    Step",
+    "F8    Step over a call",
     "F11   Full screen",
     "F12   Save a screenshot",
     "",
@@ -32,35 +37,42 @@ HELP = (
     "Ins   GRAPHICS",
 )
 _FAST_FORWARD = 10
+_FRAMES_A_PANEL, _ROWS_A_PAGE, _ROWS_A_NOTCH = 5, 15, 3
 # After a longer stall, catching up would only play the game without the player.
 _LONGEST_CATCH_UP = 0.25
 _WHITE_ON_BLUE = np.array((9, 15), np.uint8)
 
 
+class Session(Protocol):
+    """What a window plays."""
+
+    def start(self) -> tuple[Machine, Insight]:
+        """A fresh machine, now and at each restart."""
+
+    def run_frame(self) -> bool:
+        """False when it is time to close."""
+
+    def takes_keys(self) -> bool: ...
+
+    def wants_restart(self) -> bool:
+        """It is asked fifty times a second."""
+
+    def keep_screenshot(self, picture: Picture) -> None: ...
+
+
 class Player:
-    """`start` gives a fresh machine, now and at each restart. `on_screenshot` stores a picture.
-
-    `run_frame` runs the machine for a frame, and returns False when it is time to close. `wants_restart` is asked
-    fifty times a second.
-    """
-
-    def __init__(
-        self,
-        title: str,
-        start: Callable[[], Machine],
-        run_frame: Callable[[], bool],
-        on_screenshot: Callable[[Picture], None],
-        speed: float = 1,
-        wants_restart: Callable[[], bool] = bool,
-    ) -> None:
-        self._title, self._start, self._run_frame, self._on_screenshot = title, start, run_frame, on_screenshot
-        self._speed, self._wants_restart = speed, wants_restart
+    def __init__(self, title: str, session: Session, speed: float = 1) -> None:
+        self._title, self._session, self._speed = title, session, speed
+        self._machine, self._insight = session.start()
         self._window = Window(f"{title} (F1 for keys)")
         self._speaker, self._beeper = Speaker(), Beeper()
-        self._machine = start()
+        self._panel: SidePanel | None = None
         self._is_open = True
         self._is_paused = self._shows_help = self._is_fast = False
         self._frames_due = 0.0
+        self._frames_until_panel = 0
+        # They reach the keyboard only between frames, so that a recording can say exactly when.
+        self._key_events: list[pygame.event.Event] = []
 
     def play(self) -> None:
         deadline = time.monotonic()
@@ -68,7 +80,7 @@ class Player:
             while self._is_open:
                 for event in pygame.event.get():
                     self._handle(event)
-                if self._wants_restart():
+                if self._session.wants_restart():
                     self._restart()
                 if not (self._is_paused or self._shows_help):
                     self._advance()
@@ -80,13 +92,18 @@ class Player:
             self._window.close()
 
     def _restart(self) -> None:
-        self._machine = self._start()
+        self._machine, self._insight = self._session.start()
         # A machine that is paused before its first frame would show only a blank screen.
         self._pause(False)
 
     def _pause(self, is_paused: bool) -> None:
-        self._is_paused = is_paused
+        self._is_paused, self._frames_until_panel = is_paused, 0
         self._window.set_title(f"{self._title} ({'paused; F2 goes on' if is_paused else 'F1 for keys'})")
+
+    def _show_panel(self, is_shown: bool) -> None:
+        if is_shown != bool(self._panel):
+            self._panel = SidePanel() if is_shown else None
+            self._window.reserve(self._panel.width if self._panel else 0)
 
     def _advance(self) -> None:
         speed = self._speed * (_FAST_FORWARD if self._is_fast else 1)
@@ -94,50 +111,80 @@ class Player:
         give_up = time.monotonic() + 2 * FRAME_SECONDS
         while self._frames_due >= 1 and self._is_open:
             self._frames_due -= 1
-            self._is_open = self._run_frame()
-            if speed == 1:
+            if not self._machine.is_mid_frame:
+                self._pass_keys()
+            self._is_open = self._session.run_frame()
+            if speed == 1 and not self._machine.is_mid_frame:
                 self._speaker.stream(self._beeper.render(self._machine.speaker_changes))
-            if time.monotonic() > give_up:
+            if self._machine.is_held:
+                self._pause(True)
+                self._show_panel(True)
+            if self._machine.is_held or time.monotonic() > give_up:
                 self._frames_due = 0
+
+    def _pass_keys(self) -> None:
+        events, self._key_events = self._key_events, []
+        for event in events if self._session.takes_keys() else ():
+            if event.type == pygame.WINDOWFOCUSLOST:
+                self._machine.keyboard.release_all()
+            else:
+                pass_key(event, self._machine.keyboard)
 
     def _draw(self) -> None:
         picture = picture_of(self._machine)
         if self._shows_help:
-            _write_panel(picture, HELP)
+            _write_help(picture)
         self._window.show(picture)
+        self._frames_until_panel -= 1
+        if self._panel and self._frames_until_panel < 0:
+            self._frames_until_panel = _FRAMES_A_PANEL
+            self._panel.draw(self._window.reserved_area(), "Paused" if self._is_paused else "Running", self._insight)
 
     def _handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.QUIT:
             self._is_open = False
         elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
             self._window.forget_picture()
+            if self._panel:
+                self._panel.forget_picture()
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._is_fast = False
-            self._machine.keyboard.release_all()
+            self._key_events.append(event)
+        elif event.type == pygame.MOUSEWHEEL and self._panel:
+            self._panel.scroll(-event.y * _ROWS_A_NOTCH)
         elif event.type in (pygame.KEYDOWN, pygame.KEYUP) and event.key == pygame.K_F3:
             self._is_fast = event.type == pygame.KEYDOWN
         elif event.type == pygame.KEYDOWN:
             self._key_down(event)
         elif event.type == pygame.KEYUP:
-            pass_key(event, self._machine.keyboard)
+            self._key_events.append(event)
 
     def _key_down(self, event: pygame.event.Event) -> None:
         if event.key == pygame.K_F1 or self._shows_help:
             self._shows_help = not self._shows_help
         elif event.key == pygame.K_F2:
+            self._insight.go_on()
             self._pause(not self._is_paused)
+        elif event.key == pygame.K_F4:
+            self._show_panel(not self._panel)
         elif event.key == pygame.K_F5:
             self._restart()
+        elif event.key in (pygame.K_F7, pygame.K_F8):
+            self._insight.step(over=event.key == pygame.K_F8)
+            self._pause(False)
         elif event.key == pygame.K_F11:
             self._window.toggle_full_screen()
         elif event.key == pygame.K_F12:
-            self._on_screenshot(picture_of(self._machine))
-        elif not self._is_paused:
-            pass_key(event, self._machine.keyboard)
+            self._session.keep_screenshot(picture_of(self._machine))
+        elif event.key in (pygame.K_PAGEUP, pygame.K_PAGEDOWN) and self._panel:
+            self._panel.scroll(_ROWS_A_PAGE if event.key == pygame.K_PAGEDOWN else -_ROWS_A_PAGE)
+        # With the panel open, a key can be made ready for the next steps.
+        elif self._panel or not self._is_paused:
+            self._key_events.append(event)
 
 
-def _write_panel(picture: Picture, lines: tuple[str, ...]) -> None:
+def _write_help(picture: Picture) -> None:
     glyphs = np.unpackbits(np.frombuffer(font(), np.uint8)).reshape(-1, 8, 8)
-    for row, line in enumerate(("", *lines, ""), 4):
+    for row, line in enumerate(("", *HELP, ""), 3):
         pixels = np.hstack([glyphs[ord(character) - 32] for character in f" {line}".ljust(COLUMNS)])
         picture[BORDER_HEIGHT + 8 * row :][:8, BORDER_WIDTH:-BORDER_WIDTH] = _WHITE_ON_BLUE[pixels]

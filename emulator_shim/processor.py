@@ -11,7 +11,7 @@ from skoolkit.csimulator import CSimulator
 A, F, B, C, D, E, H, L = range(8)
 IX_HIGH, SP, OTHER_A, OTHER_F = 8, 12, 16, 17
 PC, TIME, INTERRUPTS_ON, HALTED = 24, 25, 26, 28
-CARRY = 1
+CARRY, ZERO = 0x01, 0x40
 
 _OUT_A = bytes((0xD3, 0xFF))
 _PORT_OPCODES = (0xD3, 0xDB)
@@ -55,7 +55,7 @@ class Processor:
         self.registers: list[int] = self._simulator.registers
         self.set_registers(registers)
         self._ports = ports
-        self._traps: dict[int, tuple[Callable[[], None], bytes, int]] = {}
+        self._traps: dict[int, tuple[list[Callable[[], None]], bytes, int]] = {}
         self._stepping_over = -1
         self._stand_ins: dict[int, Callable[[], int]] = {}
 
@@ -96,9 +96,10 @@ class Processor:
 
         The simulator calls back only for ports, so any other instruction is overwritten with a two-byte OUT:
         nothing may jump to the second byte, and PEEK sees the change. `covers` is 2 if that is another instruction.
+        Several handlers at one address are called in the order in which they came.
         """
-        self.remove_trap(address)
-        self._traps[address] = handler, bytes(self.memory[address : address + 2]), covers
+        handlers, _, _ = self._traps.setdefault(address, ([], bytes(self.memory[address : address + 2]), covers))
+        handlers.append(handler)
         self._arm(address)
 
     def remove_trap(self, address: int) -> None:
@@ -115,8 +116,9 @@ class Processor:
         except _Trapped as trapped:
             self.set_registers(trapped.args[0])
             address = self.registers[PC]
-            handler, original, covers = self._traps[address]
-            handler()
+            handlers, original, covers = self._traps[address]
+            for handler in handlers:
+                handler()
             if self.registers[PC] == address and address in self._traps:
                 self.memory[address : address + 2] = original
                 self._stepping_over = address

@@ -52,11 +52,31 @@ class Window(HostWindow):
         self._small = pygame.Surface((WIDTH, HEIGHT), depth=8)
         self._small.set_palette(PALETTE)
         self._shown: Picture | None = None
+        # What a panel takes at the right, and what the window has grown by for it.
+        self._reserved = self._grown = 0
         self._shown_area = self.area()
+
+    def reserve(self, width: int) -> None:
+        """The window grows by as much as the desktop allows, and is as it was again after 0."""
+        self._reserved = width
+        if not self._is_full_screen:
+            old, height = pygame.display.get_window_size()
+            spare = max(0, pygame.display.get_desktop_sizes()[0][0] - old)
+            old, self._grown = max(WIDTH, old - self._grown), min(width, spare)
+            pygame.display.set_mode((old + self._grown, height), pygame.RESIZABLE)
+        self.forget_picture()
+
+    def _room(self) -> pygame.Rect:
+        width, height = pygame.display.get_window_size()
+        return pygame.Rect(0, 0, max(min(width, WIDTH), width - self._reserved), height)
+
+    def reserved_area(self) -> pygame.Rect:
+        room = self._room()
+        return pygame.Rect(room.right, 0, pygame.display.get_window_size()[0] - room.right, room.height)
 
     def area(self) -> pygame.Rect:
         """Where in the window the picture is."""
-        width, height = pygame.display.get_window_size()
+        width, height = self._room().size
         scale = max(1, min(width // WIDTH, height // HEIGHT))
         return pygame.Rect((width - WIDTH * scale) // 2, (height - HEIGHT * scale) // 2, WIDTH * scale, HEIGHT * scale)
 
@@ -75,8 +95,8 @@ class Window(HostWindow):
         band = pygame.Rect(area.left, area.top + top * scale, area.width, (bottom - top) * scale)
         pygame.surfarray.blit_array(self._small, picture.T)
         source = self._small.subsurface((0, top, WIDTH, bottom - top)).convert(surface)
-        if band == area and area != surface.get_rect():
-            surface.fill(PALETTE[picture[0, 0]])
+        if band == area and area != self._room():
+            surface.fill(PALETTE[picture[0, 0]], self._room())
         if surface.get_rect().contains(band):
             pygame.transform.scale(source, band.size, surface.subsurface(band))
         else:

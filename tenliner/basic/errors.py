@@ -52,9 +52,12 @@ class Fault:
     message: str
     hint: str = ""
     severity: str = "error"
+    # Those of the variables in a statement that has failed.
+    values: str = ""
 
     def __str__(self) -> str:
-        details = self.place.excerpt() + ([f"hint: {printable(self.hint)}"] if self.hint else [])
+        notes = {"values": self.values, "hint": self.hint}
+        details = [*self.place.excerpt(), *(f"{name}: {printable(text)}" for name, text in notes.items() if text)]
         return "\n  ".join([printable(f"{self.place}: {self.severity}: {self.message}"), *details])
 
 

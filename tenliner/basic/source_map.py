@@ -31,6 +31,8 @@ class SourceMap:
     spans: Mapping[int, Sequence[Span]] = field(default_factory=dict)
     # For a line of spans: the symbol that each of its names stands for, from left to right.
     symbols: Mapping[int, Sequence[Symbol]] = field(default_factory=dict)
+    # Those of them that hold something else than the source gives them.
+    recoded: frozenset[Symbol] = frozenset()
 
     def place_of(self, line: int, offset: int | None = None) -> Place | None:
         if line in self.typed:

@@ -109,9 +109,6 @@ reading_options = group(
 ignore_option = click.option(
     "--ignore", multiple=True, callback=_codes, metavar="CODE", help="Switch off a finding, or several with commas."
 )
-keys_option = click.option(
-    "--keys", default="", metavar="KEYS", help="Keys to type: characters, names (ENTER, LEFT) and waits (2.5s)."
-)
 seconds_option = click.option(
     "--seconds", type=PositiveNumber(1e6), metavar="S", help="Stop after this much Spectrum time."
 )

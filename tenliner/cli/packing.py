@@ -6,7 +6,8 @@ import click
 
 from tenliner.basic.errors import printable
 from tenliner.basic.program import Program
-from tenliner.cli.options import CATEGORY, FILE, group
+from tenliner.cli.keys import Keys
+from tenliner.cli.options import CATEGORY, group
 from tenliner.cli.progress import progress
 from tenliner.cli.terminal import length_table, tell
 from tenliner.contest.categories import MAX_LINES, smallest_category
@@ -15,7 +16,6 @@ from tenliner.contest.lint import LineLength
 from tenliner.packer.effort import EFFORTS, NORMAL, QUICK
 from tenliner.packer.options import Options
 from tenliner.workbench.document import Document
-from tenliner.workbench.load import read_text_file
 from tenliner.workbench.pack import pack
 
 _COUNT = "How a line's length is counted."
@@ -24,13 +24,10 @@ _EFFORT = "How long to search: quick takes a second or so, normal a few, and max
 
 
 def _options(count: Rule, keep: tuple[str, ...], unlistable: bool, effort: str | None) -> Options:
-    is_watching = click.get_current_context().params.get("watch")
-    chosen = EFFORTS[effort] if effort else QUICK if is_watching else NORMAL
+    context = click.get_current_context()
+    packs_often = context.params.get("watch") or context.command.name == "test"
+    chosen = EFFORTS[effort] if effort else QUICK if packs_often else NORMAL
     return Options(count=count, keep=keep, unlistable=unlistable, effort=chosen, is_cached=True)
-
-
-def _keys_in(ctx: click.Context, param: click.Parameter, path: str | None) -> str:
-    return read_text_file(path) if path else ""
 
 
 packing_options = group(
@@ -40,14 +37,6 @@ packing_options = group(
     click.option("--keep", multiple=True, metavar="NAME", help="Keep this variable's name, as the player may type it."),
     click.option("--unlistable", is_flag=True, help=_UNLISTABLE),
     click.option("--effort", type=click.Choice(tuple(EFFORTS)), help=_EFFORT),
-)
-keys_from_option = click.option(
-    "--keys-from",
-    "game",
-    type=FILE,
-    callback=_keys_in,
-    metavar="FILE",
-    help="Make it fast for the game in this file of keys.",
 )
 pack_first_option = click.option("--category", type=CATEGORY, help="Pack the program for this category first.")
 
@@ -75,11 +64,11 @@ def show_lengths(program: Program, limit: int | None, rule: Rule = "stored") -> 
         tell(f"{total} characters in {len(lines)} line{'s' * (len(lines) != 1)}, not packed; --category packs")
 
 
-def check_on_the_rom(original: Document, packed: Document, keys: str, seconds: float | None = None) -> None:
+def check_on_the_rom(original: Document, packed: Document, keys: Keys, seconds: float | None = None) -> None:
     """Raises ProgramError if the two differ."""
     from tenliner.workbench.verify import DEFAULT_SECONDS, verify
 
-    found = verify(original, packed, keys, seconds or DEFAULT_SECONDS)
+    found = verify(original, packed, keys.words, seconds or DEFAULT_SECONDS, keys.game.reads if keys.game else None)
     reached = f"reached {found.reached} of {found.statements} statements"
     tell(f"verified: {reached}; before and after, the same {found.events} things happen on the ROM")
     for file, rows in found.unreached.items():

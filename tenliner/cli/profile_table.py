@@ -1,16 +1,15 @@
 """A profile as ranked tables with bars."""
 
-import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tenliner.basic.errors import printable
-from tenliner.cli.terminal import bar
+from tenliner.cli.terminal import bar, clipped
+from tenliner.workbench.costs.profile import Profile
+from tenliner.workbench.costs.repeats import Repeat
 from tenliner.workbench.document import public_name
-from tenliner.workbench.profile import Profile
 
 _BAR_WIDTH = 16
-_SHORTEST_CODE = 24
 
 
 class _Row(NamedTuple):
@@ -34,7 +33,23 @@ def profile_tables(profile: Profile, by_source: bool, top: int) -> str:
     if sources and added:
         sources.append(_Row(sum(each.seconds for each in added), 1, "added", "loading graphics, creating variables"))
     tables = {"line": lines, "statement": statements, "source line": sources}
-    return "\n\n".join([*(_table(profile, name, rows, top) for name, rows in tables.items() if rows), profile.summary])
+    parts = [_table(profile, name, rows, top) for name, rows in tables.items() if rows]
+    repeats = ("calls", "routine", profile.calls), ("passes", "loop", profile.loops)
+    parts += ["\n".join(_repeats(counted, name, found[:top])) for counted, name, found in repeats if found]
+    if profile.hints:
+        parts.append("\n".join(printable(f"hint: {each.where}: {each}") for each in profile.hints[:top]))
+    return "\n\n".join([*parts, profile.summary])
+
+
+def _repeats(counted: str, name: str, repeats: Sequence[Repeat]) -> Iterator[str]:
+    width = max(len(each.where) for each in repeats)
+    rows = [
+        (repeats[0].headings(counted), name),
+        *((each.figures, f"{each.where:{width}}  {each.name}") for each in repeats),
+    ]
+    for figures, text in rows:
+        start = " ".join(f"{each:>9}" for each in figures) + "  "
+        yield start + clipped(text, len(start))
 
 
 def _table(profile: Profile, name: str, rows: Sequence[_Row], top: int) -> str:
@@ -42,7 +57,6 @@ def _table(profile: Profile, name: str, rows: Sequence[_Row], top: int) -> str:
     shown, rest = ranked[:top], ranked[top:]
     width = max(map(len, [name, *(row.where for row in shown)]))
     headings = f"{'seconds':>9} {'share':>6} {'':{_BAR_WIDTH}} {'count':>6}  "
-    room = max(_SHORTEST_CODE, shutil.get_terminal_size((120, 0)).columns - len(headings) - width - 3)
 
     def figures(seconds: float) -> str:
         share = profile.share(seconds)
@@ -50,8 +64,9 @@ def _table(profile: Profile, name: str, rows: Sequence[_Row], top: int) -> str:
 
     table = [headings + name]
     for row in shown:
-        code = row.code if len(row.code) <= room else row.code[: room - 3] + "..."
-        table.append(f"{figures(row.seconds)} {row.runs:6}  " + printable(f"{row.where:{width}}  {code}"))
+        table.append(
+            f"{figures(row.seconds)} {row.runs:6}  " + clipped(f"{row.where:{width}}  {row.code}", len(headings))
+        )
     if rest:
         table.append(f"{figures(sum(row.seconds for row in rest))} {'':6}  {len(rest)} more")
     return "\n".join(table)

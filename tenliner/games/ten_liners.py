@@ -43,11 +43,13 @@ def generate(name: str, options: GameOptions) -> Document:
 
 def play(game: str, options: GameOptions, seed: int | None, tell: Callable[[str], None]) -> None:
     """Returns when the window is closed."""
+    from tenliner.workbench.debugging.debugger import Debugger, debugger_for
     from tenliner.workbench.play import Playing
     from tenliner.workbench.run import Run
 
-    def start(document: Document) -> Run:
-        return Run(document.program, seed=random.randrange(1 << 16) if seed is None else seed)
+    def start(document: Document) -> tuple[Run, Debugger]:
+        run = Run(document.program, seed=random.randrange(1 << 16) if seed is None else seed)
+        return run, debugger_for(document, run)
 
     Playing(generate(game, options), start, tell).play()
 

@@ -7,21 +7,45 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from tenliner.basic.errors import Fault, Place, ProgramError
-from tenliner.basic.tree import Kind, Label, Node, Purpose, Space, Symbol
+from tenliner.basic.tree import COMPARISONS, Kind, Label, Node, Purpose, Space, Symbol
 from tenliner.language.assets import Assets
 from tenliner.language.constants import Constants
 from tenliner.language.map_routines import Style
 from tenliner.language.operands import Operands, may_repeat
 from tenliner.language.resolve import Names
 from tenliner.language.routines import calls_in, owner_of, result_of, scoped, sub_label
-from tenliner.language.syntax import ROUTINES, Block, Clause, Tree, Word, walk
+from tenliner.language.syntax import ROUTINES, Block, Clause, Tree, Word, test_of, walk
 from tenliner.language.udgs import Alphabet, loader
 from tenliner.language.val_parameters import show_parameters
 from tenliner.packer.analysis import Flow
-from tenliner.packer.ir import START, Code, Namer, Statement, gather, jump, make, mark, unless, with_own_parameters
+from tenliner.packer.ir import (
+    START,
+    Code,
+    Namer,
+    Statement,
+    gather,
+    jump,
+    make,
+    mark,
+    unless,
+    variable,
+    with_own_parameters,
+)
 from tenliner.packer.ir.constants import ONE, ZERO, number
 
-FAILED_ASSERTION = make(Kind.BORDER, number(-1))
+# A TEST that has come to its end leaves this in SEED, so that an END on the way does not pass for that.
+END_OF_TEST = 54321
+
+
+class Lowered(NamedTuple):
+    code: Code
+    # How many graphics each picture has needed for itself.
+    cells: Mapping[str, int]
+
+
+def pictures_place(file: str) -> Place:
+    """That of the statements that load the pictures: the file as a whole, but not as for what the packer adds."""
+    return Place(file, column=1)
 
 
 class _Frame(NamedTuple):
@@ -32,31 +56,39 @@ class _Frame(NamedTuple):
     end: Label
 
 
-def lower(tree: Tree, names: Names, style: Style = Style.QUICK, has_checks: bool = False) -> Code:
-    """Pictures that nothing can print get no character, and are not loaded. Raises ProgramError."""
-    first = Place(tree.text.files[0])
-    played = {clause.name.lower() for clause, _ in walk(tree.body) if clause.word == Word.BEEP_TUNE}
+def lower(
+    tree: Tree, names: Names, style: Style = Style.QUICK, has_checks: bool = False, test: Block | None = None
+) -> Lowered:
+    """A `test` runs in place of the main program. Raises ProgramError.
+
+    Otherwise, pictures that nothing can print get no character, and are not loaded.
+    """
+    file = tree.text.files[0]
+    clauses = (clause for clause, around in walk(tree.body) if test_of(around) in (None, test and test.head))
+    played = {clause.name.lower() for clause in clauses if clause.word == Word.BEEP_TUNE}
     tunes = {name: notes for name, notes in names.tunes.items() if name in played}
 
     def lowered(alphabet: Alphabet, constants: Constants) -> tuple[Code, list[Statement]]:
         lowerer = _Lowerer(tree, names, Assets(tunes, names.maps(constants), style), has_checks)
-        statements, owners = lowerer.statements()
+        statements, owners = lowerer.statements(test)
         loading = loader(b"".join(alphabet.cells), alphabet.first_character)
         # What the packer adds of its own belongs to the file as a whole.
-        opening = (Statement(node, first) for node in (mark(START), *loading))
+        opening = (Statement(mark(START), Place(file)), *(Statement(node, pictures_place(file)) for node in loading))
         code = gather([*opening, *(each.with_node(constants.filled(each.node)) for each in statements)])
         _refuse_open_ends(code, lowerer.open_ends)
         return show_parameters(code, owners), statements
 
     code, statements = lowered(names.alphabet, names.constants)
-    used = _characters_used(code, statements, names.constants) if names.alphabet.cells else set()
+    if test or not names.alphabet.cells:
+        return Lowered(code, names.alphabet.counts)
+    used = _characters_used(code, statements, names.constants)
     strips = [strip for strip, text in names.alphabet.texts.items() if used.issuperset(text.replace(b" ", b""))]
     if len(strips) == len(names.alphabet.texts):
-        return code
+        return Lowered(code, names.alphabet.counts)
     alphabet = Alphabet(tree.text.pictures, names.alphabet.first_character)
     for strip in strips:
         alphabet.add(strip)
-    return lowered(alphabet, Constants(names.definitions, alphabet.texts))[0]
+    return Lowered(lowered(alphabet, Constants(names.definitions, alphabet.texts))[0], alphabet.counts)
 
 
 def _refuse_open_ends(code: Code, open_ends: Mapping[Label, tuple[Clause, Place]]) -> None:
@@ -78,7 +110,9 @@ def _characters_used(code: Code, unfilled: Iterable[Statement], constants: Const
 
 def data_out_of_order(tree: Tree) -> Iterator[Fault]:
     """Warnings for each SUB whose DATA stands above some of the main program's."""
-    basic = ((clause, around) for clause, around in walk(tree.body) if clause.word == Word.BASIC)
+    basic = (
+        (clause, around) for clause, around in walk(tree.body) if clause.word == Word.BASIC and not test_of(around)
+    )
     data = [(clause, owner_of(around)) for clause, around in basic if clause.args[0].kind == Kind.DATA]
     last = max((index for index, (_, owner) in enumerate(data) if not owner), default=0)
     for _, of_one_sub in groupby((each for each in data[:last] if each[1]), key=lambda each: each[1]):
@@ -103,19 +137,31 @@ class _Lowerer:
         # A mark at each END FUNCTION, which nothing may reach.
         self.open_ends: dict[Label, tuple[Clause, Place]] = {}
 
-    def statements(self) -> tuple[list[Statement], dict[Place, Clause]]:
-        """The main program and then each SUB; and the SUB of each statement's place."""
+    def statements(self, test: Block | None) -> tuple[list[Statement], dict[Place, Clause]]:
+        """Any test, the main program and then each SUB; and the SUB of each statement's place."""
+        own_data = self._test(test) if test else []
         self._body(self._tree.body)
         main = self._bodies[None]
         main.append(Statement(make(Kind.END), main[-1].place if main else Place(self._tree.text.files[0])))
         ends = {for_now: self._after[end] for for_now, end in self._exits.items()}
-        written = chain.from_iterable(self._bodies.values())
+        written = chain(*self._bodies.values(), own_data)
         statements = [each.aimed_at(ends[each.target]) if each.target in ends else each for each in written]
         for name, steps in self._assets.routines():
             heads = self._names.map_heads if steps[0].runs else self._names.tune_heads
             place = self._tree.text.continued.as_written(heads[name].place)[0]
             statements += (Statement(node, place, runs=runs) for node, runs in steps)
         return statements, {each.place: owner for owner, body in self._bodies.items() if owner for each in body}
+
+    def _test(self, test: Block) -> list[Statement]:
+        """It gives the test's DATA, which is to come last: the program's own must be where it always is."""
+        self._body(test.arms[0].body)
+        self._add(test.end, make(Kind.RANDOMIZE, number(END_OF_TEST)), make(Kind.END))
+        body = self._bodies[None]
+        if not any(each.kind == Kind.DATA for each in body):
+            return []
+        first, running = self._namer.label(), [each for each in body if each.kind != Kind.DATA]
+        self._bodies[None] = [Statement(jump(first, Kind.RESTORE), test.head.place), *running]
+        return [Statement(mark(first), test.head.place), *(each for each in body if each.kind == Kind.DATA)]
 
     def _add(self, clause: Clause, *nodes: Node) -> None:
         is_hot = any(frame.head.word == Word.HOT for frame in self._frames)
@@ -183,9 +229,18 @@ class _Lowerer:
         self._add(clause, *self._assets.draw(clause.name.lower(), arguments, grid))
 
     def _assertion(self, clause: Clause) -> None:
-        """The ROM has no report for it, so it is given one that the workbench words anew."""
+        """`ASSERT f(1)=2` → `LET left=f(1): LET right=2: IF NOT left=right THEN BORDER -1-NOT left=right`
+
+        The ROM has no report for it, so it is given a wrong colour, and the workbench words that anew from the values.
+        """
         (condition,), held = self._worked_out(clause, self._args(clause)), self._namer.label()
-        self._add(clause, unless(make(Kind.NOT, condition), held), FAILED_ASSERTION, mark(held))
+        if condition.kind in COMPARISONS:
+            sign = "$" if condition.args[0].is_string else ""
+            sides = [variable(Symbol(side + sign, purpose=Purpose.ASSERTED)) for side in ("left", "right")]
+            self._add(clause, *(make(Kind.LET, *each) for each in zip(sides, condition.args, strict=True)))
+            condition = condition.with_args(*sides)
+        fails = make(Kind.NOT, condition)
+        self._add(clause, unless(fails, held), make(Kind.BORDER, make(Kind.SUBTRACT, number(-1), fails)), mark(held))
 
     def _exit(self, clause: Clause) -> None:
         if clause.name == "SUB":

@@ -16,7 +16,7 @@ from tenliner.language.for_loops import ends_of_exits
 from tenliner.language.maps import Map, misplaced, read_map
 from tenliner.language.misuses import mismatch, misuses
 from tenliner.language.routines import Routines, owner_of, scoped
-from tenliner.language.syntax import ROUTINES, Clause, Nested, Tree, Word, blocks_in, walk
+from tenliner.language.syntax import ROUTINES, Clause, Nested, Tree, Word, blocks_in, test_of, walk
 from tenliner.language.tunes import Note, read_notes
 from tenliner.language.udgs import Alphabet, first_free_udg, strip_of
 from tenliner.packer.ir import TOO_DEEP, is_too_deep, labels_in
@@ -33,6 +33,7 @@ class Names:
         self._tree, self._clauses = tree, list(walk(tree.body))
         self.faults: list[Fault] = []
         self._marks, heads = self._defined(Word.MARK), self._defined(*ROUTINES)
+        self._tests = {clause: test_of(around) for clause, around in self._clauses}
         self.definitions = self._overridden(self._defined(Word.CONST), defines)
         # Every picture that is named has its characters for now, in the order of the text.
         self.alphabet = Alphabet(tree.text.pictures, first_free_udg(row.code for row in tree.text.rows))
@@ -167,6 +168,9 @@ class Names:
             part = written.get(name)
             place, text = (clause.place.at(part.at + 1), clause.written(part)) if part else (clause.place, str(name))
             self._tell_unknown(place, "label", text, self._marks)
+        for mark in (self._marks[str(name)] for name in dict.fromkeys(labels_in(filled)) if str(name) in self._marks):
+            if (test := self._tests[mark]) and test is not self._tests[clause] and "TEST" not in self._tree.doubted:
+                self._tell(clause.place, f"{mark.name} is in the TEST at {test.place}, and only for that")
         if filled.kind in LINE_TAKERS and filled.args and filled.args[0].kind == Kind.NUMBER:
             self._tell(clause.place, "the source language has no line numbers", "use a @label")
 

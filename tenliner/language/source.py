@@ -1,17 +1,17 @@
 """Reads a whole source: parses it, resolves its names, and lowers it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree import Node
 from tenliner.language.includes import ReadFile
-from tenliner.language.lower import FAILED_ASSERTION, data_out_of_order, lower
+from tenliner.language.lower import data_out_of_order, lower
 from tenliner.language.map_routines import Style
 from tenliner.language.parser import parse
 from tenliner.language.resolve import Names
-from tenliner.language.syntax import Tree, Word, as_written, walk
+from tenliner.language.syntax import Block, Tree, Word, as_written, test_of, walk
 from tenliner.packer.ir import Code
 
 
@@ -22,7 +22,11 @@ class Source:
     code: Code
     # The same with its ASSERTs, for the unpacked build.
     checked: Code
+    # As in Lowered.
+    cells: Mapping[str, int]
     warnings: tuple[Fault, ...] = ()
+    # The TEST that the code runs in place of the main program, if any.
+    test: Block | None = None
 
     @property
     def facts(self) -> Mapping[str, str]:
@@ -35,12 +39,21 @@ class Source:
     @cached_property
     def forms(self) -> list[Code]:
         """The code with each way of keeping its MAPs, from the fastest to the shortest."""
-        if not self.names.map_heads:
+        if self.test or not self.names.map_heads:
             return [self.code]
-        return [self.code if style == Style.QUICK else lower(self.tree, self.names, style) for style in Style]
+        return [self.code if style == Style.QUICK else lower(self.tree, self.names, style).code for style in Style]
+
+    @property
+    def tests(self) -> list[Block]:
+        return [each for each in self.tree.body if isinstance(each, Block) and each.head.word == Word.TEST]
+
+    def running(self, test: Block) -> "Source":
+        code, cells = lower(self.tree, self.names, has_checks=True, test=test)
+        return replace(self, code=code, checked=code, cells=cells, test=test)
 
     def is_an_assertion(self, place: Place) -> bool:
-        return any(each.node == FAILED_ASSERTION and each.place == place for each in self.checked.statements)
+        assertions = (clause for clause, _ in walk(self.tree.body) if clause.word == Word.ASSERT)
+        return any(self.tree.text.continued.as_written(each.place)[0] == place for each in assertions)
 
 
 def read_source(text: str, file: str, read_file: ReadFile, defines: Mapping[str, str] | None = None) -> Source:
@@ -51,7 +64,7 @@ def read_source(text: str, file: str, read_file: ReadFile, defines: Mapping[str,
         order = {file: index for index, file in enumerate(tree.text.files)}
         faults.sort(key=lambda each: (order[each.place.file], each.place.line, each.place.column))
         raise ProgramError(faults)
-    code = lower(tree, names)
-    has_checks = any(clause.word == Word.ASSERT for clause, _ in walk(tree.body))
-    checked = lower(tree, names, has_checks=True) if has_checks else code
-    return Source(tree, names, code, checked, tuple(as_written(tree, data_out_of_order(tree))))
+    code, cells = lower(tree, names)
+    has_checks = any(clause.word == Word.ASSERT and not test_of(around) for clause, around in walk(tree.body))
+    checked = lower(tree, names, has_checks=True).code if has_checks else code
+    return Source(tree, names, code, checked, cells, tuple(as_written(tree, data_out_of_order(tree))))

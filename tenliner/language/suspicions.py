@@ -7,7 +7,7 @@ from tenliner.basic.errors import MAX_FAULTS, Fault, closest
 from tenliner.basic.tree import Kind, Node, Space, Symbol, kinds_in, symbols_in, target_symbol
 from tenliner.language.routines import calls_of, owner_of, scoped
 from tenliner.language.source import Source
-from tenliner.language.syntax import ROUTINES, Clause, Word, as_written, walk
+from tenliner.language.syntax import ROUTINES, Clause, Word, as_written, test_of, walk
 from tenliner.language.udgs import strip_of
 from tenliner.packer.analysis import Effects, Flow, keep_names
 
@@ -37,7 +37,7 @@ def _never_read(source: Source) -> Iterator[Fault]:
     effects = code.ask(Effects)
     read = set(code.kept).union(*(effects.reads(each.node) - _only_set(each.node) for each in code.everything()))
     clauses = list(walk(source.tree.body))
-    tested = (clause for clause, around in clauses if around and around[0].head.word == Word.TEST)
+    tested = (clause for clause, around in clauses if test_of(around))
     read.update(symbol for clause in tested for node in clause.args for symbol in symbols_in(node))
     for clause, around in clauses:
         is_a_let = clause.word == Word.BASIC and clause.args[0].kind == Kind.LET

@@ -119,3 +119,8 @@ def blocks_in(body: Iterable[Clause | Block]) -> Iterator[Block]:
         yield block
         for arm in block.arms:
             yield from blocks_in(arm.body)
+
+
+def test_of(around: Sequence[Arm]) -> Clause | None:
+    """The head of the TEST among these arms."""
+    return around[0].head if around and around[0].head.word == Word.TEST else None

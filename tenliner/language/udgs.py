@@ -1,6 +1,7 @@
 """Gives the cells of pictures their characters, and writes the statements that load them."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from tenliner.basic.charset import FIRST_UDG, QUOTE, UDG_LETTERS
@@ -31,6 +32,8 @@ class Alphabet:
         self._pictures, self.first_character = pictures, first_character
         self.texts: dict[Strip, bytes] = {}
         self.cells: list[bytes] = []
+        # How many of those each picture has added.
+        self.counts: Counter[str] = Counter()
         self._shared = {bytes(8): ord(" ")}
 
     @property
@@ -40,8 +43,9 @@ class Alphabet:
     def add(self, strip: Strip) -> None:
         rows = self._pictures[strip[0]].rows
         if strip not in self.texts and rows:
-            is_single = len(rows) == len(rows[0]) == 1
+            is_single, before = len(rows) == len(rows[0]) == 1, len(self.cells)
             self.texts[strip] = bytes(self._character(cell, is_single) for cell in rows[strip[1] - 1])
+            self.counts[strip[0]] += len(self.cells) - before
 
     def _character(self, cell: bytes, is_its_own: bool) -> int:
         if not is_its_own and cell in self._shared:

@@ -51,9 +51,13 @@ class Options:
     effort: Effort = NORMAL
     # The author's own input for the play by which statements are weighed, as `--keys` takes it.
     keys: str = ""
+    # The text of a recorded game, which is played before them.
+    recording: str = ""
     # Whether the result may come from the user's cache, and goes into it.
     is_cached: bool = False
+    # More than ten only for what is never entered: a TEST, or a look at what overflows.
+    lines: int = MAX_LINES
 
     @property
     def budget(self) -> Budget:
-        return Budget(self.limit, self.count, self.first_line)
+        return Budget(self.limit, self.count, self.first_line, self.lines)

@@ -37,7 +37,7 @@ def row_costs(code: Code) -> Counter[Place]:
 def no_room(code: Code, left_over: int, budget: Budget, stages: Stages) -> DoesNotFit:
     room = f"{budget.lines} lines of {budget.limit}"
     message = f"the program does not fit {room}: there is no room for {left_over} characters"
-    faults = [Fault(Place(code.statements[0].place.file), message)]
+    faults = [Fault(Place(code.statements[0].place.file), message, "`tenliner size` shows where they go")]
     for place, cost in row_costs(code).most_common(_COSTLIEST_LINES):
         subject = "this line costs" if place.text else "the graphics cost"
         indent = len(place.text) - len(place.text.lstrip())

@@ -30,8 +30,9 @@ class Document:
     other_blocks: tuple[bytes, ...] = ()
     # For the source language, of which `program` is one rendering.
     source: "Source | None" = None
-    # What the packer has made of it.
+    # What the packer has made, and of what.
     packing: "Packed | None" = None
+    unpacked: "Document | None" = None
     # For a program that came from text: each file as it was read, by its path.
     texts: Mapping[str, bytes] = field(default_factory=dict)
 

@@ -39,7 +39,9 @@ def pack(document: Document, options: Options) -> Document:
     else:
         packed = _packed(document, options)
     program, source_map = replace(packed.program, name=document.program.name), packed.source_map or document.source_map
-    return replace(document, program=program, source_map=source_map, warnings=packed.warnings, packing=packed)
+    return replace(
+        document, program=program, source_map=source_map, warnings=packed.warnings, packing=packed, unpacked=document
+    )
 
 
 def pack_for_watching(document: Document, options: Options) -> Document:
@@ -68,15 +70,16 @@ def _packed(document: Document, options: Options) -> "Packed":
 def _packed_form(document: Document, options: Options) -> "Packed":
     from tenliner.packer.pack import pack_program, pack_source
     from tenliner.packer.packed import left_alone
+    from tenliner.workbench.recordings import read_recording
     from tenliner.workbench.verify.timing import Play
 
     plays: list[Play] = []
 
     @cache
     def measure() -> Profile:
-        plays.append(
-            Play(document, options.keys or _own_keys(document), options.effort.seconds, lambda: options.checkpoint(0))
-        )
+        recorded = read_recording(options.recording).reads if options.recording else None
+        keys = options.keys if options.keys or recorded else _own_keys(document)
+        plays.append(Play(document, keys, options.effort.seconds, lambda: options.checkpoint(0), recorded))
         return plays[0].profile()
 
     if document.source:
@@ -98,11 +101,11 @@ def _packed_form(document: Document, options: Options) -> "Packed":
 
 
 def _own_keys(document: Document) -> str:
-    from tenliner.workbench.verify.players import key_codes
+    from tenliner.workbench.verify.players import steps_of
 
     keys = document.source.facts.get("keys", "") if document.source else ""
     try:
-        key_codes(keys)
+        steps_of(keys)
     except TenlinerError as error:
         raise ProgramError([Fault(Place(document.file), f"ABOUT keys: {error}")]) from None
     return keys

@@ -52,7 +52,7 @@ def _key(document: Document, options: Options) -> str:
         document.other_blocks,
         [*document.texts.values()],
     )
-    parts = _release(), asked, options.effort, options.keys.split(), content, constants
+    parts = _release(), asked, options.effort, options.keys.split(), options.recording, content, constants
     return hashlib.sha256(repr(parts).encode()).hexdigest() + ".packed"
 
 

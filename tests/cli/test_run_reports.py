@@ -11,8 +11,8 @@ PRELUDE = "DIM Board(3): DIM names$(2, 4)\nDEF FN scaled(n) = n * Factor\nindex 
     [
         ('PRINT "Score"; index + Score', "4:24", "Score has no value yet"),
         ("PRINT Board(other(index))", "4:13", "other has no value yet"),
-        ("PRINT 2 * (Board(index) + 1)", "4:12", "the subscript is outside Board"),
-        ('PRINT (names$(1, index) + "a")', "4:8", "the subscript is outside names$"),
+        ("PRINT 2 * (Board(index) + 1)", "4:12", "subscript 9 is outside Board(3)"),
+        ('PRINT (names$(1, index) + "a")', "4:8", "subscript 9 is outside names$(2, 4)"),
         ("PRINT FN scaled(index), FN scaled(2)", "2:24", "Factor has no value yet"),
     ],
 )

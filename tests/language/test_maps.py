@@ -9,8 +9,8 @@ import pytest
 import tenliner
 from emulator_shim.screen import cell_attribute, cell_bitmap
 from tenliner.packer.unpacked import write_unpacked
+from tenliner.workbench.costs.profile import profile
 from tenliner.workbench.document import Document
-from tenliner.workbench.profile import profile
 from tenliner.workbench.run import Run
 from tests.support.packing import faults, opened, packed, shortest
 

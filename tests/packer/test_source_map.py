@@ -9,10 +9,10 @@ import basic_src
 from tenliner.basic.detokenise import plain_text
 from tenliner.packer.effort import QUICK
 from tenliner.packer.options import Options
-from tenliner.workbench.diagnostics import mentions
+from tenliner.workbench.costs.profile import profile
 from tenliner.workbench.load import open_file
+from tenliner.workbench.mentions import mentions
 from tenliner.workbench.pack import pack
-from tenliner.workbench.profile import profile
 from tests.support.packing import opened
 
 # What only shapes the program, and so need not become code.

@@ -13,4 +13,4 @@ from tenliner.basic.tree.kinds import (
 )
 from tenliner.basic.tree.nodes import EMPTY, Node, kinds_in
 from tenliner.basic.tree.symbols import NO_LABEL, Aspect, Label, Purpose, Space, Symbol, subscripted
-from tenliner.basic.tree.variables import created, is_assignable, saved_symbols, symbols_in, target_symbol, targets
+from tenliner.basic.tree.variables import created, is_assignable, symbols_in, target_symbol, targets

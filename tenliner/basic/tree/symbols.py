@@ -26,7 +26,7 @@ class Purpose(_Tag):
     # Made in reading a program.
     ENDS, LINE, BLOCK, UDG, SCOPE = "ends", "line", "block", "udg", "scope"
     CASE, PASSED, DATA, OPERAND, RESULT = "case", "passed", "data", "operand", "result"
-    NOTE, MAP = "note", "map"
+    NOTE, MAP, ASSERTED = "note", "map", "asserted"
     # Made for speed.
     FAST, COMMON = "fast", "common"
     # Made by passes.

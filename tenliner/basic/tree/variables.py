@@ -1,14 +1,12 @@
-"""Which variables and functions a statement names and sets, and which a saved program holds."""
+"""Which variables and functions a statement names and sets."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
-from tenliner.basic.tree.symbols import Symbol, subscripted
+from tenliner.basic.tree.symbols import Symbol
 
-_STRING, _NUMBER, _NUMBER_ARRAY, _LONG_NAME, _STRING_ARRAY, _COUNTER = range(2, 8)
-_SIZES = {_NUMBER: 5, _LONG_NAME: 5, _COUNTER: 18}
 _SET_THEIR_FIRST = frozenset((Kind.LET, Kind.FOR, Kind.NEXT, Kind.DIM))
 _SET_OTHERS = frozenset((Kind.READ, Kind.INPUT, Kind.LOAD))
 
@@ -51,21 +49,3 @@ def created(node: Node) -> list[Node]:
     if node.kind == Kind.NEXT:
         return []
     return [target for target in targets(node) if target.kind in (Kind.VARIABLE, Kind.ARRAY) or node.kind == Kind.DIM]
-
-
-def saved_symbols(variables: bytes) -> list[Symbol]:
-    """Those in a variables area, as far as it makes sense. A variable's kind is in its first byte's top bits."""
-    symbols = []
-    position = 0
-    while position < len(variables) and variables[position] >> 5 >= _STRING and variables[position] & 0x1F:
-        kind, name = variables[position] >> 5, chr(0x60 | variables[position] & 0x1F)
-        position += 1
-        while kind == _LONG_NAME and position < len(variables):
-            name += chr(variables[position] & 0x7F)
-            position += 1
-            if variables[position - 1] & 0x80:
-                break
-        name = name.lower() + ("$" if kind in (_STRING, _STRING_ARRAY) else "")
-        symbols.append(subscripted(name) if kind == _NUMBER_ARRAY else Symbol(name))
-        position += _SIZES.get(kind) or 2 + int.from_bytes(variables[position : position + 2], "little")
-    return list(dict.fromkeys(symbols))

@@ -4,12 +4,12 @@ from dataclasses import replace
 import click
 
 from tenliner.basic.errors import printable
+from tenliner.cli.keys import Keys, keys_options
 from tenliner.cli.options import (
     CATEGORY,
     FILE,
     Reader,
     ignore_option,
-    keys_option,
     reading_options,
     seconds_option,
     seed_option,
@@ -17,7 +17,6 @@ from tenliner.cli.options import (
 from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.packing import (
     check_on_the_rom,
-    keys_from_option,
     pack_with_progress,
     packing_options,
     show_lengths,
@@ -39,8 +38,7 @@ from tenliner.workbench.pack import category_for
 @click.option("--description", help="What it is about.")
 @click.option("--controls", help="Which keys do what.")
 @click.option("--emulator", help="The emulator to recommend; Fuse by default.")
-@keys_option
-@keys_from_option
+@keys_options
 @seconds_option
 @seed_option
 @packing_options
@@ -50,8 +48,7 @@ def command(
     source: str,
     category: Category | None,
     output: str | None,
-    keys: str,
-    game: str,
+    keys: Keys,
     seconds: float | None,
     seed: int | None,
     options: Options,
@@ -63,7 +60,7 @@ def command(
 
     Facts come from the source's ABOUT lines, or from the options. What is packed is verified on the ROM.
     The pictures show the program's first look at the keyboard after the moment that --keys and --seconds choose, which
-    is 10 seconds after the last key by default.
+    is 10 seconds after the last key by default, or the end of a recorded game.
 
     \b
     Example:
@@ -75,16 +72,19 @@ def command(
     refuse_to_replace(source, output)
     document = reader.open(source)
     category = category_for(document, category)
-    options = replace(options, limit=category.limit, leave=Leave.IF_IT_FITS_AND_LISTS, keys=game)
+    options = replace(options, limit=category.limit, leave=Leave.IF_IT_FITS_AND_LISTS)
+    options = replace(options, keys=keys.from_file, recording=keys.recording)
     result = pack_with_progress(document, options)
     warn(result.warnings)
-    entry = make_entry(result, category, facts, options.count, keys, seconds, seed or 0, ignore, reader.defines)
+    entry = make_entry(
+        result, category, facts, options.count, keys.words, seconds, seed or 0, ignore, reader.defines, keys.game
+    )
     show_lengths(result.program, category.limit, options.count)
     show_speed(result)
     if result.is_packed and not document.source:
         tell(f"as it was, the program did not fit {category.name} with a readable listing, so it has been packed")
     if result.is_packed:
-        check_on_the_rom(document, result, keys or game)
+        check_on_the_rom(document, result, keys)
     warn(entry.warnings)
     write_file(output, entry.zipped())
     if output != STANDARD_STREAM:

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import click
 
-from tenliner.cli.options import CATEGORY, FILE, Reader, keys_option, reading_options, seconds_option
+from tenliner.cli.keys import Keys, keys_options
+from tenliner.cli.options import CATEGORY, FILE, Reader, reading_options, seconds_option
 from tenliner.cli.output import Header, header_options, output_option, write_program
 from tenliner.cli.packing import (
     check_on_the_rom,
-    keys_from_option,
     pack_with_progress,
     packing_options,
     show_lengths,
@@ -31,8 +31,7 @@ from tenliner.workbench.pack import category_for
 @click.option("--category", type=CATEGORY, help="The category to fit; the source's ABOUT category by default.")
 @output_option
 @click.option("--verify", is_flag=True, help="Run the program before and after on the ROM, and compare.")
-@keys_option
-@keys_from_option
+@keys_options
 @seconds_option
 @click.option("--without", multiple=True, type=click.Choice(SWITCHES), help="Switch this pass off.")
 @click.option("--smallest", is_flag=True, help="Save all that can be saved, even at the cost of speed.")
@@ -53,8 +52,7 @@ def command(
     category: Category | None,
     output: str | None,
     verify: bool,
-    keys: str,
-    game: str,
+    keys: Keys,
     seconds: float | None,
     without: tuple[str, ...],
     smallest: bool,
@@ -79,8 +77,8 @@ def command(
         raise click.UsageError("the source language has no line numbers for --autostart")
     # The line to start at is one of the program as it is written.
     document = replace(document, program=replace(header, no_autostart=False).given_to(document.program))
-    keys = f"{game} {keys}".strip()
-    options = replace(options, limit=limit, without=without, smallest=smallest, keys=keys, is_cached=not stage)
+    options = replace(options, limit=limit, without=without, smallest=smallest, is_cached=not stage)
+    options = replace(options, keys=keys.words, recording=keys.recording)
     try:
         result = pack_with_progress(document, options)
     except DoesNotFit as error:

@@ -4,7 +4,8 @@ from dataclasses import replace
 import click
 
 from tenliner.basic.errors import printable
-from tenliner.cli.options import FILE, Reader, keys_option, reading_options, seconds_option, seed_option
+from tenliner.cli.keys import Keys, keys_options
+from tenliner.cli.options import FILE, Reader, reading_options, seconds_option, seed_option
 from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.packing import pack_first_option, pack_with_progress, packing_options
 from tenliner.cli.terminal import say, tell, warn
@@ -16,7 +17,7 @@ from tenliner.workbench.files import STANDARD_STREAM, write_file
 @click.command("profile")
 @click.argument("file", type=FILE)
 @pack_first_option
-@keys_option
+@keys_options
 @seconds_option
 @seed_option
 @click.option("--top", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="Rows in each table.")
@@ -27,7 +28,7 @@ from tenliner.workbench.files import STANDARD_STREAM, write_file
 def command(
     file: str,
     category: Category | None,
-    keys: str,
+    keys: Keys,
     seconds: float | None,
     seed: int | None,
     top: int,
@@ -43,9 +44,9 @@ def command(
       tenliner profile game.ten --category PUR-120 --seconds 20 --html game.html
     """
     from tenliner.cli.profile_table import profile_tables
-    from tenliner.workbench.diagnostics import report_fault
-    from tenliner.workbench.profile import profile
-    from tenliner.workbench.profile_page import profile_page
+    from tenliner.workbench.costs.page import profile_page
+    from tenliner.workbench.costs.profile import profile
+    from tenliner.workbench.reports import report_fault
 
     if html:
         refuse_to_replace(file, html, "name another with --html")
@@ -53,11 +54,11 @@ def command(
     if category:
         document = pack_with_progress(document, replace(options, limit=category.limit, leave=Leave.IF_IT_FITS))
         warn(document.warnings)
-    found = profile(document, keys, seconds, seed or 0)
+    found = profile(document, keys.words, seconds, seed or 0, keys.game)
     if html != STANDARD_STREAM:
         say(json.dumps(found.as_data(), indent=2) if as_json else profile_tables(found, document.was_rewritten, top))
     if html:
-        write_file(html, profile_page(document, found).encode())
+        write_file(html, profile_page(document, found, options.count).encode())
     if html and html != STANDARD_STREAM:
         tell(f"wrote {printable(html)}")
     if document.source and not category:

@@ -1,10 +1,12 @@
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 import click
 
 from tenliner.basic.errors import printable
-from tenliner.cli.options import FILE, PositiveNumber, Reader, keys_option, reading_options, seconds_option, seed_option
+from tenliner.cli.keys import Keys, keys_options
+from tenliner.cli.options import FILE, PositiveNumber, Reader, reading_options, seconds_option, seed_option
 from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.packing import pack_first_option, pack_with_progress, packing_options, show_lengths
 from tenliner.cli.terminal import say, tell, warn
@@ -16,6 +18,13 @@ from tenliner.workbench.files import STANDARD_STREAM
 from tenliner.workbench.pack import named_category, pack_for_watching
 
 
+def _breaks(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]) -> tuple[tuple[str, int], ...]:
+    matches = {text: re.fullmatch(r"(?:(.+):)?([0-9]{1,9})", text.strip()) for text in values}
+    for text in (text for text, match in matches.items() if not match):
+        raise click.BadParameter(f"{text!r} is not of the form LINE or FILE:LINE")
+    return tuple((match[1] or "", int(match[2])) for match in matches.values() if match)
+
+
 @click.command("run")
 @click.argument("file", type=FILE)
 @click.option("--watch", is_flag=True, help="Pack and start again whenever the file is saved.")
@@ -23,9 +32,15 @@ from tenliner.workbench.pack import named_category, pack_for_watching
 @click.option("--speed", type=PositiveNumber(100), default=1, metavar="X", help="Times real speed; silent unless 1.")
 @seed_option
 @click.option("--headless", is_flag=True, help="Run at full speed without a window.")
-@keys_option
+@keys_options
+@click.option("--record", type=FILE, metavar="FILE", help="Keep the game that is played, for --keys-from.")
 @seconds_option
 @click.option("--text", is_flag=True, help="Print the screen's 24 rows at the end.")
+@click.option("--vars", "shows_variables", is_flag=True, help="Print the variables and the active SUBs at the end.")
+@click.option(
+    "--break", "breaks", multiple=True, callback=_breaks, metavar="[FILE:]LINE", help="Stop before this line."
+)
+@click.option("--trace", "traces", multiple=True, metavar="NAME,...", help="Print each change of these variables.")
 @click.option("--screenshot", type=FILE, metavar="PNG", help="Save the screen at the end.")
 @click.option("--gif", type=FILE, metavar="GIF", help="Save the whole run as an animation.")
 @click.option("--wav", type=FILE, metavar="WAV", help="Save the whole run's sound.")
@@ -39,9 +54,13 @@ def command(
     speed: float,
     seed: int | None,
     headless: bool,
-    keys: str,
+    keys: Keys,
+    record: str | None,
     seconds: float | None,
     text: bool,
+    shows_variables: bool,
+    breaks: tuple[tuple[str, int], ...],
+    traces: tuple[str, ...],
     screenshot: str | None,
     gif: str | None,
     wav: str | None,
@@ -55,12 +74,14 @@ def command(
     Examples:
       tenliner run game.ten --watch
       tenliner run game.bas --headless --keys "1s p p" --seconds 5 --text
+      tenliner run game.ten --headless --break 40 --vars --trace score,lives
     """
-    from tenliner.workbench.play import Capture, Launcher
+    from tenliner.workbench.debugging.requests import Requests
+    from tenliner.workbench.launch import Capture, Launcher
 
     if watch and file == STANDARD_STREAM:
         raise click.UsageError("--watch needs a file, not standard input")
-    for path in filter(None, (screenshot, gif, wav, save_to)):
+    for path in filter(None, (screenshot, gif, wav, save_to, record)):
         refuse_to_replace(file, path, "name another")
 
     def load(checkpoint: Callable[[], None] = lambda: None) -> Document:
@@ -79,7 +100,8 @@ def command(
             show_lengths(document.program, wanted.limit if wanted else None, options.count)
         return document
 
-    capture = Capture(screenshot, gif, wav, save_to)
-    launcher = Launcher(keys, seconds, seed, headless, speed, capture, tell, say if text else None)
+    names = tuple(name.strip() for each in traces for name in each.split(",") if name.strip())
+    requests, capture = Requests(breaks, names, shows_variables), Capture(screenshot, gif, wav, save_to, record)
+    launcher = Launcher(keys.words, keys.game, seconds, seed, headless, speed, text, requests, capture, say, tell)
     is_fine = launcher.watch(file, load) if watch else launcher.run(load())
     click.get_current_context().exit(0 if is_fine else 1)

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
 from tenliner.basic.keywords import KEYWORDS_128K
-from tenliner.basic.tree import Kind, Node, Space, Symbol, saved_symbols, subscripted
+from tenliner.basic.tree import Kind, Node, Space, Symbol, subscripted
+from tenliner.basic.variables_area import stored_symbols
 from tenliner.contest.checks.flow import LineFlow
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.values import constant
@@ -32,7 +33,7 @@ def unchecked_statements(outline: Outline) -> Iterator[Problem]:
 def undefined_names(outline: Outline) -> Iterator[Problem]:
     if outline.of_kind(Kind.MERGE):
         return
-    known = outline.created_symbols | set(saved_symbols(outline.program.variables))
+    known = outline.created_symbols | set(stored_symbols(outline.program.variables))
     # What a statement that cannot be parsed does with a name is anyone's guess.
     for statement in outline.of_kind(Kind.REFUSED, Kind.EXTENSION):
         names = [each.text.lower() for each in statement.lexemes()]

@@ -6,7 +6,8 @@ from functools import reduce
 from operator import or_
 
 from tenliner.basic.program import Program
-from tenliner.basic.tree import Kind, Symbol, created, saved_symbols
+from tenliner.basic.tree import Kind, Symbol, created
+from tenliner.basic.variables_area import stored_symbols
 from tenliner.contest.checks.flow import LineFlow, Point
 from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.problems import Problem
@@ -26,7 +27,7 @@ def hidden_initialisation(outline: Outline) -> Iterator[Problem]:
 def may_need_variables(program: Program) -> bool:
     """A variable that the program never sets was put there on purpose, perhaps for VAL or PEEK."""
     outline = Outline(program)
-    sets_them_all = outline.created_symbols.issuperset(saved_symbols(program.variables))
+    sets_them_all = outline.created_symbols.issuperset(stored_symbols(program.variables))
     return not sets_them_all or any(_Tracer(outline).early_readings())
 
 
@@ -35,7 +36,7 @@ class _Tracer:
 
     def __init__(self, outline: Outline) -> None:
         self._outline = outline
-        self._bits = {name: 1 << index for index, name in enumerate(saved_symbols(outline.program.variables))}
+        self._bits = {name: 1 << index for index, name in enumerate(stored_symbols(outline.program.variables))}
         self._functions = {each.node.symbol: each for each in reversed(outline.of_kind(Kind.DEF_FN))}
         self._function_reads: dict[Symbol, int] = {}
         # Which READ takes which item is not known, so only a variable that nothing sets is laid at its door.

@@ -97,6 +97,11 @@ _RANKS = {Kind.OR: 0, Kind.AND: 1, **dict.fromkeys(COMPARISONS, 2), Kind.ADD: 3,
 _RANKS |= {Kind.MULTIPLY: 4, Kind.DIVIDE: 4, Kind.POWER: 5}
 
 
+def own_time(kind: Kind) -> int:
+    """Of a function or a command, without its operands."""
+    return _OPERATORS.get(kind) or _COMMANDS.get(kind, 0)
+
+
 @lru_cache(maxsize=1 << 14)
 def expression_time(node: Node) -> int:
     """A call of a function is without its body, and without the search for its DEF FN."""

@@ -95,6 +95,8 @@ class Code:
     bulky: frozenset[Symbol] = frozenset()
     # Colour codes to start the first line with, for LIST.
     first_codes: bytes = b""
+    # Variables that hold something else than the source gives them, which a debugger must not show.
+    recoded: frozenset[Symbol] = field(default=frozenset(), compare=False)
     _analyses: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def ask(self, analysis: Callable[["Code"], _Found]) -> _Found:

@@ -47,7 +47,7 @@ def assemble(code: Code, pieces: Sequence[Piece], filler: Filler, breaks: Breaks
         numbered.append((line_number, resolved))
     written = write_lines(numbered, names, labels[code.start], code.first_codes)
     program = replace(written.program, variables=code.saved_variables)
-    return Assembled(replace(written, program=program), spellings, labels)
+    return Assembled(Written(program, replace(written.source_map, recoded=code.recoded)), spellings, labels)
 
 
 def _resolved(statement: Node, labels: dict[Label, int], filler: Filler, spellings: dict[Symbol | Label, str]) -> Node:

@@ -24,13 +24,16 @@ def _reachable(code: Code) -> Code:
         condition = value(each.node.args[0]) if each.kind == Kind.UNLESS else None
         if not condition:
             statements.append(each if condition is None else each.with_node(jump(each.node.args[1].label)))
-    code = code.with_statements(statements)
+    return without_unreachable(code.with_statements(statements))
+
+
+def without_unreachable(code: Code) -> Code:
     flow = code.ask(Flow)
     kept = flow.reach([*flow.entries, *(flow.marks[name] for name in code.addressed)])
     # A NEXT that never runs may still be what a skipped FOR searches for.
     kept |= {last for first, last in flow.skips.items() if first in kept}
     kept.update(flow.marks.values())
-    return code.with_statements(each for index, each in enumerate(statements) if index in kept)
+    return code.with_statements(each for index, each in enumerate(code.statements) if index in kept)
 
 
 def _straightened(code: Code) -> Code:

@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
+from emulator_shim.replay import Game
 from tenliner.basic.charset import CHARACTERS
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.contest.categories import Category
@@ -15,7 +16,7 @@ from tenliner.contest.counting import Rule, line_length
 from tenliner.contest.lint import judge
 from tenliner.tape.blocks import program_blocks
 from tenliner.tape.tap import write_tap
-from tenliner.workbench.diagnostics import problem_fault, report_fault, source_problems
+from tenliner.workbench.diagnostics import problem_fault, source_problems
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, instructions
 from tenliner.workbench.entry.moment import Moment, run_to_moment
@@ -24,6 +25,7 @@ from tenliner.workbench.entry.proof import proof_text
 from tenliner.workbench.entry.proof_picture import proof_picture
 from tenliner.workbench.entry.source_files import source_files
 from tenliner.workbench.entry.variables import variable_table
+from tenliner.workbench.reports import report_fault
 from tenliner.workbench.save import name_from_path
 
 _NEEDED_FACTS = ("title", "author", "description", "controls")
@@ -58,6 +60,7 @@ def make_entry(
     seed: int = 0,
     ignore: Collection[str] = (),
     defines: Mapping[str, str] | None = None,
+    game: Game | None = None,
 ) -> Entry:
     """`given` facts override the source's. Raises ProgramError if the program breaks a rule."""
     if not document.program.lines:
@@ -70,7 +73,7 @@ def make_entry(
     told = [*(document.source.facts.items() if document.source else ()), *given.items()]
     known = {name: text.strip() for name, text in told if text and text.strip()}
     facts = {"title": _stand_in_title(document), **known, "category": category.name}
-    moment = run_to_moment(document, keys, seconds, seed)
+    moment = run_to_moment(document, keys, seconds, seed, game)
     warnings = (
         *findings,
         *_stricter_count(document, category, rule),

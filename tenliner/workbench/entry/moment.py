@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from emulator_shim.attention import Attention
 from emulator_shim.machine import Report
 from emulator_shim.recording import GifRecorder, picture_of, png, shot_of
+from emulator_shim.replay import Game
 from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, Picture
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.graphics import graphics_of
@@ -28,10 +29,10 @@ class Moment:
     error: Report | None
 
 
-def run_to_moment(document: Document, keys: str, seconds: float | None, seed: int) -> Moment:
+def run_to_moment(document: Document, keys: str, seconds: float | None, seed: int, game: Game | None = None) -> Moment:
     """The first moment from the chosen time on at which the program has finished drawing, if it ever does."""
     recorder = GifRecorder(_ANIMATION_SECONDS)
-    run = Run(document.program, document.other_blocks, keys, seconds, seed, [recorder.add])
+    run = Run(document.program, document.other_blocks, keys, seconds, seed, [recorder.add], game)
     run.finish(_SECONDS_AFTER_LAST_KEY)
     machine = run.machine
     on_time = picture_of(machine), deepcopy(recorder), machine.seconds

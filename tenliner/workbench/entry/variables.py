@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from tenliner.basic.errors import printable
 from tenliner.basic.tree import Kind, Symbol, targets
 from tenliner.language.includes import Comment
-from tenliner.workbench.diagnostics import mentions
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.instructions import heading, paragraphs
+from tenliner.workbench.mentions import mentions
 
 
 def variable_table(document: Document) -> list[str]:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from emulator_shim.observer import Position, Snapshot, Step
+from emulator_shim.reads import Reads
 from tenliner.basic.errors import Fault, ProgramError
 from tenliner.workbench.diagnostics import statement_place
 from tenliner.workbench.document import Document
 from tenliner.workbench.forms import as_it_was_packed
 from tenliner.workbench.verify.differences import difference
 from tenliner.workbench.verify.games import Games, Move, observer_of
-from tenliner.workbench.verify.players import NO_KEY, key_codes, key_name
+from tenliner.workbench.verify.players import NO_KEY, key_name
 
 # In Spectrum seconds.
 DEFAULT_SECONDS = 1000
@@ -30,21 +31,30 @@ class Verified:
     unreached: dict[str, list[int]]
 
 
-def verify(original: Document, packed: Document, keys: str = "", seconds: float = DEFAULT_SECONDS) -> Verified:
-    """Plays `keys` and then its own for so many of the original's seconds. Raises ProgramError at a difference."""
-    return _Comparison(as_it_was_packed(original, packed), packed, seconds).run(key_codes(keys))
+def verify(
+    original: Document,
+    packed: Document,
+    keys: str = "",
+    seconds: float = DEFAULT_SECONDS,
+    recorded: Reads | None = None,
+) -> Verified:
+    """Plays what is recorded, `keys`, and then its own, for so many of the original's seconds.
+
+    Raises ProgramError at a difference.
+    """
+    return _Comparison(as_it_was_packed(original, packed), packed, seconds, recorded).run(keys)
 
 
 class _Comparison:
-    def __init__(self, original: Document, packed: Document, seconds: float) -> None:
+    def __init__(self, original: Document, packed: Document, seconds: float, recorded: Reads | None) -> None:
         self._original, self._seconds = original, seconds
-        self._games, self._after = Games(original, seconds, self._accept), observer_of(packed)
+        self._games, self._after = Games(original, seconds, self._accept, recorded), observer_of(packed, recorded)
         self._vocabulary = self._games.vocabulary
         # Where the packed program was after each move that has been compared.
         self._ends: dict[Move | None, Snapshot | None] = {self._games.root: self._after.start}
         self._events = 0
 
-    def run(self, keys: list[int]) -> Verified:
+    def run(self, keys: str) -> Verified:
         games = self._games
         games.follow(keys, self._is_finished)
         games.explore(self._is_finished)

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from emulator_shim.observer import Observer, Position, Snapshot, Step
+from emulator_shim.reads import Reads
 from tenliner.workbench.document import Document
 from tenliner.workbench.run import start_machine
 from tenliner.workbench.verify.coverage import statements_of
 from tenliner.workbench.verify.differences import FASTER
-from tenliner.workbench.verify.players import Experience, Player, RandomPlayer, replay, scripted
+from tenliner.workbench.verify.players import Experience, Player, RandomPlayer, ScriptedPlayer, replay, steps_of
 from tenliner.workbench.verify.vocabulary import vocabulary_of
 
 # All times are Spectrum seconds, so that the search is the same on any computer.
@@ -33,8 +34,8 @@ _MOST_ASTRAY = 4
 _ANY_NUMBER = 1 << 30
 
 
-def observer_of(document: Document) -> Observer:
-    return Observer(start_machine(document.program, document.other_blocks, 1))
+def observer_of(document: Document, recorded: Reads | None = None) -> Observer:
+    return Observer(start_machine(document.program, document.other_blocks, 1), recorded)
 
 
 @dataclass(eq=False)
@@ -63,8 +64,10 @@ class Move:
 class Games:
     """`accept` is shown each move, and whether it reached anything new. It may end that game by giving False."""
 
-    def __init__(self, document: Document, seconds: float, accept: Callable[[Move, bool], bool]) -> None:
-        self._observer, self._accept = observer_of(document), accept
+    def __init__(
+        self, document: Document, seconds: float, accept: Callable[[Move, bool], bool], recorded: Reads | None = None
+    ) -> None:
+        self._observer, self._accept = observer_of(document, recorded), accept
         self.statements, self.vocabulary = statements_of(document), vocabulary_of(document.program)
         self._chance, self._experience = random.Random(0), Experience()
         self.root = Move(None, Step(end=self._observer.start))
@@ -77,8 +80,9 @@ class Games:
         self.spent = 0.0
         self._silence = min(_LONGEST_SILENCE, seconds)
 
-    def follow(self, keys: list[int], is_finished: Callable[[], bool]) -> None:
-        for move, _ in self._moves(self.root, scripted(keys), None, is_finished):
+    def follow(self, keys: str, is_finished: Callable[[], bool]) -> None:
+        """The recorded game, and then these keys."""
+        for move, _ in self._moves(self.root, ScriptedPlayer(steps_of(keys)), None, is_finished):
             if not move.step.events:
                 return
 

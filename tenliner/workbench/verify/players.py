@@ -2,9 +2,12 @@
 
 import random
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise, repeat
 
-from emulator_shim.keys import KEY_NAMES, POSITIONS, chords_for
+from emulator_shim.key_script import Step, read_steps
+from emulator_shim.keyboard import row_bits
+from emulator_shim.keys import CAPS, SYMBOL, Chord, chords_for
 from emulator_shim.observer import Input, Position, Request
 from tenliner.basic.charset import CODES, ENTER
 from tenliner.basic.errors import TenlinerError
@@ -13,6 +16,11 @@ from tenliner.workbench.verify.vocabulary import Vocabulary
 NO_KEY = 0
 KEY_CODES = {"ENTER": ENTER, "SPACE": 32, "LEFT": 8, "RIGHT": 9, "DOWN": 10, "UP": 11, "DELETE": 12, "EDIT": 7}
 _NAMES = {code: name for name, code in KEY_CODES.items()}
+_TYPED = {chords[-1]: code for key, code in (CODES | KEY_CODES).items() if len(chords := chords_for(key)) == 1}
+_EXTEND = (CAPS, SYMBOL)
+_EXTENDED = {chords[-1]: code for key, code in CODES.items() if len(chords := chords_for(key)) == 2}
+# A held key is read this seldom.
+_FRAMES_A_READ = 5
 _NOTHING_PRESSED = 0xBF
 _KEYS_IN_A_ROW = 5
 _FEW_KEYS = 4
@@ -29,15 +37,11 @@ def key_name(code: int) -> str:
     return _NAMES.get(code) or chr(code)
 
 
-def key_codes(keys: str) -> list[int]:
-    """The characters that `--keys` types. Waits and shift keys type none."""
-    codes = []
-    for word in keys.split():
-        if code := CODES.get(word) or KEY_CODES.get(word.upper().replace("BACKSPACE", "DELETE")):
-            codes.append(code)
-        elif word.upper() not in KEY_NAMES and not word.removesuffix("s").replace(".", "", 1).isdecimal():
-            raise TenlinerError(f"{word!r} is not a key that can be played in packing or verifying")
-    return codes
+def steps_of(keys: str) -> list[Step]:
+    try:
+        return list(read_steps(keys))
+    except ValueError as error:
+        raise TenlinerError(str(error)) from None
 
 
 class Player:
@@ -71,13 +75,10 @@ class Player:
     def _port(self, port: int) -> int:
         if port & 1:
             return 0
-        bits = _NOTHING_PRESSED
-        chords = chords_for(key_name(self._down))
-        for key in chords[-1] if chords else ():
-            row, bit = POSITIONS[key]
-            if not port >> 8 + row & 1:
-                bits &= ~(1 << bit)
-        return bits
+        return _NOTHING_PRESSED & (0xE0 | row_bits(port, self._chord()))
+
+    def _chord(self) -> Chord:
+        return (chords_for(key_name(self._down)) or [()])[-1]
 
 
 def replay(inputs: Iterable[int]) -> Input:
@@ -86,8 +87,29 @@ def replay(inputs: Iterable[int]) -> Input:
     return lambda request: next(coming, ENTER)
 
 
-def scripted(keys: Iterable[int]) -> Player:
-    return Player(code for key in keys for code in (key, NO_KEY))
+class ScriptedPlayer(Player):
+    """Presses the author's keys, and lets each go. Waits and lone shift keys are left out."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        super().__init__(())
+        self._presses, self._held = self._each_press(steps), Chord()
+
+    @staticmethod
+    def _each_press(steps: Sequence[Step]) -> Iterator[tuple[int, Chord]]:
+        """Of several keys at once, the ROM makes no character."""
+        for before, (chord, frames) in pairwise([Step(()), *steps]):
+            if set(chord) - {CAPS, SYMBOL}:
+                code = (_EXTENDED if before.chord == _EXTEND else _TYPED).get(chord, NO_KEY)
+                yield from repeat((code, chord), max(1, frames // _FRAMES_A_READ))
+                yield NO_KEY, ()
+
+    def _press_next(self, request: Request) -> bool:
+        if press := next(self._presses, None):
+            (self._down, self._held), self._seen_by = press, set()
+        return bool(press)
+
+    def _chord(self) -> Chord:
+        return self._held
 
 
 class Experience:

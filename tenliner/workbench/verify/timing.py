@@ -6,13 +6,13 @@ from functools import partial
 from itertools import pairwise
 
 from emulator_shim.observer import Position, Snapshot
+from emulator_shim.reads import Reads
 from tenliner.basic.tree import Kind
 from tenliner.contest.checks.outline import Outline
 from tenliner.packer.profile import Key, Profile
 from tenliner.workbench.document import Document
 from tenliner.workbench.verify.differences import difference
 from tenliner.workbench.verify.games import Games, Move, observer_of
-from tenliner.workbench.verify.players import key_codes
 
 # The author's keys are all that counts if they give this share of the time that would be played without them.
 # They are followed for no more than the second.
@@ -25,21 +25,27 @@ _FREE_REPEATS = 3
 
 
 class Play:
-    """Games on a program, for about so many Spectrum seconds from its first input. The author's `keys` come first.
+    """Games on a program, for about so many Spectrum seconds from its first input. The author's own comes first:
+    what is `recorded`, and then `keys`.
 
     `checkpoint` is called after each move, and may end the play by raising.
     """
 
     def __init__(
-        self, document: Document, keys: str, seconds: float, checkpoint: Callable[[], None] = lambda: None
+        self,
+        document: Document,
+        keys: str,
+        seconds: float,
+        checkpoint: Callable[[], None] = lambda: None,
+        recorded: Reads | None = None,
     ) -> None:
         self._document, self._seconds, self._checkpoint = document, seconds, checkpoint
         self._moves: list[Move] = []
-        self._is_the_authors = bool(keys)
+        self._recorded, self._is_the_authors = recorded, bool(keys or recorded)
         self._setting_up, self._is_setting_up, self._has_read = 0.0, False, False
-        games = self._games = Games(document, seconds, self._accept)
-        games.follow(key_codes(keys), lambda: games.spent > _MOST_FOR_THE_AUTHOR * seconds)
-        is_enough = bool(keys) and games.spent - self._setting_up > _ENOUGH_OF_THE_AUTHORS * seconds
+        games = self._games = Games(document, seconds, self._accept, recorded)
+        games.follow(keys, lambda: games.spent > _MOST_FOR_THE_AUTHOR * seconds)
+        is_enough = self._is_the_authors and games.spent - self._setting_up > _ENOUGH_OF_THE_AUTHORS * seconds
         # A program that ends without asking for anything has shown all that it does.
         if not is_enough and (self._has_read or not self._moves[-1].step.has_ended):
             games.explore(partial(self._is_finished, _FOR_EXPLORING))
@@ -95,7 +101,7 @@ class Play:
 
     def times(self, packed: Document) -> tuple[float, float]:
         """The seconds that the program took and that its packed form takes, in the moves that both make alike."""
-        observer = observer_of(packed)
+        observer = observer_of(packed, self._recorded)
         ends: dict[Move | None, Snapshot | None] = {self._games.root: observer.start}
         before = after = 0.0
         for move, weight in zip(self._moves, self._weights(), strict=True):

@@ -15,7 +15,7 @@ from tenliner.games.grid import Grid
 from tenliner.games.options import GameOptions
 from tenliner.games.rules import RULES
 from tenliner.games.ten_liners import generate
-from tenliner.workbench.diagnostics import mentions
+from tenliner.workbench.mentions import mentions
 from tests.support.boards import board_with
 from tools.pilot import Pilot
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -36,7 +37,7 @@ class _Scale(NamedTuple):
 def shift_variables(code: Code, price: Price) -> Code:
     """`FOR i=1 TO 5: PRINT AT i+1,0;a$(i+1): NEXT i` → `FOR i=2 TO 6: PRINT AT i,0;a$(i): NEXT i`"""
     flow, shared, judge = code.ask(Flow), code.ask(Effects).shared, Judge(price)
-    statements, changed = list(code.statements), set[int]()
+    statements, changed, recoded = list(code.statements), set[int](), set[Symbol]()
     for symbol, mentions in flow.mentions().items():
         places = list(dict.fromkeys(mentions))
         if symbol.space != Space.VARIABLE or symbol.is_string or symbol in shared or code.saved_variables:
@@ -48,9 +49,10 @@ def shift_variables(code: Code, price: Price) -> Code:
         best = max(offers, key=lambda new: judge.gain(old, new), default=None)
         if best and judge.gain(old, best) > 0:
             changed.update(places)
+            recoded.add(symbol.with_part(None))
             for index, each in zip(places, best, strict=True):
                 statements[index] = each
-    return code.with_statements(statements)
+    return replace(code.with_statements(statements), recoded=code.recoded | recoded) if recoded else code
 
 
 def _is_tame(found: Range) -> bool:

@@ -1,19 +1,25 @@
 """Where a program's Spectrum time goes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from emulator_shim.addresses import CLOCK_RATE
 from emulator_shim.machine import Report
+from emulator_shim.replay import Game
 from emulator_shim.stopwatch import Stopwatch
 from tenliner.basic.detokenise import plain_text
 from tenliner.basic.errors import Place
 from tenliner.basic.program import Line
 from tenliner.basic.scanner import statement_spans
 from tenliner.basic.source_map import Span
+from tenliner.workbench.costs.repeats import Repeat, Repeats
+from tenliner.workbench.costs.same_play import PackedPlay
+from tenliner.workbench.costs.time_hints import TimeHint, time_hints
+from tenliner.workbench.debugging.statements import Statements
 from tenliner.workbench.document import Document
+from tenliner.workbench.forms import as_it_was_packed
 from tenliner.workbench.run import Run
 
 
@@ -73,6 +79,10 @@ class Profile:
     lines: tuple[LineTime, ...]
     waiting: float
     report: Report | None
+    # The costliest first. For a packed program they are those of its unpacked form, with both times.
+    calls: Sequence[Repeat] = ()
+    loops: Sequence[Repeat] = ()
+    hints: Sequence[TimeHint] = ()
 
     @cached_property
     def busy(self) -> float:
@@ -116,12 +126,17 @@ class Profile:
             for line in self.lines
         ]
         report = str(self.report) if self.report else None
-        return {"seconds": self.seconds, "waiting": self.waiting, "report": report, "lines": lines}
+        data = {"seconds": self.seconds, "waiting": self.waiting, "report": report, "lines": lines}
+        lists: dict[str, Sequence[Repeat | TimeHint]] = {"calls": self.calls, "loops": self.loops, "hints": self.hints}
+        return data | {name: [each.as_data() for each in found] for name, found in lists.items()}
 
 
-def profile(document: Document, keys: str = "", seconds: float | None = None, seed: int = 0) -> Profile:
-    run = Run(document.program, document.other_blocks, keys, seconds, seed)
+def profile(
+    document: Document, keys: str = "", seconds: float | None = None, seed: int = 0, game: Game | None = None
+) -> Profile:
+    run = Run(document.program, document.other_blocks, keys, seconds, seed, game=game)
     watch = Stopwatch(run.machine)
+    play = PackedPlay(run, watch, game.seed if game else seed) if document.is_packed else None
     run.finish(ends_with_program=True)
     watch.stop()
     lines = tuple(LineTime(line.number, tuple(_statements(document, line, watch))) for line in document.program.lines)
@@ -130,7 +145,21 @@ def profile(document: Document, keys: str = "", seconds: float | None = None, se
     others = sorted(position for position in watch.counts if position not in known)
     strays = [StatementTime(*at, watch.counts[at], watch.tstates[at] / CLOCK_RATE, "(loaded)") for at in others]
     lines += tuple(LineTime(each.line, (each,)) for each in strays)
-    return Profile(lines, watch.waiting / CLOCK_RATE, run.report)
+    statements = Statements(document)
+    repeats = _repeats(statements, play) if play else Repeats(statements, watch, None)
+    calls, loops = (_ranked(each) for each in ((repeats.calls(), repeats.loops()) if repeats else ((), ())))
+    return Profile(lines, watch.waiting / CLOCK_RATE, run.report, calls, loops, time_hints(statements, watch))
+
+
+def _repeats(packed: Statements, play: PackedPlay) -> Repeats | None:
+    assert packed.document.unpacked
+    unpacked = Statements(as_it_was_packed(packed.document.unpacked, packed.document))
+    comparison = play.repeated(packed, unpacked)
+    return Repeats(unpacked, *comparison) if comparison else None
+
+
+def _ranked(repeats: Iterable[Repeat]) -> list[Repeat]:
+    return sorted(repeats, key=lambda each: -each.seconds)
 
 
 def _statements(document: Document, line: Line, watch: Stopwatch) -> Iterator[StatementTime]:

@@ -1,0 +1,46 @@
+from dataclasses import replace
+
+import click
+
+from tenliner.basic.errors import Fault, Place, printable
+from tenliner.cli.options import CATEGORY, FILE, PositiveNumber, Reader, reading_options, seed_option
+from tenliner.cli.packing import packing_options
+from tenliner.cli.terminal import coloured, counted, say, tell, warn
+from tenliner.contest.categories import Category
+from tenliner.packer.options import Options
+from tenliner.workbench.testing import DEFAULT_SECONDS, run_tests
+
+_LIMIT = "Stop a test that has not ended after this much Spectrum time."
+
+
+@click.command("test")
+@click.argument("source", metavar="SRC", type=FILE)
+@click.option("--category", type=CATEGORY, help="Run each test packed for this category too.")
+@click.option(
+    "--seconds", type=PositiveNumber(1e6), default=DEFAULT_SECONDS, show_default=True, metavar="S", help=_LIMIT
+)
+@seed_option
+@packing_options
+@reading_options
+def command(
+    source: str, category: Category | None, seconds: float, seed: int | None, options: Options, reader: Reader
+) -> None:
+    """Run the TEST blocks of a source on the ROM.
+
+    \b
+    Example:
+      tenliner test game.ten --category PUR-120
+    """
+    document = reader.open(source)
+    packing = replace(options, limit=category.limit) if category else None
+    passed = failed = 0
+    for outcome in run_tests(document, packing, seconds, seed or 0):
+        verdict = coloured("FAILED", "red") if outcome.faults else coloured("ok    ", "green")
+        say(f"{verdict} {printable(outcome.title)}{' (only when packed)' if outcome.fails_only_packed else ''}")
+        warn(outcome.faults)
+        passed, failed = passed + (not outcome.faults), failed + bool(outcome.faults)
+    if not passed + failed:
+        tell(Fault(Place(document.file), "there is no TEST to run", severity="warning"))
+    forms = f", unpacked and packed for {category.name}" if category else ""
+    say(f"{counted(passed + failed, 'test')}{forms}: {passed} passed, {failed} failed")
+    click.get_current_context().exit(1 if failed else 0)

@@ -1,0 +1,54 @@
+"""The part of a source that each row belongs to."""
+
+from itertools import groupby
+from typing import NamedTuple
+
+from tenliner.basic.escapes import write_literal
+from tenliner.basic.tree import Kind
+from tenliner.language.syntax import ROUTINES, Clause, Nested, Tree, Word, walk
+
+
+class Part(NamedTuple):
+    kind: str
+    name: str
+
+    def __str__(self) -> str:
+        return self.name if self.kind in ("", "DATA") else f"{self.kind} {self.name}"
+
+
+MAIN = Part("", "main program")
+_NAMED = (*ROUTINES, Word.MAP, Word.TUNE)
+
+
+def parts_by_row(tree: Tree, with_data: bool = False) -> dict[tuple[str, int], Part]:
+    """`with_data` makes a part of each run of DATA, wherever it stands."""
+    parts = {picture.place.row: Part("UDG", name) for name, picture in tree.text.pictures.items()}
+    clauses = (each for each in walk(tree.body) if each[0].word != Word.MARK)
+    for is_data, group in groupby(clauses, key=lambda each: with_data and _is_data(each[0])):
+        run = list(group)
+        for clause, around in run:
+            part = data_part(run[0][0].place.line, run[-1][0].place.line) if is_data else _owner((clause, around))
+            parts |= {place.row: part for place in tree.text.continued.as_written(clause.place)}
+    return parts
+
+
+def data_part(first: int, last: int) -> Part:
+    return Part("DATA", f"DATA in line {first}" if first == last else f"DATA in lines {first}-{last}")
+
+
+def title_of(test: Clause) -> str:
+    return write_literal(test.args[0].data)
+
+
+def _is_data(clause: Clause) -> bool:
+    return clause.word == Word.BASIC and clause.args[0].kind == Kind.DATA
+
+
+def _owner(nested: Nested) -> Part:
+    clause, around = nested
+    for head in (*(arm.head for arm in around), clause):
+        if head.word == Word.TEST:
+            return Part("TEST", f'"{title_of(head)}"')
+        if head.word in _NAMED:
+            return Part(head.word.value, head.name)
+    return MAIN

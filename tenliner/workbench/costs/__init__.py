@@ -1,0 +1,1 @@
+"""Where a program's characters and its time go."""

@@ -1,0 +1,82 @@
+"""Times a packed program and its unpacked form in one and the same game."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from emulator_shim import addresses as at
+from emulator_shim.machine import Machine
+from emulator_shim.read_traps import Listener
+from emulator_shim.replay import Game
+from emulator_shim.stopwatch import Position, Stopwatch
+from tenliner.basic.errors import Place
+from tenliner.workbench.debugging.statements import Statements
+from tenliner.workbench.run import Run
+
+# The unpacked form is given up if it takes this many times as long.
+_SLOWEST = 5
+
+
+class Progress:
+    """How far a run has come, by what any form of the program does alike: looks at the keys, and cells drawn."""
+
+    def __init__(self, run: Run) -> None:
+        self.reads, self._cells = Listener(run.machine).reads, 0
+        run.machine.processor.trap(at.ATTRIBUTE_WANTED, self._draw)
+
+    def _draw(self) -> None:
+        self._cells += 1
+
+    @property
+    def mark(self) -> tuple[int, int]:
+        return self.reads.end.inputs, self._cells
+
+
+class Comparison(NamedTuple):
+    """The watch of the unpacked run, and for each of its statements the packed time as a share of its own."""
+
+    watch: Stopwatch
+    speeds: dict[Position, float]
+
+
+class PackedPlay:
+    """Follows a run from before its first frame. What comes after its last progress cannot be compared."""
+
+    def __init__(self, run: Run, watch: Stopwatch, seed: int) -> None:
+        self._run, self._watch, self._seed, self._progress = run, watch, seed, Progress(run)
+        self._mark = self._progress.mark
+        self._tstates: Counter[Position] = Counter()
+        run.watchers.append(self._after_frame)
+
+    def _after_frame(self, machine: Machine) -> None:
+        if self._progress.mark != self._mark or machine.has_ended:
+            self._mark, self._tstates = self._progress.mark, self._watch.tstates.copy()
+
+    def repeated(self, packed: Statements, unpacked: Statements) -> Comparison | None:
+        """None if the unpacked form does not come as far."""
+        document, has_ended = unpacked.document, self._run.machine.has_ended
+        game = Game(self._seed, "", 0, [], self._progress.reads)
+        run = Run(document.program, document.other_blocks, seconds=_SLOWEST * self._run.machine.seconds, game=game)
+        watch, progress = Stopwatch(run.machine), Progress(run)
+        while not run.machine.has_ended and (has_ended or progress.mark < self._mark):
+            if not run.run_frame():
+                return None
+        watch.stop()
+        if not self._tstates or run.machine.has_ended != has_ended:
+            return None
+        return Comparison(watch, _speeds(packed, self._tstates, unpacked, watch.tstates))
+
+
+def _speeds(
+    packed: Statements, packed_times: Counter[Position], unpacked: Statements, times: Counter[Position]
+) -> dict[Position, float]:
+    """Rows that have become one statement share its time as they did unpacked."""
+    rows = {position: each.place.at(0) for position, each in unpacked.meanings.items() if times[position]}
+    before: dict[Place, float] = defaultdict(float)
+    after: dict[Place, float] = defaultdict(float)
+    for position, row in rows.items():
+        before[row] += times[position]
+    for position, meaning in packed.meanings.items():
+        weights = {row: before[row] for row in (each.at(0) for each in meaning.places) if row in before}
+        for row, weight in weights.items():
+            after[row] += packed_times[position] * weight / sum(weights.values())
+    return {position: after[row] / before[row] for position, row in rows.items()}

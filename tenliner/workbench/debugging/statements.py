@@ -1,0 +1,113 @@
+"""What each stored statement means to its author: where it was written, and which variables it sets."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+from emulator_shim.stopwatch import Position
+from tenliner.basic.errors import Place
+from tenliner.basic.tree import Kind, Label, Node, Space, Symbol, targets
+from tenliner.contest.checks.outline import Outline, StoredStatement
+from tenliner.language.parts import MAIN, Part, parts_by_row
+from tenliner.workbench.document import Document, public_name
+from tenliner.workbench.mentions import Mention, mentions
+
+# These are passed over, whatever row they came from.
+_IDLE = (Kind.DATA, Kind.DEF_FN)
+
+
+class Setting(NamedTuple):
+    stored: Symbol
+    # None for what the packer has added.
+    meant: Symbol | None
+    # Each as its place at column 0.
+    rows: frozenset[Place]
+
+
+@dataclass(frozen=True)
+class Meaning:
+    node: Node
+    places: tuple[Place, ...]
+    settings: tuple[Setting, ...]
+    # False for a part of the layout, or of what the packer adds at the start.
+    is_the_authors: bool
+
+    @property
+    def place(self) -> Place:
+        return self.places[0]
+
+
+class Statements:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.meanings: dict[Position, Meaning] = {}
+        # In the author's capitals, and in the order of their first use.
+        self.names: dict[Symbol, str] = {}
+        outline = Outline(document.program)
+        for line, (first, end) in zip(document.program.lines, pairwise(outline.line_starts), strict=True):
+            named = list(mentions(document, line))
+            for count, each in enumerate(outline.statements[first:end], 1):
+                self.meanings[line.number, count] = self._meaning(each, named)
+            for mention in named:
+                meant = mention.meant
+                if meant and meant not in self.names and _is_a_variable(meant):
+                    self.names[meant] = f"{meant.owner.name}.{mention.written}" if meant.owner else mention.written
+
+    def _meaning(self, statement: StoredStatement, named: Sequence[Mention]) -> Meaning:
+        number, start, node = statement.line.number, statement.start + statement.node.at, statement.node
+        spans = self.document.source_map.spans_within(number, start, statement.end)
+        places = tuple(dict.fromkeys(place for span in spans for place in span.places))
+        places = places or (self.document.place_of(number, start),)
+        settings = []
+        for target in targets(node):
+            mention = next(each for each in named if each.offset >= statement.start + target.at)
+            settings.append(Setting(mention.stored, mention.meant, frozenset(each.at(0) for each in mention.places)))
+        is_layout = node.kind in (Kind.FOR, Kind.NEXT) and not settings[0].meant and _only_skips(node)
+        return Meaning(node, places, tuple(settings), bool(places[0].text) and not is_layout and node.kind not in _IDLE)
+
+    @cached_property
+    def unpacked(self) -> "Statements":
+        return Statements(self.document.unpacked) if self.document.is_packed and self.document.unpacked else self
+
+    @cached_property
+    def setting_rows(self) -> dict[Symbol, set[Place]]:
+        rows: dict[Symbol, set[Place]] = defaultdict(set)
+        for setting in (setting for each in self.meanings.values() for setting in each.settings):
+            if setting.meant:
+                rows[setting.meant] |= setting.rows
+        return rows
+
+    @cached_property
+    def _parts(self) -> dict[tuple[str, int], Part]:
+        return parts_by_row(self.document.source.tree) if self.document.source else {}
+
+    def part_of(self, place: Place) -> Part:
+        return self._parts.get(place.row, MAIN)
+
+    def where(self, position: Position) -> str:
+        """The row, and for plain BASIC the line and statement as a report has them."""
+        meaning, reported = self.meanings.get(position), f"{position[0]}:{position[1]}"
+        if not meaning or not meaning.place.line:
+            return reported
+        row = f"{public_name(meaning.place.file)}:{meaning.place.line}"
+        return row if self.document.was_rewritten else f"{row} ({reported})"
+
+    def beginnings(self, place: Place) -> Iterator[Position]:
+        """The statements with which the work of the one that was written here starts, once for each copy."""
+        was_within = False
+        for position, each in self.meanings.items():
+            if place in each.places and each.is_the_authors and not was_within:
+                yield position
+            was_within = place in each.places and each.is_the_authors
+
+
+def _is_a_variable(symbol: Symbol) -> bool:
+    return symbol.space != Space.FUNCTION and (not symbol.owner or isinstance(symbol.owner, Label))
+
+
+def _only_skips(node: Node) -> bool:
+    """Any other FOR of the packer's stands for a condition."""
+    return node.kind == Kind.NEXT or all(each.kind == Kind.NUMBER for each in node.args[1:])
