@@ -16,25 +16,25 @@ _IN_A_CHORD = re.compile(r"(\w+|.)(?:\+(?=.)|$)")
 _PATIENCE = 1500
 
 
-class Step(NamedTuple):
+class KeyStep(NamedTuple):
     """A chord, and the frames for which it is held if it is not tapped. One without keys is a wait."""
 
     chord: Chord
     frames: int = 0
 
 
-def read_steps(words: str) -> Iterator[Step]:
+def read_steps(words: str) -> Iterator[KeyStep]:
     """Raises ValueError for an unknown word."""
     for word in words.split():
         if wait := _WAIT.fullmatch(word):
-            yield Step((), _frames(wait[1]))
+            yield KeyStep((), _frames(wait[1]))
             continue
         held = _HELD.fullmatch(word)
         if not (chords := _chords(held[1] if held else word)):
             kinds = "single characters, waits such as 2.5s, chords such as p+SPACE, held keys such as p:2s"
             raise ValueError(f"{word[:40]!r} is not a key; write {kinds}, or {', '.join(KEY_NAMES)}")
-        yield from map(Step, chords[:-1])
-        yield Step(chords[-1], max(1, _frames(held[2])) if held else 0)
+        yield from map(KeyStep, chords[:-1])
+        yield KeyStep(chords[-1], max(1, _frames(held[2])) if held else 0)
 
 
 def _frames(seconds: str) -> int:
@@ -68,4 +68,4 @@ class KeyScript:
             if chord:
                 keyboard.press(chord, patience=_PATIENCE, hold=frames)
             elif frames > 1:
-                self._steps.appendleft(Step((), frames - 1))
+                self._steps.appendleft(KeyStep((), frames - 1))

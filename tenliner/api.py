@@ -1,23 +1,43 @@
 """The commands' jobs as functions. Each imports what it needs when called, so that `import tenliner` is quick."""
 
 import os
+import weakref
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from tenliner.basic.program import Program
 from tenliner.contest.categories import find_category
 from tenliner.contest.counting import Rule, find_rule
 from tenliner.contest.lint import Verdict, judge
 
+if TYPE_CHECKING:
+    from tenliner.workbench.document import Document
+
+# By the identity of a Program that was handed out, which itself holds only what a tape does.
+_origins: dict[int, "Document"] = {}
+
 
 @dataclass(frozen=True)
 class RunResult:
-    """`report` is the ROM's, such as `0 OK, 10:1`, or None while the program still runs."""
+    """`report` is the ROM's, such as `0 OK, 10:1`, or None while the program still runs.
+
+    `variables` has numbers, strings and nested lists of them, by the author's names where those are known.
+    """
 
     screen: tuple[str, ...]
     report: str | None
     failed: bool
     seconds: float
+    variables: dict[str, Any] = field(default_factory=dict, compare=False)
+
+
+def _handed_out(document: "Document") -> Program:
+    program = replace(document.program)
+    if document.was_rewritten:
+        _origins[id(program)] = document
+        weakref.finalize(program, _origins.pop, id(program))
+    return program
 
 
 def build(text: str) -> Program:
@@ -31,7 +51,7 @@ def load(path: str | os.PathLike[str], program: int | None = None) -> Program:
     """The program in a file of any kind; `program` picks one of several, counting from 1."""
     from tenliner.workbench.load import open_file
 
-    return open_file(os.fspath(path), program).program
+    return _handed_out(open_file(os.fspath(path), program))
 
 
 def pack(
@@ -51,9 +71,8 @@ def pack(
         document = Document("<program>", source)
     else:
         document = open_file(os.fspath(source), defines=defines)
-    return packing.pack(
-        document, Options(find_category(category).limit, find_rule(count), unlistable=unlistable, is_cached=True)
-    ).program
+    options = Options(find_category(category).limit, find_rule(count), unlistable=unlistable, is_cached=True)
+    return _handed_out(packing.pack(document, options))
 
 
 def save(program: Program, path: str | os.PathLike[str]) -> None:
@@ -78,9 +97,17 @@ def lint(program: Program, category: str | None = None, count: Rule = "stored") 
 def run(program: Program, keys: str = "", seconds: float | None = None, seed: int = 0) -> RunResult:
     """Runs the program on the ROM without a window, until it stops or for so many Spectrum seconds."""
     from emulator_shim.recording import text_of
+    from tenliner.basic.variables_area import stored_values
+    from tenliner.workbench.debugging.debugger import debugger_for
     from tenliner.workbench.run import Run
+    from tenliner.workbench.values import as_python
 
     job = Run(program, keys=keys, seconds=seconds, seed=seed)
+    debugger = debugger_for(origin, job) if (origin := _origins.get(id(program))) else None
     job.finish()
+    if debugger:
+        named = [(each.name, each.value) for each in debugger.variables.all() if not each.may_be_stale]
+    else:
+        named = [(symbol.name, value) for symbol, value in stored_values(job.machine.variables).items()]
     report = str(job.report) if job.report else None
-    return RunResult(tuple(text_of(job.machine)), report, job.failed, job.machine.seconds)
+    return RunResult(tuple(text_of(job.machine)), report, job.failed, job.machine.seconds, as_python(named))

@@ -101,11 +101,11 @@ def _packed_form(document: Document, options: Options) -> "Packed":
 
 
 def _own_keys(document: Document) -> str:
-    from tenliner.workbench.verify.players import steps_of
+    from tenliner.workbench.verify.players import presses_of
 
     keys = document.source.facts.get("keys", "") if document.source else ""
     try:
-        steps_of(keys)
+        presses_of(keys)
     except TenlinerError as error:
         raise ProgramError([Fault(Place(document.file), f"ABOUT keys: {error}")]) from None
     return keys

@@ -20,7 +20,6 @@ from tenliner.workbench.pack import pack
 from tenliner.workbench.reports import report_fault
 from tenliner.workbench.run import Run
 
-DEFAULT_SECONDS = 300
 # A test and all that it calls need not fit where the game does.
 _LINES = 3 * MAX_LINES
 
@@ -33,9 +32,7 @@ class Outcome(NamedTuple):
     fails_only_packed: bool = False
 
 
-def run_tests(
-    document: Document, packing: Options | None = None, seconds: float = DEFAULT_SECONDS, seed: int = 0
-) -> Iterator[Outcome]:
+def run_tests(document: Document, seconds: float, seed: int, packing: Options | None) -> Iterator[Outcome]:
     """With `packing`, each that passes is packed and run again."""
     if not document.source:
         raise FileError(document.file, "only the source language has TEST blocks")

@@ -1,6 +1,7 @@
-"""Values as text."""
+"""The values of variables as text, and as Python's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from tenliner.basic.escapes import write_literal
 from tenliner.basic.variables_area import Array, Value
@@ -41,3 +42,21 @@ def grid_rows(array: Array, columns: int | None = None) -> Iterator[str]:
         label = f"{start + 1:4}: " if len(shape) == 1 and len(cells) > in_a_row else ""
         aligned = (cell if array.is_of_strings else cell.rjust(width) for cell in cells[start : start + in_a_row])
         yield "  " + label + " ".join(aligned)
+
+
+def as_python(named: Iterable[tuple[str, Value | None]]) -> dict[str, Any]:
+    """An array that has the name of a number is `name()`."""
+    known = [(name, value) for name, value in named if value is not None]
+    numbers = {name for name, value in known if isinstance(value, float)}
+    return {f"{name}()" if isinstance(value, Array) and name in numbers else name: _own(value) for name, value in known}
+
+
+def _own(value: Value) -> Any:
+    if isinstance(value, bytes):
+        return write_literal(value)
+    if not isinstance(value, Array):
+        return int(value) if value.is_integer() else value
+    items = list(map(_own, value.items()))
+    for size in reversed(value.shape[1:]):
+        items = [items[start : start + size] for start in range(0, len(items), size)]
+    return items

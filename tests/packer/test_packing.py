@@ -184,7 +184,7 @@ def test_what_does_not_fit_is_not_written(cli):
     result = cli("pack", "a.ten", "--category", "PUR-80")
     assert (result.exit_code, Path("a.tap").exists()) == (1, False)
     assert "no room for 2" in result.stderr.splitlines()[0]
-    assert result.stderr.splitlines()[1].startswith("a.ten:15:1: note: this line costs 76")
+    assert result.stderr.splitlines()[2].startswith("a.ten:15:1: note: this line costs 76")
 
 
 def test_printing_a_tree_gives_a_line_that_the_rom_reads_as_that_tree():

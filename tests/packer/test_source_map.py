@@ -57,7 +57,7 @@ def test_a_byte_belongs_to_its_own_row_and_not_to_the_one_that_it_touches():
 def test_every_row_of_a_game_that_makes_code_maps_to_it_and_back(name, limit):
     unpacked = open_file(str(Path(basic_src.FOLDER, f"{name}.ten")))
     document = pack(unpacked, Options(limit, effort=QUICK))
-    rows = enumerate(unpacked.text_of(unpacked.file).splitlines(), 1)
+    rows = enumerate(unpacked.text_of(unpacked.file).partition("\nTEST ")[0].splitlines(), 1)
     lost = [text.strip() for row, text in rows if not NO_CODE.match(text) and not stored_for(document, row)]
     # The first is switched off by a constant, and the second is never read.
     assert [text for text in lost if "chosen_mines" not in text and text != "now = 0"] == []

@@ -6,14 +6,11 @@ import click
 from tenliner.cli.options import CATEGORY, FILE, Reader, reading_options
 from tenliner.cli.packing import packing_options
 from tenliner.cli.progress import progress
-from tenliner.cli.size_table import size_tables
 from tenliner.cli.terminal import counted, length_table, say, warn
 from tenliner.contest.categories import GROWING_CATEGORIES, MAX_LINES, Category, smallest_category
 from tenliner.contest.counting import line_length
 from tenliner.contest.lint import LineLength
 from tenliner.packer.options import Leave, Options
-from tenliner.workbench.costs.size import lay_out, shortest_of, size_of
-from tenliner.workbench.costs.size_hints import size_hints
 from tenliner.workbench.document import Document
 from tenliner.workbench.pack import named_category
 
@@ -37,6 +34,10 @@ def command(
     Example:
       tenliner size game.ten --category PUR-120
     """
+    from tenliner.cli.size_table import size_tables
+    from tenliner.workbench.costs.size import lay_out, shortest_of, size_of
+    from tenliner.workbench.costs.size_hints import size_hints
+
     document = reader.open(source)
     category = category or named_category(document) or _likely_category(document, options)
     options = replace(

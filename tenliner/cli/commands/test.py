@@ -8,7 +8,6 @@ from tenliner.cli.packing import packing_options
 from tenliner.cli.terminal import coloured, counted, say, tell, warn
 from tenliner.contest.categories import Category
 from tenliner.packer.options import Options
-from tenliner.workbench.testing import DEFAULT_SECONDS, run_tests
 
 _LIMIT = "Stop a test that has not ended after this much Spectrum time."
 
@@ -16,9 +15,7 @@ _LIMIT = "Stop a test that has not ended after this much Spectrum time."
 @click.command("test")
 @click.argument("source", metavar="SRC", type=FILE)
 @click.option("--category", type=CATEGORY, help="Run each test packed for this category too.")
-@click.option(
-    "--seconds", type=PositiveNumber(1e6), default=DEFAULT_SECONDS, show_default=True, metavar="S", help=_LIMIT
-)
+@click.option("--seconds", type=PositiveNumber(1e6), default=300, show_default=True, metavar="S", help=_LIMIT)
 @seed_option
 @packing_options
 @reading_options
@@ -31,10 +28,12 @@ def command(
     Example:
       tenliner test game.ten --category PUR-120
     """
+    from tenliner.workbench.testing import run_tests
+
     document = reader.open(source)
     packing = replace(options, limit=category.limit) if category else None
     passed = failed = 0
-    for outcome in run_tests(document, packing, seconds, seed or 0):
+    for outcome in run_tests(document, seconds, seed or 0, packing):
         verdict = coloured("FAILED", "red") if outcome.faults else coloured("ok    ", "green")
         say(f"{verdict} {printable(outcome.title)}{' (only when packed)' if outcome.fails_only_packed else ''}")
         warn(outcome.faults)

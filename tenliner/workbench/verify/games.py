@@ -16,7 +16,7 @@ from tenliner.workbench.document import Document
 from tenliner.workbench.run import start_machine
 from tenliner.workbench.verify.coverage import statements_of
 from tenliner.workbench.verify.differences import FASTER
-from tenliner.workbench.verify.players import Experience, Player, RandomPlayer, ScriptedPlayer, replay, steps_of
+from tenliner.workbench.verify.players import Experience, Player, RandomPlayer, ScriptedPlayer, replay
 from tenliner.workbench.verify.vocabulary import vocabulary_of
 
 # All times are Spectrum seconds, so that the search is the same on any computer.
@@ -82,7 +82,7 @@ class Games:
 
     def follow(self, keys: str, is_finished: Callable[[], bool]) -> None:
         """The recorded game, and then these keys."""
-        for move, _ in self._moves(self.root, ScriptedPlayer(steps_of(keys)), None, is_finished):
+        for move, _ in self._moves(self.root, ScriptedPlayer(keys), None, is_finished):
             if not move.step.events:
                 return
 

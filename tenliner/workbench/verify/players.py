@@ -2,10 +2,10 @@
 
 import random
 from collections import Counter, defaultdict, deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import pairwise, repeat
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import repeat
 
-from emulator_shim.key_script import Step, read_steps
+from emulator_shim.key_script import read_steps
 from emulator_shim.keyboard import row_bits
 from emulator_shim.keys import CAPS, SYMBOL, Chord, chords_for
 from emulator_shim.observer import Input, Position, Request
@@ -31,17 +31,34 @@ _MADE_UP, _ALPHABETS = 0.4, (b"1234", b"1234", b"0123456789", b"abcde", b"ABCDE"
 _WORTH_OF_A_TESTED_KEY = 0.5
 # The statements that ran while a key was down.
 _Effect = frozenset[Position]
+# The character that the ROM makes of the keys, and the keys.
+Press = tuple[int, Chord]
+_RELEASE: Press = NO_KEY, ()
 
 
 def key_name(code: int) -> str:
     return _NAMES.get(code) or chr(code)
 
 
-def steps_of(keys: str) -> list[Step]:
+def presses_of(keys: str) -> list[Press]:
+    """Each is followed by its release. Waits and lone shift keys are left out."""
     try:
-        return list(read_steps(keys))
+        return [press for word in keys.split() for press in _presses(word)]
     except ValueError as error:
         raise TenlinerError(str(error)) from None
+
+
+def _presses(word: str) -> Iterator[Press]:
+    """Of several keys at once, the ROM makes no character."""
+    if word in CODES and not chords_for(word):
+        yield from ((CODES[word], ()), _RELEASE)
+        return
+    codes = _TYPED
+    for chord, frames in read_steps(word):
+        if set(chord) - {CAPS, SYMBOL}:
+            yield from repeat((codes.get(chord, NO_KEY), chord), max(1, frames // _FRAMES_A_READ))
+            yield _RELEASE
+        codes = _EXTENDED if chord == _EXTEND else _TYPED
 
 
 class Player:
@@ -88,20 +105,11 @@ def replay(inputs: Iterable[int]) -> Input:
 
 
 class ScriptedPlayer(Player):
-    """Presses the author's keys, and lets each go. Waits and lone shift keys are left out."""
+    """Presses the author's keys."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
+    def __init__(self, keys: str) -> None:
         super().__init__(())
-        self._presses, self._held = self._each_press(steps), Chord()
-
-    @staticmethod
-    def _each_press(steps: Sequence[Step]) -> Iterator[tuple[int, Chord]]:
-        """Of several keys at once, the ROM makes no character."""
-        for before, (chord, frames) in pairwise([Step(()), *steps]):
-            if set(chord) - {CAPS, SYMBOL}:
-                code = (_EXTENDED if before.chord == _EXTEND else _TYPED).get(chord, NO_KEY)
-                yield from repeat((code, chord), max(1, frames // _FRAMES_A_READ))
-                yield NO_KEY, ()
+        self._presses, self._held = iter(presses_of(keys)), Chord()
 
     def _press_next(self, request: Request) -> bool:
         if press := next(self._presses, None):
