@@ -19,6 +19,8 @@ class NoDisplayError(Exception):
 
 
 def open_display() -> None:
+    # Otherwise a window that grows keeps its corner, and runs off the desktop.
+    os.environ.setdefault("SDL_VIDEO_CENTERED", "1")
     try:
         pygame.display.init()
     except pygame.error as error:

@@ -5,9 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from emulator_shim.host import open_display, pygame
-from emulator_shim.screen import HEIGHT, PALETTE, WIDTH, Picture
+from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, HEIGHT, PALETTE, WIDTH, Picture
 
 _LARGEST_FIRST_SCALE = 3
+# The border is cut down to a cell's width where that lets the picture be larger.
+LEAST_WIDTH, LEAST_HEIGHT = WIDTH - 2 * BORDER_WIDTH + 16, HEIGHT - 2 * BORDER_HEIGHT + 16
 
 
 class HostWindow:
@@ -77,7 +79,7 @@ class Window(HostWindow):
     def area(self) -> pygame.Rect:
         """Where in the window the picture is."""
         width, height = self._room().size
-        scale = max(1, min(width // WIDTH, height // HEIGHT))
+        scale = max(1, min(width // LEAST_WIDTH, height // LEAST_HEIGHT))
         return pygame.Rect((width - WIDTH * scale) // 2, (height - HEIGHT * scale) // 2, WIDTH * scale, HEIGHT * scale)
 
     def show(self, picture: Picture) -> None:
@@ -97,10 +99,10 @@ class Window(HostWindow):
         source = self._small.subsurface((0, top, WIDTH, bottom - top)).convert(surface)
         if band == area and area != self._room():
             surface.fill(PALETTE[picture[0, 0]], self._room())
-        if surface.get_rect().contains(band):
+        if self._room().contains(band):
             pygame.transform.scale(source, band.size, surface.subsurface(band))
         else:
-            surface.blit(source, band)
+            surface.subsurface(self._room()).blit(pygame.transform.scale(source, band.size), band)
         pygame.display.update(surface.get_rect() if band == area else band)
 
     def forget_picture(self) -> None:

@@ -73,3 +73,42 @@ def test_loading_graphics_is_charged_to_no_row_of_the_source(cli):
     ]
     assert [each["text"] for each in statements if each["source"]] == ['PRINT "{A}"']
     assert "loading graphics" in cli("profile", "a.ten").stdout
+
+
+TIMED = """FOR turn = 1 TO 5 + RND * 0
+  note(turn): note(turn)
+NEXT turn
+
+SUB note(pitch)
+  BEEP .1, pitch
+  PRINT AT 0, 0; pitch
+END SUB
+"""
+
+
+@pytest.mark.parametrize("packing", [(), ("--category", "PUR-80")])
+def test_a_call_and_a_loops_pass_have_their_milliseconds(cli, packing):
+    found = profile(cli, TIMED, *packing, file="a.ten")
+    [call], [loop] = found["calls"], found["loops"]
+    assert (call["name"], call["count"], loop["source"]["line"], loop["count"]) == ("SUB note", 10, 1, 5)
+    for column in ("ms", "packed_ms") if packing else ("ms",):
+        assert 100 < call[column] < 160 and 2 * call[column] <= loop[column] < 2 * call[column] + 30
+    assert (call["packed_ms"] is None) == (not packing)
+
+
+def test_plain_basic_has_calls_and_loops_too(cli):
+    found = profile(cli, "10 LET a=0\n20 GO SUB 50: LET a=a+1: IF a<4 THEN GO TO 20\n30 STOP\n50 PAUSE 10: RETURN")
+    assert [(each["count"], round(each["ms"], -2)) for each in found["calls"] + found["loops"]] == [(4, 200)] * 2
+
+
+@pytest.mark.parametrize(("trap", "keyword"), [("i^2", "↑"), ("SQR i", "SQR"), ("RND", "RND")])
+def test_a_trap_gets_a_hint_only_where_it_is_hot(cli, trap, keyword):
+    [hint] = profile(cli, f"1 LET i=2: LET a={trap}\n2 FOR i=1 TO 30: LET a={trap}: NEXT i")["hints"]
+    assert hint["source"]["line"] == 2 and hint["advice"].startswith(keyword)
+
+
+def test_the_page_shows_size_as_well_as_time(cli):
+    Path("a.ten").write_text(TIMED)
+    cli("profile", "a.ten", "--category", "PUR-80", "--html", "a.html")
+    text = Page(Path("a.html").read_text("utf-8")).text
+    assert "characters" in text and "packed ms" in text and "SUB note" in text

@@ -41,3 +41,32 @@ def test_without_a_display_it_points_to_headless(tmp_path):
     result = subprocess.run([*RUN, tmp_path / "a.bas"], env=environment, capture_output=True, text=True)
     assert result.returncode == 2
     assert "--headless" in result.stderr
+
+
+def test_a_real_window_steps_from_a_breakpoint_and_records_its_keys(x_display, tmp_path):
+    rows = (
+        "PAUSE 0: key$ = INKEY$",
+        "n = 1",
+        "count",
+        "count",
+        "n = 9",
+        "SUB count",
+        "n = n + 1",
+        "n = n * 2",
+        "END SUB",
+    )
+    (tmp_path / "a.ten").write_text("\n".join(rows))
+    options = ["--break", "2", "--trace", "key$", "--vars", "--seconds", "60"]
+    process = subprocess.Popen(
+        [*RUN, "a.ten", *options, "--record", "a.keys"], cwd=tmp_path, env=x_display, stdout=subprocess.PIPE, text=True
+    )
+    focus = ["xdotool", "search", "--sync", "--onlyvisible", "--class", ".", "windowfocus", "--sync"]
+    subprocess.run([*focus, "sleep", "1", "key", "k"], env=x_display, check=True, timeout=30)
+    assert 'key$ = "k"' in process.stdout.readline()
+    # To the first call, over it, into the second, and past its first statement.
+    subprocess.run(["xdotool", "sleep", ".5", "key", "--delay", "400", "F7", "F8", "F7", "F7", "F4"], env=x_display)
+    process.terminate()
+    shown = process.communicate(timeout=30)[0].splitlines()
+    assert shown == ["at a.ten:8 in SUB count", "called from a.ten:4", 'key$ = "k"', "n = 5"]
+    replay = [*RUN, "a.ten", "--headless", "--keys-from", "a.keys", "--vars"]
+    assert b'key$ = "k"' in subprocess.run(replay, cwd=tmp_path, capture_output=True).stdout

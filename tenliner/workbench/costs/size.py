@@ -113,15 +113,15 @@ def _row(place: Place, numbers: Mapping[Place, int]) -> Row:
 
 
 def _by_place(document: Document, rule: Rule, weights: Mapping[Place, Fraction]) -> dict[Place, Fraction]:
-    """Rows that have become one piece of code share it by their weights. Each is its place at column 0."""
+    """Statements that have become one piece of code share it by their weights."""
     costs: dict[Place, Fraction] = defaultdict(Fraction)
     pieces: Counter[tuple[Place, ...]] = Counter()
     for places, length in (each for line in document.program.lines for each in _characters(document, line, rule)):
         pieces[places] += length
     for places, length in pieces.items():
-        rows = {row: weights.get(row) or Fraction(1) for row in (each.at(0) if each.text else each for each in places)}
-        for row, weight in rows.items():
-            costs[row] += length * weight / sum(rows.values())
+        shares = {place: weights.get(place) or Fraction(1) for place in places}
+        for place, weight in shares.items():
+            costs[place] += length * weight / sum(shares.values())
     return costs
 
 

@@ -7,10 +7,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from tenliner.basic.errors import ProgramError
+from tenliner.basic.numbers import hidden_form
 from tenliner.basic.tree import COLOUR_KINDS, Kind, Node
 from tenliner.packer.from_basic.lift import lift
 from tenliner.packer.ir import Code, Statement, folded, make
-from tenliner.packer.ir.constants import number, numeral, value
+from tenliner.packer.ir.constants import number, value
 from tenliner.packer.ir.printer import statement_size
 from tenliner.workbench.costs.size import Row, Size, rows_as_data
 from tenliner.workbench.document import Document
@@ -64,7 +65,8 @@ def _with_two_digits(node: Node) -> Node:
         return node
     if abs(exact - 3.14159) < 0.002:
         return make(Kind.PI)
-    return numeral(round(exact, 1) if exact > 1 else float(f"{exact:.2g}")) or node
+    text = (f"{exact:.1f}" if exact > 1 else f"{exact:.2g}").removesuffix(".0").lstrip("0")
+    return Node(Kind.NUMBER, text=text, data=hidden_form(text))
 
 
 def _a_little_less(node: Node) -> Node:
@@ -115,7 +117,8 @@ def size_hints(document: Document, size: Size) -> list[Hint]:
 def _savings(code: Code, rule: Callable[[Node], Node]) -> Iterator[tuple[Statement, int]]:
     for each in code.everything():
         if (changed := each.node.rewrite(rule)) != each.node:
-            yield each, statement_size(each.node.rewrite(folded)) - statement_size(changed.rewrite(folded))
+            after = 0 if changed == _NOTHING else statement_size(changed.rewrite(folded))
+            yield each, statement_size(each.node.rewrite(folded)) - after
 
 
 def _start_colours(code: Code) -> Iterator[tuple[Statement, int]]:

@@ -10,7 +10,7 @@ from emulator_shim.stopwatch import Position
 from tenliner.basic.errors import printable
 from tenliner.basic.tree import Kind, Symbol
 from tenliner.basic.variables_area import Array, Value
-from tenliner.language.parts import MAIN
+from tenliner.language.parts import MAIN, Part
 from tenliner.workbench.debugging.statements import Meaning, Statements
 from tenliner.workbench.debugging.variables import Variables
 from tenliner.workbench.document import Document
@@ -110,16 +110,30 @@ class Debugger:
         if not self.position:
             return
         yield self._described("at", self.position)
-        stack = self.machine.memory[self._stack + 2 : self.machine.processor.word(at.RAMTOP) - 1]
-        calls = list(struct.iter_unpack("<HB", stack[: len(stack) // _CALL_SIZE * _CALL_SIZE]))
-        for line, following in calls[:_MOST_CALLS_SHOWN]:
-            yield self._described("called from", (line, following - 1))
+        calls = list(self._callers(self.position))
+        yield from (self._described("called from", each) for each in calls[:_MOST_CALLS_SHOWN])
         if len(calls) > _MOST_CALLS_SHOWN:
             yield f"and from {len(calls) - _MOST_CALLS_SHOWN} more calls that have not returned"
+        elif self.statements.document.is_packed and self._part((self.position, *calls)[-1]) != MAIN:
+            yield "its call has been packed away"
+
+    def _callers(self, inner: Position) -> Iterator[Position]:
+        """The layout has GO SUBs of its own, which are left out."""
+        statements = self.statements
+        stack = self.machine.memory[self._stack + 2 : self.machine.processor.word(at.RAMTOP) - 1]
+        for line, following in struct.iter_unpack("<HB", stack[: len(stack) // _CALL_SIZE * _CALL_SIZE]):
+            meaning = statements.meanings.get((line, following - 1))
+            is_doubtful = meaning and statements.document.is_packed
+            places = meaning.places if meaning else ()
+            if not is_doubtful or any(statements.unpacked.may_lead_to(each, self._part(inner)) for each in places):
+                yield (inner := (line, following - 1))
+
+    def _part(self, position: Position) -> Part:
+        meaning = self.statements.meanings.get(position)
+        return self.statements.part_of(meaning.place) if meaning else MAIN
 
     def _described(self, words: str, position: Position) -> str:
-        meaning = self.statements.meanings.get(position)
-        part = self.statements.part_of(meaning.place) if meaning else MAIN
+        part = self._part(position)
         return printable(f"{words} {self.statements.where(position)}" + (f" in {part}" if part != MAIN else ""))
 
 

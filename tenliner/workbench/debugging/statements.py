@@ -12,6 +12,7 @@ from tenliner.basic.errors import Place
 from tenliner.basic.tree import Kind, Label, Node, Space, Symbol, targets
 from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.language.parts import MAIN, Part, parts_by_row
+from tenliner.packer.ir.constants import value
 from tenliner.workbench.document import Document, public_name
 from tenliner.workbench.mentions import Mention, mentions
 
@@ -86,6 +87,23 @@ class Statements:
 
     def part_of(self, place: Place) -> Part:
         return self._parts.get(place.row, MAIN)
+
+    @cached_property
+    def _callees(self) -> dict[Place, Part | None]:
+        """By the place of each GO SUB. None where its line is worked out."""
+        callees: dict[Place, Part | None] = {}
+        for each in (each for each in self.meanings.values() if each.node.kind == Kind.GO_SUB):
+            line = value(each.node.args[0])
+            first = None if line is None else self.meanings.get((int(line), 1))
+            callees[each.place] = self.part_of(first.place) if first else None
+        return callees
+
+    def may_lead_to(self, call: Place, part: Part) -> bool:
+        """Whether there is a call at that place from which that part can be reached."""
+        reached = [self._callees[call]] if call in self._callees else []
+        for each in reached:
+            reached += {callee for at, callee in self._callees.items() if self.part_of(at) == each} - {*reached}
+        return part in reached or None in reached
 
     def where(self, position: Position) -> str:
         """The row, and for plain BASIC the line and statement as a report has them."""
