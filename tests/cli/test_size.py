@@ -44,7 +44,7 @@ def test_the_total_is_that_of_the_packed_tape(size, cli, rule):
 def test_a_sub_a_picture_and_a_row_each_have_their_cost(size):
     found = size(SOURCE)
     assert 42 <= parts(found)["greet"] <= 50 and parts(found)["dot"] > 8
-    assert max(found["rows"], key=lambda each: each["characters"])["line"] == 14
+    assert {"file": "a.ten", "line": 14, "characters": parts(found)["greet"]} in found["rows"]
 
 
 def test_a_map_is_a_part_of_its_own(size):
