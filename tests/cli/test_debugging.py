@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import tenliner
+from tenliner.basic.tree import Kind
 from tenliner.packer.effort import QUICK
 from tenliner.packer.options import Options
 from tenliner.workbench.debugging.debugger import debugger_for
@@ -134,14 +135,15 @@ def test_what_has_been_packed_away_is_said_to_be(run):
     assert "gone has been packed away" in result.stderr and "that line has been packed away" in result.stderr
 
 
-def test_the_layouts_own_calls_are_not_shown_as_the_authors(cli):
-    game = Path(__file__).parents[1] / "support" / "games" / "g2048.ten"
-    rows = game.read_text().splitlines()
-    line = rows.index("    start = first + lane * across") + 1
-    result = cli("run", game, "--headless", "--category", "PUR-120", "--keys", "a", "--break", line, "--vars")
-    callers = [rows[int(each) - 1] for each in re.findall(r"called from g2048.ten:(\d+)", result.stdout)]
-    assert "in SUB slide" in result.stdout and all("slide(" in each for each in callers)
-    assert callers or "its call has been packed away" in result.stdout
+def test_the_packers_own_calls_are_not_shown_as_the_authors():
+    repeated = 'PRINT RND; "a long text that the packer keeps in a subroutine": BEEP .01, RND * 12\n'
+    document = pack(opened("".join(f"{repeated}PLOT RND, {n}\n" for n in range(3))), Options(256, smallest=True))
+    run = Run(document.program)
+    debugger = debugger_for(document, run)
+    debugger.breaks = [at for at, each in debugger.statements.meanings.items() if each.node.kind == Kind.BEEP]
+    run.finish()
+    assert "GO SUB" in tenliner.listing(document.program) and run.machine.is_held
+    assert [each.split()[0] for each in debugger.calls()] == ["at"]
 
 
 def test_an_error_shows_the_values_in_its_statement(run):

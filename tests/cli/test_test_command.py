@@ -4,6 +4,7 @@ import pytest
 
 import basic_src
 import tenliner
+from tests.support.packing import opened
 
 RULES = """PRINT clamp(RND * 99, 0, 31)
 
@@ -57,6 +58,13 @@ def test_a_source_without_tests_gets_a_warning_and_plain_basic_an_error(tested, 
     assert "warning: there is no TEST" in tested().stderr
     Path("a.bas").write_text("1 STOP")
     assert cli("test", "a.bas").exit_code == 2
+
+
+def test_with_a_category_a_fault_of_the_packer_fails_a_test(tested, monkeypatch):
+    test = block("high", "ASSERT clamp(40, 0, 31) = 31")
+    assert tested(test, options=("--category", "PUR-80")).exit_code == 0
+    monkeypatch.setattr("tenliner.workbench.testing.pack", lambda document, options: opened("PRINT 1 / 0"))
+    assert tested(test, options=("--category", "PUR-80")).stdout.startswith("FAILED high (only when packed)")
 
 
 def test_tests_cost_the_entry_nothing(tested):
