@@ -137,7 +137,10 @@ def test_what_has_been_packed_away_is_said_to_be(run):
 
 def test_the_packers_own_calls_are_not_shown_as_the_authors():
     repeated = 'PRINT RND; "a long text that the packer keeps in a subroutine": BEEP .01, RND * 12\n'
-    document = pack(opened("".join(f"{repeated}PLOT RND, {n}\n" for n in range(3))), Options(256, smallest=True))
+    document = pack(
+        opened("".join(f"{repeated}{other}\n" for other in ("CLS", "PLOT 1, 2", "BORDER 3"))),
+        Options(256, smallest=True),
+    )
     run = Run(document.program)
     debugger = debugger_for(document, run)
     debugger.breaks = [at for at, each in debugger.statements.meanings.items() if each.node.kind == Kind.BEEP]
