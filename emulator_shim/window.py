@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from emulator_shim.host import open_display, pygame
+from emulator_shim.icon import icon
 from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, HEIGHT, PALETTE, WIDTH, Picture
 
 _LARGEST_FIRST_SCALE = 3
@@ -20,6 +21,7 @@ class HostWindow:
         self._windowed_size = size_on(*pygame.display.get_desktop_sizes()[0])
         self._is_full_screen = False
         self.set_title(title)
+        pygame.display.set_icon(icon())
         pygame.display.set_mode(self._windowed_size, pygame.RESIZABLE)
 
     def set_title(self, title: str) -> None:
@@ -43,14 +45,14 @@ class HostWindow:
         pygame.display.quit()
 
 
-def _first_size(desktop_width: int, desktop_height: int) -> tuple[int, int]:
+def first_size(desktop_width: int, desktop_height: int) -> tuple[int, int]:
     scale = max(1, min(_LARGEST_FIRST_SCALE, desktop_width // WIDTH, (desktop_height - 60) // HEIGHT))
     return WIDTH * scale, HEIGHT * scale
 
 
 class Window(HostWindow):
     def __init__(self, title: str) -> None:
-        super().__init__(title, _first_size)
+        super().__init__(title, first_size)
         self._small = pygame.Surface((WIDTH, HEIGHT), depth=8)
         self._small.set_palette(PALETTE)
         self._shown: Picture | None = None

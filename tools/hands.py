@@ -4,7 +4,7 @@ import time
 from typing import TYPE_CHECKING, Any, cast
 
 from emulator_shim.host import pygame
-from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, WIDTH
+from emulator_shim.screen import COLUMNS, ROWS
 from tenliner.games.flat.flat_game import FlatGame
 from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.grid import Position
@@ -25,8 +25,7 @@ def pixel_at(screen: Screen, spot: Spot) -> Pixel:
     if not isinstance(screen, SpectrumScreen):
         return cast("ThreeD", screen).window.rect(Area(*spot)).center
     area = screen.window.area()
-    scale = area.width // WIDTH
-    return area.x + scale * (BORDER_WIDTH + 8 * spot[0] + 4), area.y + scale * (BORDER_HEIGHT + 8 * spot[1] + 4)
+    return area.x + int((spot[0] + 0.5) * area.width / COLUMNS), area.y + int((spot[1] + 0.5) * area.height / ROWS)
 
 
 def pixel_of(screen: "FlatGame | ThreeD", position: Position) -> Pixel:

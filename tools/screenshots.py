@@ -13,10 +13,10 @@ from PIL import Image
 from emulator_shim.host import pygame
 from emulator_shim.recording import picture_of
 from emulator_shim.screen import PALETTE
-from emulator_shim.window import Window
 from tenliner.games.art import picture
 from tenliner.games.board import Action
 from tenliner.games.clock import Clock
+from tenliner.games.flat.filling_window import FillingWindow
 from tenliner.games.flat.launcher import Launcher
 from tenliner.games.flat.minefield import Minefield
 from tenliner.games.flat.minesweeper import Minesweeper
@@ -59,7 +59,7 @@ def _play_by_logic(screen: GameScreen, first: Position, moves: int) -> None:
 
 
 def _flat_games(folder: Path) -> None:
-    window = Window("")
+    window = FillingWindow("")
     Hands(Launcher(window))
     _save(folder / "launcher.png")
     screen: GameScreen = Minesweeper(Arcade(print, 4), window, Setup("minesweeper", (13, 13), 35, no_guess=True))

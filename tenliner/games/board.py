@@ -78,8 +78,17 @@ class Board:
         if self.status is not Status.PLAYING:
             return None
         if move.action is Action.MARK:
-            return self._mark(cell)
-        return self._uncover([cell] if move.action is Action.UNCOVER else self._neighbours_to_uncover(cell))
+            change = self._mark(cell)
+        else:
+            change = self._uncover([cell] if move.action is Action.UNCOVER else self._with_neighbours(cell))
+        if change and self.status is Status.PLAYING and self._is_won():
+            self.status = Status.WON
+            return self._tidied(change) if self.rules.win_flags_the_rest else change
+        return change
+
+    def is_satisfied(self, position: Position) -> bool:
+        """Whether it is a number with as many flags around it."""
+        return self._is_satisfied(self.grid.cell(position))
 
     def take_back(self, change: Change) -> None:
         """Undoes the latest change that still stands."""
@@ -109,18 +118,28 @@ class Board:
             return None
         self.states[cell] = after
         self.flags_left += (before == FLAGGED) - (after == FLAGGED)
-        if self._flags_have_won():
-            self.status = Status.WON
         return Change(np.array([cell], np.int32), np.array([before], np.uint8))
 
-    def _flags_have_won(self) -> bool:
-        return self.rules.flags_can_win and not self.flags_left and bool(self.mines[self.states == FLAGGED].all())
+    def _is_won(self) -> bool:
+        if self.rules.flags_can_win and not self.flags_left and self.mines[self.states == FLAGGED].all():
+            return True
+        return bool(self.uncovered) and not self.safe_left
 
-    def _neighbours_to_uncover(self, cell: int) -> list[int]:
-        around = cell + self.grid.steps
-        is_satisfied = np.count_nonzero(self.states[around] == FLAGGED) == self.numbers[cell]
-        is_allowed = self.states[cell] == OPEN and (is_satisfied or not self.rules.counts_flags_first)
-        return around[self.states[around] <= QUESTIONED].tolist() if is_allowed else []
+    def _tidied(self, change: Change) -> Change:
+        """Uncovers the safe cells that are left, and flags the mines."""
+        rest = np.flatnonzero(self.states <= QUESTIONED).astype(np.int32)
+        before = self.states[rest]
+        self.states[rest] = np.where(self.mines[rest], FLAGGED, OPEN)
+        self.uncovered, self.flags_left = self.grid.cell_count - self.mine_count, 0
+        return Change(np.concatenate((change.cells, rest)), np.concatenate((change.before, before)))
+
+    def _is_satisfied(self, cell: int) -> bool:
+        flags = np.count_nonzero(self.states[cell + self.grid.steps] == FLAGGED)
+        return bool(self.states[cell] == OPEN and flags == self.numbers[cell])
+
+    def _with_neighbours(self, cell: int) -> list[int]:
+        is_allowed = self._is_satisfied(cell) if self.rules.counts_flags_first else self.states[cell] != FLAGGED
+        return [cell, *(cell + self.grid.steps).tolist()] if is_allowed else []
 
     def _uncover(self, cells: list[int]) -> Change | None:
         # Only the small boards of Minefield can have anything but plain cover where a flood has been.
@@ -137,11 +156,5 @@ class Board:
             self.states[others] = EXPLODED
         elif not count:
             return None
-        elif not self.safe_left or self._flags_have_won():
-            self.status = Status.WON
-            if self.rules.win_flags_the_rest:
-                others = np.flatnonzero(self.states <= QUESTIONED).tolist()
-                self.states[others] = FLAGGED
-                self.flags_left = 0
         changed = np.concatenate((self._changed[:count], np.array(others, np.int32)))
         return Change(changed, np.full(len(changed), COVERED, np.uint8) if earlier is None else earlier[changed])

@@ -3,11 +3,13 @@
 import os
 from dataclasses import dataclass
 
+import numpy as np
+
 from tenliner.games.board import Action, Board, Change, Move, Status
 from tenliner.games.clock import Clock
 from tenliner.games.engine import INTERPRETED, Engine
-from tenliner.games.flood import QUESTIONED
-from tenliner.games.grid import Bytes
+from tenliner.games.flood import OPEN, QUESTIONED
+from tenliner.games.grid import Bytes, Position
 from tenliner.games.mine_laying import lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import RULES
@@ -28,7 +30,9 @@ class Game:
         self.board = Board(RULES[setup.game], setup.size, setup.mines, engine)
         self.clock = Clock()
         self.turns: list[Turn] = []
-        # A hint, an undo or a cheat keeps a game off the leaderboard.
+        # Moves, and tries that did nothing.
+        self.clicks = 0
+        # A hint, an undo, a retry or a cheat keeps a game off the leaderboard.
         self.was_helped = False
         if not self.board.safe_left:
             self.board.lay(self.board.grid.filled(1))
@@ -48,11 +52,13 @@ class Game:
             self.board.lay(mines)
 
     def needs_mines_for(self, move: Move) -> bool:
-        is_first = move.action is Action.UNCOVER and not self.board.uncovered and not self.is_over
+        around = move.action is Action.UNCOVER_NEIGHBOURS and not self.board.rules.counts_flags_first
+        is_first = (move.action is Action.UNCOVER or around) and not self.board.uncovered and not self.is_over
         return is_first and self.board.state(move.position) <= QUESTIONED
 
     def play(self, move: Move, mines: Bytes | None = None) -> Change | None:
         """The first cell uncovered lays the mines; a caller that cannot wait for that brings them along."""
+        self.clicks += not self.is_over
         if self.needs_mines_for(move):
             engine = self.board.engine
             self.board.lay(lay_mines(self.setup, move.position, self.seed, engine) if mines is None else mines)
@@ -79,8 +85,23 @@ class Game:
             states[turn.change.cells] = turn.change.before
         return states
 
-    def summary(self) -> tuple[str, str]:
-        """How a finished game went, in two short lines."""
+    def again(self) -> "Game":
+        """A new game with the same mines. Its first cell is uncovered already, as any other might be a mine."""
+        game = Game(self.setup, self.seed, self.board.engine)
+        game.was_helped = True
+        if self.board.uncovered:
+            game.play(Move(Action.UNCOVER, self._first_cell()), self.board.mines)
+        return game
+
+    def _first_cell(self) -> Position:
+        """A long game that has been resumed has forgotten it; the lowest of its early numbers stands in."""
+        early = np.flatnonzero(self.states_before(self.turns) == OPEN)
+        if len(early):
+            return self.board.grid.position(early[self.board.numbers[early].argmin()])
+        return next(turn.move.position for turn in self.turns if turn.move.action is not Action.MARK)
+
+    def summary(self) -> tuple[str, str, str]:
+        """How a finished game went, in short lines."""
         seconds = self.clock.seconds
         total = self.board.fewest_clicks()
         done = total - self.board.fewest_clicks(from_here=True)
@@ -88,4 +109,5 @@ class Game:
         share = f"{done} of " if done < total else ""
         rate = f", {done / seconds:.2f} a second" if seconds >= 0.05 else ""
         helped = ", with help" if self.was_helped else ""
-        return f"{outcome} {seconds:.1f} s{helped}", f"3BV {share}{total}{rate}"
+        clicks = f"{self.clicks} click{'s' * (self.clicks != 1)}, efficiency {done / max(1, self.clicks):.0%}"
+        return f"{outcome} {seconds:.1f} s{helped}", f"3BV {share}{total}{rate}", clicks

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from emulator_shim.host import NoDisplayError, pygame
-from emulator_shim.window import Window
 from tenliner.basic.errors import TenlinerError
+from tenliner.games.flat.filling_window import FillingWindow
 from tenliner.games.flat.launcher import Choice, Launcher
 from tenliner.games.flat.minefield import Minefield
 from tenliner.games.flat.minesweeper import Minesweeper
@@ -17,13 +17,18 @@ from tenliner.games.ui.screen import Screen
 
 
 def play(
-    game: str | None, options: GameOptions, no_guess: bool | None, seed: int | None, tell: Callable[[str], None]
+    game: str | None,
+    options: GameOptions,
+    no_guess: bool | None,
+    seed: int | None,
+    tell: Callable[[str], None],
+    opens_area: bool = False,
 ) -> None:
     """Returns when the window is closed. Without a game it shows the launcher."""
     arcade = Arcade(tell, seed)
     try:
         if game:
-            open_game(arcade, game, _setup(arcade, game, options, no_guess)).run()
+            open_game(arcade, game, _setup(arcade, game, options, no_guess, opens_area)).run()
         else:
             _launch_games(arcade)
     except NoDisplayError as error:
@@ -33,30 +38,31 @@ def play(
         pygame.display.quit()
 
 
-def open_game(arcade: Arcade, game: str, setup: Setup | None, window: Window | None = None) -> Screen:
+def open_game(arcade: Arcade, game: str, setup: Setup | None, window: FillingWindow | None = None) -> Screen:
     if game == "3d":
         from tenliner.games.three_d.screen import ThreeD
 
         return ThreeD(arcade, setup)
-    return (Minesweeper if game == "minesweeper" else Minefield)(arcade, window or Window(game), setup)
+    return (Minesweeper if game == "minesweeper" else Minefield)(arcade, window or FillingWindow(game), setup)
 
 
-def _setup(arcade: Arcade, game: str, options: GameOptions, no_guess: bool | None) -> Setup | None:
+def _setup(arcade: Arcade, game: str, options: GameOptions, no_guess: bool | None, opens_area: bool) -> Setup | None:
     """None leaves it to the game to ask, or to go on with an unfinished one."""
-    if not options.are_given and no_guess is None:
+    if not options.are_given and no_guess is None and not opens_area:
         return None
     remembered = arcade.preferences.settings.setup(game)
     # A seed is for passing on, so the board must not depend on what this player chose last time.
     usual = Settings().setup(game) if arcade.seed is not None else remembered
     setup = resolve(game, options) if options.are_given else usual
     setup = replace(setup, no_guess=usual.no_guess if no_guess is None else no_guess)
+    setup = replace(setup, opens_area=opens_area or usual.opens_area)
     if no_guess and (reason := why_guesses_are_forced(setup)):
         raise TenlinerError(f"--no-guess cannot be met. {reason}")
     return setup
 
 
 def _launch_games(arcade: Arcade) -> None:
-    window = Window("tenliner")
+    window = FillingWindow("tenliner")
     choice: Choice | None = None
     while True:
         launcher = Launcher(window, choice)
@@ -74,4 +80,4 @@ def _launch_games(arcade: Arcade) -> None:
             if screen.window_was_closed:
                 return
         if choice.is_basic or choice.game == "3d":
-            window = Window("tenliner")
+            window = FillingWindow("tenliner")

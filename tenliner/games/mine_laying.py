@@ -37,6 +37,8 @@ def lay_mines(
     clear = grid.corners() if setup.safe_corners else []
     safe_cells = grid.cell_count - setup.mines
     if not setup.no_guess or safe_cells <= 1:
+        if setup.opens_area and len(wider := {first, *clear, *grid.neighbours(first)}) <= safe_cells:
+            clear = list(wider)
         return _scatter(grid, setup.mines, [first, *clear] if safe_cells else [], random)
     if reason := why_guesses_are_forced(setup):
         raise GuessNeededError(reason)

@@ -29,6 +29,8 @@ class Setup:
     mines: int
     safe_corners: bool = False
     no_guess: bool = False
+    # The first cell is a zero, if there is room for that.
+    opens_area: bool = False
 
     def __post_init__(self) -> None:
         _check_size(self.game, self.size)

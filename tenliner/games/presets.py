@@ -35,8 +35,9 @@ SMALLEST = {"minesweeper": MINESWEEPER_SIZE, "minefield": (2, 2), "3d": (5, 5, 1
 LARGEST = {"minesweeper": MINESWEEPER_SIZE, "minefield": (31, 16), "3d": (100, 100, 100)}
 DEFAULT_LEVEL = {"minesweeper": "beginner", "minefield": "easy", "3d": "normal"}
 DEFAULT_SIZE_3D = (6, 6, 6)
+FIRST_SIZE_3D = (6, 6, 3)
 RECOMMENDED_3D = {
-    (6, 6, 3): "a first game",
+    FIRST_SIZE_3D: "a first game",
     (6, 6, 4): "quick",
     (6, 6, 6): "a coffee break",
     (7, 7, 7): "takes thought",

@@ -9,7 +9,7 @@ class Rules:
     title: str
     # Marking a flagged cell leaves a question mark, not a plain cell.
     has_question_marks: bool = False
-    # A number uncovers its neighbours only when it has that many flags around it.
+    # Only a number with that many flags around it uncovers its neighbours; otherwise any cell without a flag does.
     counts_flags_first: bool = True
     # Flagging exactly the mines is a second way to win.
     flags_can_win: bool = False
@@ -17,7 +17,7 @@ class Rules:
     offers_safe_corners: bool = False
 
 
-MINESWEEPER = Rules("minesweeper", "Minesweeper", flags_can_win=True)
+MINESWEEPER = Rules("minesweeper", "Minesweeper", flags_can_win=True, win_flags_the_rest=True)
 MINEFIELD = Rules(
     "minefield",
     "Minefield",

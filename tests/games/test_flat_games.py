@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from emulator_shim.host import pygame
 from emulator_shim.screen import cell_attribute, cell_bitmap, screen_text
-from emulator_shim.window import Window
 from tenliner.games.art import picture
 from tenliner.games.board import Status
+from tenliner.games.flat.filling_window import FillingWindow
 from tenliner.games.flat.launcher import Choice, Launcher
 from tenliner.games.flood import COVERED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.options import Setup
@@ -286,14 +286,14 @@ def test_play_goes_on_where_nothing_can_be_stored(launch, data_path, told):
 )
 def test_the_launcher_offers_every_game(launch, keys, choice):
     launch("minefield")
-    launcher = Launcher(Window(""))
+    launcher = Launcher(FillingWindow(""))
     Hands(launcher).keys(keys)
     assert (launcher.is_open, launcher.offer.choice) == (False, choice)
 
 
 def test_the_launcher_waits_for_its_key_to_come_up(launch):
     launch("minefield")
-    hands = Hands(launcher := Launcher(Window("")))
+    hands = Hands(launcher := Launcher(FillingWindow("")))
     hands.post(pygame.KEYDOWN, key=pygame.K_4)
     assert launcher.is_open
     hands.post(pygame.KEYUP, key=pygame.K_4)

@@ -12,7 +12,10 @@ from tenliner.games.rules import RULES
 @click.option("--seed", type=click.IntRange(0), metavar="N", help="The same first click then gives the same board.")
 @game_options
 @click.option("--guess/--no-guess", default=None, help="A random board, or one that logic alone can clear.")
-def command(game: str | None, basic: bool, seed: int | None, guess: bool | None, options: GameOptions) -> None:
+@click.option("--opening", is_flag=True, help="Make the first click open an area.")
+def command(
+    game: str | None, basic: bool, seed: int | None, guess: bool | None, opening: bool, options: GameOptions
+) -> None:
     """Play Minesweeper, Minefield or 3D Minesweeper. Without a game, choose one in the window.
 
     \b
@@ -22,10 +25,12 @@ def command(game: str | None, basic: bool, seed: int | None, guess: bool | None,
       tenliner play 3d --size 10x10x10
       tenliner play minesweeper --basic
     """
-    if not game and (basic or options.are_given or guess is not None):
+    if not game and (basic or opening or options.are_given or guess is not None):
         raise click.UsageError(f"name the game that these options are for: {', '.join(RULES)}")
     if basic and guess is False:
         raise click.UsageError("--no-guess is for the native games; a ten-liner has no room for a solver")
+    if basic and opening:
+        raise click.UsageError("--opening is for the native games")
     if game:
         # Refused here, a wrong option does not wait for pygame to load.
         resolve(game, options)
@@ -36,4 +41,4 @@ def command(game: str | None, basic: bool, seed: int | None, guess: bool | None,
     else:
         from tenliner.games.launch import play
 
-        play(game, options, None if guess is None else not guess, seed, tell)
+        play(game, options, None if guess is None else not guess, seed, tell, opening)

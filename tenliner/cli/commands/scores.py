@@ -7,19 +7,23 @@ from tenliner.games.rules import RULES
 @click.command("scores", short_help="Show the best times of the native games.")
 @click.argument("game", type=click.Choice(list(RULES), case_sensitive=False), required=False)
 def command(game: str | None) -> None:
-    """Show the ten best times for each game, grid, mine count and guessing option.
+    """Show the ten best times, and the games played and won, for each game, grid, mine count and guessing option.
 
     \b
     Example:
       tenliner scores minefield
     """
     from tenliner.games.storage.folder import DataFolder
-    from tenliner.games.storage.scores import NAME_LENGTH, Leaderboard, table_title
+    from tenliner.games.storage.scores import NAME_LENGTH, Leaderboard, in_order, table_title
+    from tenliner.games.storage.tallies import Tallies
 
-    tables = Leaderboard(DataFolder(tell)).tables(game or "")
-    for index, (setup, scores) in enumerate(tables.items()):
+    folder = DataFolder(tell)
+    tables, tallies = Leaderboard(folder).tables(game or ""), Tallies(folder).tables(game or "")
+    for index, setup in enumerate(in_order({*tables, *tallies})):
         say(("\n" if index else "") + f"{RULES[setup.game].title}, {table_title(setup)}")
-        for place, score in enumerate(scores, 1):
+        for place, score in enumerate(tables.get(setup, ()), 1):
             say(f"{place:3}  {score.name:{NAME_LENGTH}} {score.seconds:8.1f} s  {score.date}")
+        if setup in tallies:
+            say(f"     {tallies[setup]}")
     if not tables:
         tell("no times yet; win a game of `tenliner play` without help to set one")

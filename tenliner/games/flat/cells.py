@@ -1,19 +1,30 @@
 """How each cell of a flat board looks."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from emulator_shim.rom import glyph
+from tenliner.games.advice import CERTAIN, Advice
 from tenliner.games.art import picture
 from tenliner.games.board import Board, Status
+from tenliner.games.flat.relief import FLAT, RAISED
+from tenliner.games.flat.small_digits import small_number
 from tenliner.games.flood import EXPLODED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.grid import Position
-from tenliner.games.solver.hints import Hint
-from tenliner.games.ui.canvas import BLACK, BLUE, FLASH, GREEN, MAGENTA, RED, WHITE, YELLOW, Canvas, colours
+from tenliner.games.number_colours import SPECTRUM_INKS
+from tenliner.games.ui.canvas import BLACK, BLUE, FLASH, GREEN, RED, WHITE, YELLOW, Canvas, colours
 
-# Green and cyan are too faint on grey for the commonest numbers.
-_NUMBER_INKS = (BLACK, BLUE, BLACK, RED, MAGENTA, BLUE, RED, MAGENTA, BLACK)
-_RAISED = colours(BLACK, WHITE)
-_SUNK = colours(BLACK, WHITE, is_bright=False)
+_INKS = (BLACK, *SPECTRUM_INKS)
+
+
+class _Look(NamedTuple):
+    shape: bytes
+    attribute: int
+    finish: int = 0
+
+
+def _on_grey(ink: int) -> int:
+    return colours(ink, WHITE, is_bright=False)
 
 
 @dataclass(frozen=True)
@@ -22,47 +33,63 @@ class Marks:
 
     cursor: Position | None = None
     pressed: frozenset[Position] = frozenset()
-    hint: Hint | None = None
+    hint: Advice | None = None
     shows_mines: bool = False
     shows_numbers: bool = False
     is_hidden: bool = False
 
 
 def draw_board(canvas: Canvas, left: int, top: int, board: Board, marks: Marks) -> None:
-    layers = (board.grid.inside(array).tolist() for array in (board.states, board.mines, board.numbers))
-    for y, row in enumerate(zip(*layers, strict=True)):
+    percentages = marks.hint.percentages() if marks.hint else None
+    arrays = board.states, board.mines, board.numbers, board.grid.filled(0) if percentages is None else percentages
+    for y, row in enumerate(zip(*(board.grid.inside(each).tolist() for each in arrays), strict=True)):
         looks = [_marked((x, y), cell, board.status, marks) for x, cell in enumerate(zip(*row, strict=True))]
-        canvas.put(left, top + y, b"".join(shape for shape, _ in looks), [attribute for _, attribute in looks])
+        canvas.put(left, top + y, b"".join(each.shape for each in looks), [each.attribute for each in looks])
+        canvas.finish(left, top + y, [each.finish for each in looks])
 
 
-def _marked(position: Position, cell: tuple[int, int, int], status: Status, marks: Marks) -> tuple[bytes, int]:
+def _marked(position: Position, cell: tuple[int, int, int, int], status: Status, marks: Marks) -> _Look:
+    state, is_mine, number, percent = cell
     if marks.is_hidden:
-        return picture("covered"), _SUNK
-    if position in marks.pressed and cell[0] <= QUESTIONED:
-        return glyph(" "), _SUNK
-    shape, attribute = _look(*cell, status, marks)
-    if marks.hint and position == marks.hint.safe:
-        attribute = colours(BLACK, GREEN)
-    elif marks.hint and position in marks.hint.numbers:
-        attribute = colours(attribute & 7, YELLOW)
-    return shape, (attribute | FLASH) if position == marks.cursor else attribute
+        return _Look(picture("covered"), _on_grey(BLACK), RAISED)
+    if position in marks.pressed and state <= QUESTIONED:
+        return _Look(glyph(" "), _on_grey(BLACK), FLAT)
+    look = _look(state, is_mine, number, status, marks)
+    if marks.hint:
+        look = _advised(look, position, state, percent, marks.hint)
+    return look._replace(attribute=look.attribute | FLASH) if position == marks.cursor else look
 
 
-def _look(state: int, is_mine: int, number: int, status: Status, marks: Marks) -> tuple[bytes, int]:
+def _advised(look: _Look, position: Position, state: int, percent: int, hint: Advice) -> _Look:
+    if position == hint.safe:
+        return look._replace(attribute=colours(BLACK, GREEN))
+    if position in hint.reason.numbers:
+        return look._replace(attribute=colours(look.attribute & 7, YELLOW))
+    if position in hint.reason.mines or percent == CERTAIN:
+        return _Look(look.shape if state == FLAGGED else picture("mine"), colours(RED, WHITE))
+    if percent:
+        paper = GREEN if position == hint.cell else WHITE
+        return _Look(small_number(percent), colours(RED if state == FLAGGED else BLACK, paper))
+    return look
+
+
+def _look(state: int, is_mine: int, number: int, status: Status, marks: Marks) -> _Look:
     digit = glyph(str(number or " "))
     if state == OPEN:
-        return digit, colours(_NUMBER_INKS[number], WHITE, is_bright=False)
+        return _Look(digit, _on_grey(_INKS[number]), FLAT + number)
     if state == EXPLODED:
-        return picture("mine"), colours(BLACK, RED)
+        return _Look(picture("mine"), colours(BLACK, RED))
     if status is Status.LOST and is_mine:
-        return picture("mine"), colours(RED, WHITE) if state == FLAGGED else _SUNK
+        return _Look(picture("mine"), _on_grey(RED if state == FLAGGED else BLACK), FLAT)
     if status is Status.LOST and state == FLAGGED:
-        return picture("wrong_flag"), colours(RED, WHITE)
+        return _Look(picture("wrong_flag"), colours(RED, WHITE), RAISED)
     if state == FLAGGED:
-        # In red ink a flag would be taken for a number.
-        return picture("flag"), colours(WHITE, RED)
+        # On grey a flag would be taken for a 3.
+        return _Look(picture("flag"), colours(RED, WHITE), RAISED)
     if is_mine and marks.shows_mines:
-        return picture("mine"), _RAISED
+        return _Look(picture("mine"), colours(BLACK, WHITE))
     if not is_mine and marks.shows_numbers:
-        return digit, colours(_NUMBER_INKS[number], WHITE)
-    return (picture("question"), colours(BLUE, WHITE)) if state == QUESTIONED else (picture("covered"), _RAISED)
+        return _Look(digit, colours(_INKS[number], WHITE), FLAT + number)
+    if state == QUESTIONED:
+        return _Look(picture("question"), colours(BLUE, WHITE), RAISED)
+    return _Look(picture("covered"), _on_grey(BLACK), RAISED)

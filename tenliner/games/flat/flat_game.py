@@ -6,19 +6,20 @@ from dataclasses import replace
 from emulator_shim.addresses import FRAME_SECONDS
 from emulator_shim.host import pygame
 from emulator_shim.screen import COLUMNS, FLASH_FRAMES, ROWS
-from emulator_shim.window import Window
+from tenliner.games.advice import Advice
 from tenliner.games.board import Action
 from tenliner.games.flat.cells import Marks, draw_board
+from tenliner.games.flat.filling_window import FillingWindow
 from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.game import Game
 from tenliner.games.grid import Position
 from tenliner.games.options import Setup
 from tenliner.games.presets import levels
 from tenliner.games.rules import Rules
-from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.folder import Record
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.canvas import Area, Spot
+from tenliner.games.ui.dialog import Act
 from tenliner.games.ui.game_screen import GameScreen
 from tenliner.games.ui.menu import Command, Menu, Menus, draw_menu_bar
 from tenliner.games.ui.page import ARROWS, PLAIN, Key, Page
@@ -31,8 +32,9 @@ class FlatGame(SpectrumScreen, GameScreen):
     rules: Rules
     desktop: int
     menu_bar: Spot
+    message_width = COLUMNS
 
-    def __init__(self, arcade: Arcade, window: Window, setup: Setup | None) -> None:
+    def __init__(self, arcade: Arcade, window: FillingWindow, setup: Setup | None) -> None:
         self.window = window
         window.set_title(self.rules.title)
         super().__init__(arcade, setup or arcade.preferences.settings.setup(self.rules.name))
@@ -77,7 +79,7 @@ class FlatGame(SpectrumScreen, GameScreen):
         cursor = view.get("cursor")
         self.cursor = next((each for each in game.board.grid.positions() if list(each) == cursor), self.cursor)
 
-    def show_hint(self, hint: Hint | None) -> None:
+    def show_hint(self, hint: Advice) -> None:
         super().show_hint(hint)
         # The cursor has gone to the hint, whose own colour should be seen first.
         self.flash_start = time.monotonic() - FLASH_FRAMES * FRAME_SECONDS
@@ -97,23 +99,25 @@ class FlatGame(SpectrumScreen, GameScreen):
     def level_commands(self) -> list[Command]:
         def command(number: int, title: str, size: Position, mines: int) -> Command:
             setup = replace(self.chosen, size=size, mines=mines)
-            return Command(title, str(number), lambda: self.restart(setup), setup == self.chosen)
+            return Command(title, str(number), lambda: self.ask_to_restart(setup), setup == self.chosen)
 
         return [command(n, it.title, it.size, it.mines) for n, it in enumerate(levels(self.rules.name).values(), 1)]
 
-    def no_guess_command(self) -> Command:
-        return Command("No guessing", "N", lambda: self.choose(no_guess=not self.chosen.no_guess), self.chosen.no_guess)
+    def option_commands(self) -> list[Command]:
+        chosen = self.chosen
+        return [
+            Command("No guessing", "N", lambda: self.choose(no_guess=not chosen.no_guess), chosen.no_guess),
+            Command("Opening start", "O", lambda: self.choose(opens_area=not chosen.opens_area), chosen.opens_area),
+            Command("Sound", "S", self.arcade.toggle_sound, self.arcade.preferences.settings.sound),
+        ]
 
-    def game_commands(self) -> list[Command | None]:
+    def aid_commands(self) -> list[Command]:
         return [
             Command("Hint", "I", self.ask_for_hint),
             Command("Undo", "Z", self.undo),
+            Command("Retry this board", "Y", self.ask_to_retry),
             Command("Replay", "V", self.toggle_replay),
-            Command("Pause", "P", self.pause),
-            None,
             Command("Best times", "B", self.show_best_times),
-            Command("Sound", "S", self.arcade.toggle_sound, self.arcade.preferences.settings.sound),
-            Command("Quit", "Q", self.quit),
         ]
 
     def tick(self) -> object:
@@ -126,27 +130,44 @@ class FlatGame(SpectrumScreen, GameScreen):
         self.draw_frame(page)
         draw_menu_bar(page, *self.menu_bar, self.menus(), self.open)
         page.edge(self.board_area)
-        has_cursor = self.replay or not (self.game.is_over or self.dialog)
+        has_cursor = self.replay or (self.shows_cursor and not (self.game.is_over or self.dialog))
         marks = replace(self.cheats, cursor=self.cursor if has_cursor else None, hint=self.hint)
         marks = replace(marks, pressed=self._pressed_cells(), is_hidden=self.is_paused)
         draw_board(page, *self.board_area[:2], self.board, marks)
-        for y, line in enumerate(("Replay: any key stops it",) if self.replay else self.message, ROWS - 3):
+        lines = self.lines_to_say((not self.shows_cursor and self._under_the_mouse()) or self.cursor)
+        for y, line in enumerate(lines, ROWS - 4 + (len(lines) < 3)):
             page.write_centred(y, COLUMNS, line, self.desktop)
-        third = (" Replay ", self.toggle_replay) if self.game.is_over else (" Pause  ", self.pause)
-        first = (" New  ", self.restart) if self.game.is_over else (" Hint ", self.ask_for_hint)
-        x = 1
-        for label, act in (first, (" Undo ", self.undo), third, (" Times ", self.show_best_times)):
+        buttons = self._buttons_below()
+        x = (COLUMNS + 2 - sum(len(label) + 1 for label in buttons)) // 2
+        for label, act in buttons.items():
             x = page.button(x, ROWS - 1, label, act, PLAIN)
+
+    def _buttons_below(self) -> dict[str, Act]:
+        if self.replay:
+            return self.replay_controls(self.replay)
+        if self.game.is_over:
+            return {
+                " New ": self.restart,
+                " Retry ": self.ask_to_retry,
+                " Undo ": self.undo,
+                " Replay ": self.toggle_replay,
+            }
+        return {
+            " Hint ": self.ask_for_hint,
+            " Undo ": self.undo,
+            " Pause ": self.pause,
+            " Times ": self.show_best_times,
+        }
 
     def key(self, key: Key) -> None:
         commands = {command.key.lower(): command.act for menu in self.menus().values() for command in menu if command}
-        commands |= {"f1": self.show_help, "f2": self.restart, "f10": self.open_menu}
+        commands |= {"f1": self.show_help, "f2": self.ask_to_restart, "f10": self.open_menu}
         actions = dict.fromkeys(("u", "space", "return"), self.pointer_action)
         actions |= {"m": Action.MARK, "a": Action.UNCOVER_NEIGHBOURS}
-        if key.is_repeat and (key.name not in ARROWS or self.game.is_over):
-            return
         if self.replay:
-            self.toggle_replay()
+            self.steer_replay(self.replay, key)
+        elif key.is_repeat and (key.name not in ARROWS or self.game.is_over):
+            return
         elif key.name in commands:
             commands[key.name]()
         elif self.game.is_over:
@@ -154,8 +175,9 @@ class FlatGame(SpectrumScreen, GameScreen):
         elif key.name in ARROWS:
             target = tuple(along + step for along, step in zip(self.cursor, ARROWS[key.name], strict=True))
             self.cursor = target if self.board.grid.contains(target) else self.cursor
-            self.flash_start = time.monotonic()
+            self.flash_start, self.shows_cursor = time.monotonic(), True
         elif key.name in actions:
+            self.shows_cursor = True
             self.play(Action.UNCOVER_NEIGHBOURS if key.with_apple else actions[key.name], self.cursor)
 
     def key_after_the_end(self) -> None:
@@ -166,9 +188,10 @@ class FlatGame(SpectrumScreen, GameScreen):
 
     def use_mouse(self, event: Event) -> None:
         position = self._under_the_mouse()
-        if event.type == pygame.MOUSEBUTTONDOWN and self.replay:
-            self.toggle_replay()
-        elif event.type == pygame.MOUSEBUTTONDOWN:
+        if self.replay:
+            return
+        if event.type == pygame.MOUSEBUTTONDOWN:
+            self.shows_cursor = False
             self._buttons.add(event.button)
             if MIDDLE in self._buttons or {LEFT, RIGHT} <= self._buttons or pygame.key.get_mods() & APPLE:
                 self._pending = Action.UNCOVER_NEIGHBOURS
@@ -179,7 +202,9 @@ class FlatGame(SpectrumScreen, GameScreen):
         elif event.type == pygame.MOUSEBUTTONUP:
             self._buttons.discard(event.button)
             action, self._pending = self._pending, None
-            if action and position:
+            if action is Action.MARK and position and self.board.is_satisfied(position):
+                self.play(Action.UNCOVER, position)
+            elif action and position:
                 self.play(action, position)
 
     def let_go(self) -> None:

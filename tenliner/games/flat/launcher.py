@@ -7,8 +7,8 @@ import numpy as np
 
 from emulator_shim.rom import glyph
 from emulator_shim.screen import COLUMNS, ROWS
-from emulator_shim.window import Window
 from tenliner.games.art import picture
+from tenliner.games.flat.filling_window import FillingWindow
 from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.rules import RULES
 from tenliner.games.ui.canvas import BLACK, CYAN, GREEN, RED, WHITE, YELLOW, Area, colours
@@ -34,7 +34,7 @@ _CHOICES = [Choice(game, is_basic) for game in RULES for is_basic in (False, Tru
 
 
 class Launcher(SpectrumScreen):
-    def __init__(self, window: Window, last: Choice | None = None) -> None:
+    def __init__(self, window: FillingWindow, last: Choice | None = None) -> None:
         self.window = window
         window.set_title("tenliner")
         super().__init__()

@@ -6,24 +6,24 @@ from dataclasses import replace
 import numpy as np
 
 from emulator_shim.host import pygame
-from emulator_shim.screen import COLUMNS, HEIGHT, PALETTE
+from emulator_shim.screen import COLUMNS, PALETTE, ROWS
 from tenliner.basic.errors import TenlinerError
 from tenliner.games.art import picture
 from tenliner.games.board import Action, Status
 from tenliner.games.flat.flat_game import FlatGame
 from tenliner.games.options import Setup
-from tenliner.games.presets import LARGEST, SMALLEST, most_mines
+from tenliner.games.presets import LARGEST, PERCENT_MINEFIELD, SMALLEST, mines_at, most_mines
 from tenliner.games.rules import MINEFIELD
 from tenliner.games.storage.scores import level_title
 from tenliner.games.ui.canvas import BLACK, BLUE, GREEN, RED, WHITE, Area, colours
 from tenliner.games.ui.dialog import Dialog, Question, ignore
 from tenliner.games.ui.fields import NumberField
 from tenliner.games.ui.menu import Command, Menus
-from tenliner.games.ui.page import ACCENT, PLAIN, WARNING, Control, Key, Page
+from tenliner.games.ui.page import ACCENT, FOCUSED, PLAIN, WARNING, Control, Key, Page
 
 _TOP = 4
 _MOST_SECONDS = 9999
-_NARROWEST_WINDOW = 16
+_NARROWEST_WINDOW = 18
 _OUTCOMES = {Status.WON: ("Cleared!", colours(BLACK, GREEN)), Status.LOST: ("Boom!", colours(WHITE, RED))}
 
 
@@ -41,16 +41,17 @@ class Minefield(FlatGame):
         "U      |Use the pointer (click)",
         "Tab F  |Arrow or flag pointer",
         "M      |Flag, ?, plain (right)",
-        "A      |Uncover around a number",
-        "       |(Apple-click, both or",
-        "       |middle). It does NOT",
-        "       |count your flags first!",
+        "A      |Uncover a cell and all",
+        "       |around it (Apple-click",
+        "       |or both buttons). It",
+        "       |does NOT count flags!",
         "Esc P  |Pause",
         "G  1-4 |New game, difficulty",
+        "N  O   |No guessing, opening",
         "V  F10 |Replay, menus",
         "",
         "With these it sets no record:",
-        "I  Z   |Hint, undo",
+        "I Z Y  |Hint, undo, retry",
     )
     _has_flag_pointer = False
 
@@ -68,23 +69,23 @@ class Minefield(FlatGame):
         is_custom = level_title(chosen) == "Custom"
         return {
             "Game": [
-                Command("New game", "G", self.restart),
-                Command("Flag pointer", "F", self._toggle_pointer, self._has_flag_pointer),
+                Command("New Game", "G", self.ask_to_restart),
+                Command("Toggle Flag", "F", self._toggle_pointer, self._has_flag_pointer),
+                Command("Pause Game", "P", self.pause),
+                Command("Safe Corners", "C", self._toggle_safe_corners, chosen.safe_corners),
                 None,
-                *self.game_commands(),
+                Command("Quit", "Q", self.quit),
             ],
             "Difficulty": [
                 *self.level_commands(),
-                Command("Custom size...", "4", lambda: self.open(_CustomSize(chosen, self.restart)), is_custom),
-                None,
-                Command("Safe Corners", "C", self._toggle_safe_corners, chosen.safe_corners),
-                self.no_guess_command(),
+                Command("Custom Size...", "4", lambda: self.open(_CustomSize(chosen, self.restart)), is_custom),
             ],
+            "More": [*self.aid_commands(), None, *self.option_commands()],
             "Help": [Command("How to play", "H", self.show_help)],
         }
 
     def key(self, key: Key) -> None:
-        super().key(replace(key, name={"tab": "f", "escape": "p"}.get(key.name, key.name)))
+        super().key(key if self.replay else replace(key, name={"tab": "f", "escape": "p"}.get(key.name, key.name)))
 
     def leave(self) -> None:
         super().leave()
@@ -96,7 +97,7 @@ class Minefield(FlatGame):
         board = self.board_area
         margin = max(1, (_NARROWEST_WINDOW - board.width + 1) // 2) if board.width < COLUMNS - 1 else 0
         has_room = board.height <= LARGEST[MINEFIELD.name][1] - 4
-        above = 4 if has_room else 2
+        above = 4 if has_room else 3
         margin_below = int(board.height < LARGEST[MINEFIELD.name][1])
         window = Area(board.x - margin, board.y - above, board.width + 2 * margin, board.height + above + margin_below)
         page.origin, width = window[:2], window.width
@@ -104,14 +105,14 @@ class Minefield(FlatGame):
         title, attribute = _OUTCOMES.get(self.board.status, (level_title(self.game.setup), colours(WHITE, BLACK)))
         page.put(0, 0, picture("stripes") * width, attribute)
         page.write_centred(0, width, f" {title} ", attribute)
-        y = above // 2
+        y = above - 2
         page.put(1, y, picture("flag_pointer"), WARNING)
-        page.write(2, y, f"{self.board.flags_left}", PLAIN)
+        page.write(3, y, f"{self.board.flags_left}", PLAIN)
         seconds = str(min(int(self.seconds), _MOST_SECONDS))
-        page.write(width - 2 - len(seconds), y, seconds, PLAIN)
+        page.write(width - 3 - len(seconds), y, seconds, PLAIN)
         page.put(width - 2, y, picture("clock"), ACCENT)
         switch = Control(Area(width // 2 - 1, y, 2), self._toggle_pointer, "Pointer")
-        chosen, other = colours(WHITE, BLACK), page.add(switch)
+        chosen, other = FOCUSED, page.add(switch, PLAIN)
         attributes = [other, chosen] if self._has_flag_pointer else [chosen, other]
         page.put(switch.area.x, y, picture("pointer") + picture("flag_pointer"), attributes)
         page.origin = (0, 0)
@@ -124,7 +125,7 @@ class Minefield(FlatGame):
 
     def _toggle_pointer(self) -> None:
         self._has_flag_pointer = not self._has_flag_pointer
-        scale = self.window.area().height // HEIGHT
+        scale = max(1, self.window.area().height // (8 * ROWS))
         try:
             pygame.mouse.set_cursor(_flag_cursor(scale) if self._has_flag_pointer else pygame.Cursor())
         except pygame.error:
@@ -153,6 +154,8 @@ class _CustomSize(Dialog):
         self._width = NumberField("Width", setup.size[0], 3, lambda: widths)
         self._height = NumberField("Height", setup.size[1], 3, lambda: heights)
         self._mines = NumberField("Mines", setup.mines, 3, lambda: (1, self._most_mines))
+        # The mines follow the size until the player sets them.
+        self._suggested = setup.size, setup.mines
 
     @property
     def _size(self) -> tuple[int, int]:
@@ -169,6 +172,9 @@ class _CustomSize(Dialog):
         return self._width.complaint or self._height.complaint or self._mines.complaint
 
     def draw_body(self, page: Page) -> None:
+        if self._size != self._suggested[0] and self._mines.text == str(self._suggested[1]):
+            self._suggested = self._size, mines_at(self._size, PERCENT_MINEFIELD)
+            self._mines.set(self._suggested[1])
         for row, field in enumerate((self._width, self._height, self._mines)):
             field.draw(page, 1, 2 * row, self._accept)
         page.write_centred(6, self.width, self._complaint, WARNING)

@@ -38,15 +38,16 @@ class Minesweeper(FlatGame):
         "U      |Uncover (left button)",
         "M      |Flag (right button)",
         "A      |Uncover around a fully",
-        "       |flagged number (both",
-        "       |buttons or the middle)",
+        "       |flagged number, or just",
+        "       |click on it",
         "G      |New game (or the face)",
         "N      |Boards without guesses",
+        "O      |Start with an opening",
         "P  B   |Pause, best times",
         "V  Esc |Replay, menu",
         "",
         "With these it sets no record:",
-        "I  Z   |Hint, undo",
+        "I Z Y  |Hint, undo, retry",
         "T  R   |Show mines, numbers",
     )
 
@@ -59,9 +60,12 @@ class Minesweeper(FlatGame):
             "Game": [
                 Command("New game...", "G", self.greet),
                 *self.level_commands(),
-                self.no_guess_command(),
                 None,
-                *self.game_commands(),
+                *self.option_commands(),
+                None,
+                *self.aid_commands(),
+                Command("Pause", "P", self.pause),
+                Command("Quit", "Q", self.quit),
             ],
             "Help": [
                 Command("How to play", "H", self.show_help),
@@ -80,7 +84,7 @@ class Minesweeper(FlatGame):
         self.open(_MinesQuestion(chosen.mines, chosen.no_guess, start))
 
     def key(self, key: Key) -> None:
-        super().key(replace(key, name="f10") if key.name == "escape" else key)
+        super().key(replace(key, name="f10") if key.name == "escape" and not self.replay else key)
 
     def key_after_the_end(self) -> None:
         if time.monotonic() - self.ended_at > _TIME_TO_LOOK:
@@ -95,14 +99,15 @@ class Minesweeper(FlatGame):
 
     def draw_frame(self, page: Page) -> None:
         page.origin, width = _WINDOW[:2], _WINDOW.width
-        page.fill(Area(0, 0, width, _WINDOW.height), PLAIN)
+        page.fill(Area(0, 0, width, _WINDOW.height), BUTTON)
+        page.fill(Area(0, 1, width), PLAIN)
         page.write(0, 0, self.rules.title.center(width), TITLE)
         page.put(0, 0, picture("close_box"), page.add(Control(Area(0, 0), self.quit, "Close"), BUTTON))
         maximise = Control(Area(width - 1, 0), self.window.toggle_full_screen, "Maximise")
         page.put(width - 1, 0, picture("maximise_box"), page.add(maximise, BUTTON))
         page.write(1, 3, f"{self.board.flags_left:03}", _COUNTER)
         page.write(width - 4, 3, f"{min(int(self.seconds), _MOST_SECONDS):03}", _COUNTER)
-        face = page.add(Control(Area(width // 2 - 1, 2, 3, 3), self.restart, "Face"), colours(BLACK, YELLOW))
+        face = page.add(Control(Area(width // 2 - 1, 2, 3, 3), self.ask_to_restart, "Face"), colours(BLACK, YELLOW))
         page.put(width // 2, 3, picture(_FACES[self.board.status]), face)
         page.origin = (0, 0)
 

@@ -3,8 +3,9 @@
 import time
 
 from emulator_shim.addresses import FRAME_SECONDS
-from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, COLUMNS, ROWS, WIDTH, flash_is_swapped, render
-from emulator_shim.window import Window
+from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, COLUMNS, ROWS, flash_is_swapped, render
+from tenliner.games.flat.filling_window import FillingWindow
+from tenliner.games.flat.relief import finished
 from tenliner.games.ui.canvas import BLACK, Spot
 from tenliner.games.ui.page import Page
 from tenliner.games.ui.screen import Screen
@@ -12,7 +13,7 @@ from tenliner.games.ui.screen import Screen
 
 class SpectrumScreen(Screen):
     border = BLACK
-    window: Window
+    window: FillingWindow
     # A cursor that has just moved starts its flashing afresh, so that the eye can follow it.
     flash_start = 0.0
     shows_flash_swapped = False
@@ -26,9 +27,10 @@ class SpectrumScreen(Screen):
 
     def spot_at(self, pixel: tuple[int, int]) -> Spot:
         area = self.window.area()
-        x, y = ((along - start) * WIDTH // area.width for along, start in zip(pixel, area.topleft, strict=True))
-        return (x - BORDER_WIDTH) // 8, (y - BORDER_HEIGHT) // 8
+        return (pixel[0] - area.x) * COLUMNS // area.width, (pixel[1] - area.y) * ROWS // area.height
 
     def show(self) -> None:
         self.shows_flash_swapped = self.is_flash_swapped
-        self.window.show(render(self.page.display(), [(0, self.border)], self.shows_flash_swapped))
+        picture = render(self.page.display(), [(0, self.border)], self.shows_flash_swapped)
+        paper = picture[BORDER_HEIGHT:-BORDER_HEIGHT, BORDER_WIDTH:-BORDER_WIDTH]
+        self.window.show(finished(paper, self.page.finishes), self.border)

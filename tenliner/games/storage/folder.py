@@ -21,6 +21,7 @@ Record = dict[str, Any]
 # The bounds shut out NaN and Infinity, which `json` reads and msgspec takes for floats.
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Seconds = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
+Count = Annotated[int, Meta(ge=0, le=1 << 40)]
 _Value = TypeVar("_Value")
 _DAMAGE = (ValidationError, ValueError, LookupError, TypeError, RecursionError, zlib.error, TenlinerError)
 

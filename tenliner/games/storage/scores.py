@@ -1,6 +1,7 @@
 """The ten best times. Each is a file of its own, so games that finish together need no lock and lose nothing."""
 
 import datetime
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 
 from msgspec import convert
@@ -24,7 +25,11 @@ class Score:
 
 def table_of(setup: Setup) -> Setup:
     """Games with the same result here compete with each other."""
-    return replace(setup, safe_corners=False)
+    return replace(setup, safe_corners=False, opens_area=False)
+
+
+def in_order(tables: Iterable[Setup]) -> list[Setup]:
+    return sorted(tables, key=lambda setup: (len(setup.size), setup.game, setup.size, setup.mines, setup.no_guess))
 
 
 def table_title(setup: Setup) -> str:
@@ -52,18 +57,17 @@ class Leaderboard:
         tables: dict[Setup, list[Score]] = {}
         for score in self._ranked(game).values():
             tables.setdefault(table_of(score.setup), []).append(score)
-        order = sorted(tables, key=lambda setup: (len(setup.size), setup.game, setup.size, setup.mines, setup.no_guess))
-        return {setup: tables[setup][:PLACES] for setup in order}
+        return {setup: tables[setup][:PLACES] for setup in in_order(tables)}
 
     def best(self, setup: Setup) -> list[Score]:
-        return list(self._ranked(_prefix(setup)).values())[:PLACES]
+        return list(self._ranked(file_prefix(setup)).values())[:PLACES]
 
     def enter(self, score: Score) -> int | None:
         """Its place from 1, if it has one. Entering a score again changes its name."""
-        name = f"scores/{_prefix(score.setup)}{score.identity}.json"
+        name = f"scores/{file_prefix(score.setup)}{score.identity}.json"
         if not self._folder.write(name, asdict(score)):
             self._unwritten[name] = score
-        ranked = list(self._ranked(_prefix(score.setup)))
+        ranked = list(self._ranked(file_prefix(score.setup)))
         for beaten in ranked[PLACES:]:
             self._folder.remove(beaten)
         return ranked.index(name) + 1 if name in ranked[:PLACES] else None
@@ -75,7 +79,7 @@ class Leaderboard:
         return dict(sorted(scores.items(), key=lambda item: (item[1].seconds, item[1].date, item[0])))
 
 
-def _prefix(setup: Setup) -> str:
+def file_prefix(setup: Setup) -> str:
     return f"{setup.game}-{size_text(setup.size)}-{setup.mines}-{'logic' if setup.no_guess else 'random'}-"
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tenliner.games.grid import Position
 from tenliner.games.presets import Size
 from tenliner.games.storage.folder import Finite
 
@@ -14,8 +15,6 @@ Point = tuple[Finite, ...]
 
 # The focal length, in widths or heights of the picture, whichever is less.
 FOCAL_LENGTH = 1.3
-# From here one block about fills the picture.
-NEAREST = 2.3
 _MARGIN = 1.06
 _STEEPEST = math.radians(89)
 
@@ -23,6 +22,11 @@ _STEEPEST = math.radians(89)
 def distance_to_see(size: Size) -> float:
     """From how far a box of this size fits the picture at any angle."""
     return math.hypot(*size) / 2 * math.hypot(1, 2 * FOCAL_LENGTH) * _MARGIN
+
+
+NEAREST = distance_to_see((1, 1, 1))
+# From this near, the block that is looked at is shown alone.
+_ALONE = 1.3 * NEAREST
 
 
 @dataclass(frozen=True)
@@ -63,19 +67,24 @@ class Camera:
         return min(3.0, 0.7 * self.distance)
 
     @property
+    def lone_cell(self) -> Position | None:
+        cell = tuple(min(int(along), side - 1) for along, side in zip(self.target, self.size, strict=True))
+        return cell if self.distance < _ALONE else None
+
+    @property
     def zoom(self) -> float:
         """From 0, the whole grid, to 1, one block."""
         farthest = distance_to_see(self.size)
         return math.log(farthest / self.distance) / math.log(farthest / NEAREST)
 
     def zoomed(self, zoom: float, towards: Point | None = None, home: Point | None = None) -> "Camera":
-        """Going in keeps `towards` where it is in the picture; going out drifts back to `home`, or the middle."""
+        """Going in ends at `towards`; going out drifts back to `home`, or the middle."""
         farthest = distance_to_see(self.size)
         distance = farthest * (NEAREST / farthest) ** min(max(zoom, 0), 1)
         if distance > self.distance:
             fixed, share = np.array(home or np.divide(self.size, 2)), (farthest - distance) / (farthest - self.distance)
         else:
-            fixed, share = np.array(towards or self.target), distance / self.distance
+            fixed, share = np.array(towards or self.target), (distance - NEAREST) / max(self.distance - NEAREST, 1e-9)
         return replace(self, distance=distance, target=tuple(fixed + (self.target - fixed) * share))
 
     def orbited(self, yaw: float, pitch: float) -> "Camera":

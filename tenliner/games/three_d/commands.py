@@ -3,16 +3,31 @@
 from dataclasses import dataclass
 from enum import Enum
 
+from tenliner.games.board import Action
 from tenliner.games.grid import Position
 from tenliner.games.three_d.scene import Pixel
 
-Do = Enum("Do", "HINT UNDO REPLAY PAUSE NEW_GAME BEST_TIMES HELP EXIT SOUND NEXT_SCHEME EXPLODE WHOLE_GRID END_DRAG")
+Do = Enum(
+    "Do", "HINT UNDO RETRY REPLAY PAUSE NEW_GAME BEST_TIMES HELP EXIT SOUND NEXT_SCHEME EXPLODE WHOLE_GRID END_DRAG"
+)
 
 
 @dataclass(frozen=True)
 class Click:
     button: int
     pixel: Pixel
+
+
+@dataclass(frozen=True)
+class MoveCursor:
+    right: int = 0
+    down: int = 0
+    away: int = 0
+
+
+@dataclass(frozen=True)
+class PlayAtCursor:
+    action: Action
 
 
 @dataclass(frozen=True)
@@ -63,4 +78,6 @@ class Toggle:
     setting: str
 
 
-Command = Do | Click | Drag | ZoomBy | ZoomTo | Slice | StepLayer | SetThickness | Focus | Toggle
+Command = (
+    Do | Click | MoveCursor | PlayAtCursor | Drag | ZoomBy | ZoomTo | Slice | StepLayer | SetThickness | Focus | Toggle
+)

@@ -17,6 +17,16 @@ class Display(HostWindow):
     def __init__(self, title: str) -> None:
         super().__init__(title, lambda width, height: (min(_FIRST_SIZE[0], width), min(_FIRST_SIZE[1], height - 40)))
         self._rows: dict[int, tuple[bytes, pygame.Surface]] = {}
+        self._refused = (0, 0)
+
+    def forget_picture(self) -> None:
+        """A window that has been made too small for the controls grows again."""
+        size = pygame.display.get_window_size()
+        least = max(size[0], 8 * _COLUMNS), max(size[1], CELL_HEIGHT * _ROWS)
+        # A window manager that refuses is not asked a second time.
+        if least != size != self._refused:
+            pygame.display.set_mode(least, pygame.RESIZABLE)
+        self._refused = size
 
     @property
     def cell(self) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""The flash and the sparks of a mine, drawn over the picture while the blast runs through the blocks."""
+"""A mine's flash and sparks, or the fireworks of a win, drawn while the blast runs through the blocks."""
 
 import math
 import random
@@ -9,6 +9,7 @@ from tenliner.games.three_d.scene import Pixel
 SECONDS = 1.6
 _SPARKS = 90
 _FLAMES = ((255, 70, 0), (255, 160, 20), (255, 235, 120), (255, 255, 255))
+_ROCKETS = ((255, 90, 90), (255, 230, 80), (110, 255, 130), (120, 230, 255), (255, 140, 255))
 
 
 def shake(progress: float) -> Pixel:
@@ -30,3 +31,13 @@ def draw_explosion(surface: pygame.Surface, centre: Pixel, progress: float) -> N
         times = progress, progress - 0.03
         head, tail = (centre + flight * max(0, time) ** 0.6 + (0, reach * 0.3 * time**2) for time in times)
         pygame.draw.line(surface, chance.choice(_FLAMES), head, tail, round(chance.uniform(2, 6) * (1 - progress)))
+
+
+def draw_fireworks(surface: pygame.Surface, progress: float) -> None:
+    width, height = surface.get_size()
+    for index, colour in enumerate(_ROCKETS):
+        age = (progress - 0.12 * index) / 0.5
+        centre = pygame.Vector2(width * (0.15 + 0.7 * (index * 0.4 % 1)), height * (0.22 + 0.15 * (index % 3)))
+        for angle in range(0, 360, 15) if 0 < age < 1 else ():
+            spark = centre + pygame.Vector2(0.2 * height * age**0.5, 0).rotate(angle) + (0, 0.06 * height * age**2)
+            pygame.draw.circle(surface, colour, spark, 1 + 6 * (1 - age))

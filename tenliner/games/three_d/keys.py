@@ -1,10 +1,22 @@
-"""The 3D game's keys. Each is a short cut for something that the mouse can do."""
+"""The 3D game's keys, by which all of it can be played."""
 
 from collections.abc import Sequence
 from typing import TypeVar
 
+from tenliner.games.board import Action
 from tenliner.games.grid import Position
-from tenliner.games.three_d.commands import Command, Do, Drag, Focus, SetThickness, Slice, StepLayer, Toggle, ZoomBy
+from tenliner.games.three_d.commands import (
+    Command,
+    Do,
+    Drag,
+    Focus,
+    MoveCursor,
+    PlayAtCursor,
+    SetThickness,
+    Slice,
+    Toggle,
+    ZoomBy,
+)
 from tenliner.games.three_d.view import FOCUS_SIDES, THICKNESSES, View
 from tenliner.games.ui.page import ARROWS, Key
 
@@ -15,20 +27,24 @@ _ZOOMS = {"+": 1, "=": 1, "-": -1}
 _LAYER_STEPS = {"q": -1, "a": 1}
 
 
-def command_for(key: Key, view: View, here: Position, is_replaying: bool) -> Command | None:
+def command_for(key: Key, view: View, here: Position) -> Command | None:
     if key.name in ARROWS:
         right, down = ARROWS[key.name]
-        return Drag(_ARROW_DRAG * right, _ARROW_DRAG * down, orbits=not key.with_shift)
+        drag = Drag(_ARROW_DRAG * right, _ARROW_DRAG * down, orbits=not key.with_apple)
+        return drag if key.with_shift or key.with_apple else MoveCursor(right, down)
     if key.name in _ZOOMS:
         return ZoomBy(_ZOOMS[key.name])
     if key.name in _LAYER_STEPS:
-        return StepLayer(_LAYER_STEPS[key.name])
+        return MoveCursor(away=_LAYER_STEPS[key.name])
     if key.is_repeat:
         return None
     commands: dict[str, Command] = {
         **{name: Slice(axis, here) for name, axis in zip("0123", (None, 0, 1, 2), strict=True)},
         "t": SetThickness(item_after(view.thickness, THICKNESSES)),
         "f": Focus(item_after(view.focus_side, (None, *FOCUS_SIDES)), here),
+        **dict.fromkeys(("u", "space", "return"), PlayAtCursor(Action.UNCOVER)),
+        "m": PlayAtCursor(Action.MARK),
+        "y": Do.RETRY,
         "home": Do.WHOLE_GRID,
         "e": Do.EXPLODE,
         "x": Toggle("hides_spent_numbers"),
@@ -44,7 +60,7 @@ def command_for(key: Key, view: View, here: Position, is_replaying: bool) -> Com
         **dict.fromkeys(("h", "f1"), Do.HELP),
         **dict.fromkeys(("p", "escape"), Do.PAUSE),
     }
-    return Do.REPLAY if is_replaying else commands.get(key.name)
+    return commands.get(key.name)
 
 
 def item_after(item: _Item, items: Sequence[_Item]) -> _Item:

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from tenliner.games.advice import CERTAIN, Advice
 from tenliner.games.board import Board, Status
 from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN
 from tenliner.games.grid import Bytes, Grid, Position
-from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.settings import Settings
 from tenliner.games.three_d import rays
 from tenliner.games.three_d.view import Box
@@ -15,7 +15,7 @@ from tenliner.games.three_d.view import Box
 _LEAP_STEPS = (1, 1, 1, 2, 3, 6)
 
 
-def looks_of(board: Board, settings: Settings, hint: Hint | None, latest: Position) -> Bytes:
+def looks_of(board: Board, settings: Settings, hint: Advice | None, latest: Position) -> Bytes:
     """The flag at `latest` is never hidden, so that a slip can be seen and taken back."""
     grid, numbers = board.grid, board.numbers
     covered, flagged, is_open = (board.states == state for state in (COVERED, FLAGGED, OPEN))
@@ -46,16 +46,28 @@ def looks_of(board: Board, settings: Settings, hint: Hint | None, latest: Positi
         is_finished[grid.cell(latest)] = False
         _set(looks, is_finished, rays.EMPTY)
     if hint:
-        proof = [grid.cell(number) for number in hint.numbers]
-        looks[proof] = shown[proof] | rays.HINTED
-        looks[grid.cell(hint.safe)] = (rays.FLAG if board.state(hint.safe) == FLAGGED else rays.BLOCK) | rays.HINTED
+        _show_advice(looks, board, hint, shown)
     return looks
+
+
+def _show_advice(looks: Bytes, board: Board, hint: Advice, numbers: Bytes) -> None:
+    proof, mines = ([board.grid.cell(each) for each in cells] for cells in (hint.reason.numbers, hint.reason.mines))
+    looks[proof] = numbers[proof] | rays.HINTED
+    looks[mines] = np.where(board.states[mines] == FLAGGED, rays.FLAG, rays.SURE_MINE)
+    if (percentages := hint.percentages()) is not None:
+        _set(looks, (percentages == CERTAIN) & (board.states == COVERED), rays.SURE_MINE)
+    if cell := hint.safe if hint.step else hint.cell:
+        looks[board.grid.cell(cell)] = (rays.FLAG if board.state(cell) == FLAGGED else rays.BLOCK) | rays.HINTED
+
+
+def within(grid: Grid, array: Bytes, box: Box) -> Bytes:
+    return grid.inside(array)[tuple(map(slice, box.low[::-1], box.high[::-1]))]
 
 
 def cut_out(grid: Grid, looks: Bytes, box: Box) -> Bytes:
     """The looks within the box, on a grid of its size, each empty cell telling how far a ray may leap from it."""
     part = Grid(box.size)
-    result = part.filled(grid.inside(looks)[tuple(map(slice, box.low[::-1], box.high[::-1]))], rays.EMPTY)
+    result = part.filled(within(grid, looks, box), rays.EMPTY)
     is_clear = result == rays.EMPTY
     for step in _LEAP_STEPS:
         for shift in (step * stride for stride in part.strides):

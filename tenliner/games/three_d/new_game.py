@@ -40,6 +40,10 @@ class NewGame(Dialog):
         self._saves, self._start, self._resume = saves, start, resume
         self._listed = saves.listed(setup.game)
         self._doomed: Listed | None = None
+        self._first_shown = 0
+        self._opens_area = setup.opens_area
+        # The last control but one is Play.
+        self.focus = -2
         limits = zip(presets.SMALLEST[setup.game], presets.LARGEST[setup.game], strict=True)
         self._sides = [
             NumberField(label, side, 3, partial(tuple[int, int], span))
@@ -56,7 +60,7 @@ class NewGame(Dialog):
 
     @property
     def _setup(self) -> Setup:
-        return Setup("3d", self._size, self._mines.value or 1, no_guess=self._no_guess)
+        return Setup("3d", self._size, self._mines.value or 1, no_guess=self._no_guess, opens_area=self._opens_area)
 
     def draw(self, page: Page) -> None:
         self._follow_fields()
@@ -73,6 +77,7 @@ class NewGame(Dialog):
             x = page.button(x, top + 9, f" {level.title} ", partial(self._choose_level, name), colour)
         self._mines.draw(page, 1, top + 11, self._accept)
         page.check_box(1, top + 13, "No guessing", self._no_guess, self._toggle_guessing)
+        page.check_box(1, top + 14, "Start with an opening", self._opens_area, self._toggle_opening)
         page.write(26, top, "Recommended sizes", ACCENT)
         for row, (size, note) in enumerate(presets.RECOMMENDED_3D.items()):
             label = f" {size_text(size):9} {note:16}"
@@ -86,7 +91,12 @@ class NewGame(Dialog):
         if not self._listed:
             return 0
         page.write(1, 0, "Unfinished games", ACCENT)
-        for y, save in enumerate(self._listed[:_SAVES_SHOWN], 1):
+        first = self._first_shown = min(self._first_shown, (len(self._listed) - 1) // _SAVES_SHOWN * _SAVES_SHOWN)
+        shown = self._listed[first : first + _SAVES_SHOWN]
+        if len(shown) < len(self._listed):
+            page.write(18, 0, f"{first + 1} to {first + len(shown)} of {len(self._listed)}", PLAIN)
+            page.button(self.width - 7, 0, " More ", self._turn_page)
+        for y, save in enumerate(shown, 1):
             x = page.button(1, y, " Resume ", self.closing(partial(self._resume, save)))
             title = table_title(save.setup).removesuffix(", no guessing")
             page.write(x, y, f"{title}, {clock_text(save.seconds)}", PLAIN)
@@ -115,6 +125,13 @@ class NewGame(Dialog):
 
     def _toggle_guessing(self) -> None:
         self._no_guess = not self._no_guess
+
+    def _toggle_opening(self) -> None:
+        self._opens_area = not self._opens_area
+
+    def _turn_page(self) -> None:
+        following = self._first_shown + _SAVES_SHOWN
+        self._first_shown = following if following < len(self._listed) else 0
 
     def _delete(self, save: Listed) -> None:
         if save == self._doomed:

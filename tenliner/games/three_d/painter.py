@@ -1,6 +1,5 @@
 """Keeps a picture of a scene up to date with as little work as it can."""
 
-import itertools
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from emulator_shim.host import pygame
+from tenliner.games.three_d.lines import draw_box
 from tenliner.games.three_d.rays import EMPTY, TILE
 from tenliner.games.three_d.scene import Pixel, Scene
 from tenliner.games.three_d.schemes import channels
@@ -20,11 +20,9 @@ _COARSEST = 3
 _THREADS = min(8, os.cpu_count() or 1)
 # More shares than threads, so that a thread that is held up does not hold up the frame.
 _SHARES = 2 * _THREADS
-# Pairs of corners, which are numbered by a bit for each axis.
-_EDGES = [(a, b) for a, b in itertools.combinations(range(8), 2) if (a ^ b).bit_count() == 1]
 
 
-class _Sheet:
+class Sheet:
     """Pixels that both the ray caster and pygame can reach."""
 
     def __init__(self, size: Pixel) -> None:
@@ -35,7 +33,7 @@ class _Sheet:
 class Painter:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(_THREADS)
-        self._sheets: dict[int, _Sheet] = {}
+        self._sheets: dict[int, Sheet] = {}
         self._picture = pygame.Surface((0, 0))
         self._scene: Scene | None = None
         self._seconds_per_pixel = 0.0
@@ -68,7 +66,7 @@ class Painter:
     def _changed_area(self, scene: Scene) -> pygame.Rect | None:
         """Where the picture differs, if only some cells and the hovering have changed."""
         old = self._scene
-        if not old or old.contents.box != scene.contents.box:
+        if not old or old.contents.box != scene.contents.box or old.contents.percents is not scene.contents.percents:
             return None
         if replace(old, contents=scene.contents, hovered=scene.hovered) != scene:
             return None
@@ -82,17 +80,11 @@ class Painter:
                 low = np.add(scene.contents.box.low, [span[0] - 1 for span in spans])
                 high = np.add(scene.contents.box.low, [span[-1] + 2 for span in spans])
                 boxes.append(Box(tuple(low), tuple(high)))
-        whole = pygame.Rect((0, 0), scene.size)
-        areas = []
-        for box in boxes:
-            pixels, depths = scene.corners(box)
-            if depths.min() < 0.1:
-                return whole
-            areas.append(pygame.Rect(*pixels.min(axis=0), *np.ptp(pixels, axis=0)).inflate(6, 6))
-        return areas[0].unionall(areas).clip(whole) if areas else pygame.Rect(0, 0, 0, 0)
+        areas = [area for box in boxes if (area := area_of(scene, box))]
+        return areas[0].unionall(areas) if areas else pygame.Rect(0, 0, 0, 0)
 
     def _paint(self, scene: Scene, area: pygame.Rect) -> pygame.Surface:
-        sheet = self._sheets[self.coarseness] = self._sheets.get(self.coarseness) or _Sheet(scene.size)
+        sheet = self._sheets[self.coarseness] = self._sheets.get(self.coarseness) or Sheet(scene.size)
         _draw_backdrop(scene, sheet)
         shot = scene.shot()
         shares = [(area.left, area.top + TILE * share, area.right, area.bottom) for share in range(_SHARES)]
@@ -100,14 +92,19 @@ class Painter:
         return sheet.surface
 
 
-def _draw_backdrop(scene: Scene, sheet: _Sheet) -> None:
+def area_of(scene: Scene, box: Box) -> pygame.Rect:
+    """The part of the picture that a box may cover."""
+    whole, (pixels, depths) = pygame.Rect((0, 0), scene.size), scene.corners(box)
+    if depths.min() < 0.1:
+        return whole
+    return pygame.Rect(*pixels.min(axis=0), *np.ptp(pixels, axis=0)).inflate(6, 6).clip(whole)
+
+
+def _draw_backdrop(scene: Scene, sheet: Sheet) -> None:
     """The sky, and the outline of the whole grid, which shows where a slice or a focus box is."""
     sky, ground = (np.array(channels(colour)) for colour in (scene.scheme.sky, scene.scheme.ground))
     shades = np.linspace(sky, ground, scene.size[1]).astype(np.uint32)
     sheet.pixels[:] = (shades @ np.array((1, 1 << 8, 1 << 16), np.uint32))[:, None]
     faint = ((sky + ground + channels(scene.scheme.block)) // 3).tolist()
     for box in {Box((0, 0, 0), scene.camera.size), scene.contents.box}:
-        pixels, depths = scene.corners(box)
-        for a, b in _EDGES:
-            if min(depths[a], depths[b]) > 1 and (line := sheet.surface.get_rect().clipline(*pixels[a], *pixels[b])):
-                pygame.draw.line(sheet.surface, faint, *line)
+        draw_box(sheet.surface, scene, box, faint)

@@ -9,6 +9,7 @@ from tenliner.games.grid import Position
 from tenliner.games.storage.settings import Settings
 from tenliner.games.three_d.commands import Command, Do, Focus, SetThickness, Slice, StepLayer, Toggle, ZoomBy
 from tenliner.games.three_d.new_game import clock_text
+from tenliner.games.three_d.schemes import scheme_called
 from tenliner.games.three_d.view import FOCUS_SIDES, THICKNESSES, Box, View
 from tenliner.games.ui.canvas import BLACK, BLUE, CYAN, WHITE, YELLOW, Area, colours
 from tenliner.games.ui.dialog import Act
@@ -27,8 +28,8 @@ _TRACK = colours(WHITE, BLUE, is_bright=False)
 class State:
     board: Board
     seconds: float
-    is_over: bool
     cursor: Position
+    pointed_at: Position
     view: View
     zoom: float
     settings: Settings
@@ -66,9 +67,9 @@ def about_number(board: Board, position: Position, shown: Box) -> Sequence[str]:
     flagged, covered = ([each for each in around if board.state(each) == state] for state in (FLAGGED, COVERED))
     counts = f"Mines {board.number(position)}, flagged {len(flagged)}, covered {len(covered)}"
     if unseen := sum(not shown.holds(each) for each in covered):
-        counts += f" ({unseen} out of view)"
+        counts += f" ({unseen} outside the view)"
     can_clear = covered and len(flagged) == board.number(position)
-    return counts, "Click to remove the covered ones" if can_clear else "Right-click to focus on it"
+    return counts, "Click or U removes the covered ones" if can_clear else "Right-click or F focuses on it"
 
 
 def _draw_zoom_bar(page: Page, zoom: float, giving: Giving) -> None:
@@ -89,7 +90,7 @@ def _draw_view_controls(page: Page, state: State, giving: Giving) -> None:
     switches = (
         ("hides_spent_numbers", "Hide spent", "Remove numbers that are no longer needed (X)"),
         ("hides_finished_flags", "Hide flags", "Hide flags that no number needs any more (D)"),
-        ("subtracts_flags", "Less flags", "Show each number less the flags around it (L)"),
+        ("subtracts_flags", "Mines to find", "Show each number less the flags around it (L)"),
     )
     for y, (name, label, tip) in enumerate(switches, 1):
         page.check_box(0, y, label, getattr(state.settings, name), giving(Toggle(name)), _TEXT, tip)
@@ -106,6 +107,7 @@ def _draw_view_controls(page: Page, state: State, giving: Giving) -> None:
         for x, thickness in zip((8, 11), THICKNESSES, strict=True):
             tip = "With three, the middle one has all its neighbours (T)"
             choice(x, 8, f" {thickness} ", thickness == view.thickness, SetThickness(thickness), tip)
+    page.write(0, -1, "At " + ",".join(str(along + 1) for along in state.pointed_at), _MESSAGE)
     page.write(0, 10, "Focus box", _LABEL)
     x = 0
     for side in (None, *FOCUS_SIDES):
@@ -115,16 +117,16 @@ def _draw_view_controls(page: Page, state: State, giving: Giving) -> None:
 
 
 def _draw_game_controls(page: Page, state: State, giving: Giving) -> None:
-    settings, helped = state.settings, "; the game then sets no record"
-    if state.is_over:
-        page.button(0, 15, " Replay", giving(Do.REPLAY), tip="Watch the game again (V)")
-    else:
-        page.button(0, 15, "  Hint ", giving(Do.HINT), tip=f"Mark a safe block (I){helped}")
+    settings, helped = state.settings, ".\nThe game then sets no record."
+    page.button(0, 15, "  Hint ", giving(Do.HINT), tip=f"Mark a safe block, and say why (I){helped}")
     page.button(8, 15, " Undo ", giving(Do.UNDO), tip=f"Take a move back (Z){helped}")
     page.button(0, 17, " Pause ", giving(Do.PAUSE), tip="Stop the clock (P)")
     page.button(8, 17, " New  ", giving(Do.NEW_GAME), tip="Set up a game, or resume one (G)")
     page.button(0, 19, " Times ", giving(Do.BEST_TIMES), tip="The ten best times (B)")
     page.button(8, 19, " Help ", giving(Do.HELP), tip="How to play (H)")
-    page.button(0, 21, settings.scheme[:14].center(14), giving(Do.NEXT_SCHEME), tip="The next colour scheme (C)")
-    page.check_box(0, 23, "Sound", settings.sound, giving(Do.SOUND), _TEXT, "Clicks and tunes (S)")
+    page.button(0, 21, " Retry ", giving(Do.RETRY), tip=f"Play the same board again (Y){helped}")
+    page.button(8, 21, "Replay", giving(Do.REPLAY), tip="Watch a finished game again (V)")
+    scheme, tip = scheme_called(settings.scheme).title, "The next colour scheme (C). Safe is for the colour-blind"
+    page.button(0, 23, f"Colours: {scheme:5}", giving(Do.NEXT_SCHEME), tip=tip)
+    page.check_box(0, 24, "Sound", settings.sound, giving(Do.SOUND), _TEXT, "Clicks and tunes (S)")
     page.button(0, 25, "Save and exit ", giving(Do.EXIT), tip="Closing the window saves the game too")

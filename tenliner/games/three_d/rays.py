@@ -10,13 +10,15 @@ import numpy as np
 
 from tenliner.games.flood import Buffer
 
-# The look of a cell. Up to 26 it is a number on a disc; the first 30 are also the rows of the sprites.
-TOO_MANY_FLAGS, FLAG, WRONG_FLAG, BLOCK, MINE, FLAGGED_MINE, HIT_MINE = range(27, 34)
+# The look of a cell. Up to 26 it is a number on a disc; those before BLOCK are also the rows of the sprites.
+TOO_MANY_FLAGS, FLAG, WRONG_FLAG, SURE_MINE, BLOCK, MINE, FLAGGED_MINE, HIT_MINE = range(27, 35)
+# The sprites of the percentages follow those of the looks.
+FIRST_PERCENT = BLOCK
 HINTED = 64
 # To this is added how many cells around it, in every direction, are empty too.
 EMPTY = 128
 # The rows of the palette that follow the looks.
-DISC, EMBLEM, FOG, HOVERED, NEIGHBOUR, HINT_SAFE, HINT_PROOF, FIRE = range(34, 42)
+DISC, EMBLEM, FOG, HOVERED, NEIGHBOUR, HINT_SAFE, HINT_PROOF, FIRE, RISK = range(35, 44)
 SPRITE_SIDE = 64
 TILE = 4
 
@@ -24,6 +26,7 @@ _NUDGE = 1e-6
 _BLACK = (0.0, 0.0, 0.0)
 # From a cell's centre to its corner.
 _REACH = 0.87
+_BURNT_HALF = 0.17
 
 Triple = tuple[float, float, float]
 
@@ -32,6 +35,8 @@ class Stage(NamedTuple):
     """`looks` has a margin of empty cells, which `shape` (x, y, z) includes."""
 
     looks: Buffer
+    # For each cell, the chance of a mine that is to be written on it, or 0.
+    percents: Buffer
     shape: tuple[int, int, int]
     palette: Buffer
     sprites: Buffer
@@ -124,11 +129,11 @@ def disc_colour(stage: Stage, shot: Shot, look: int, centre: Triple, x: float, y
     ink, paper = colour_of(palette, number), colour_of(palette, DISC)
     steps = steps_from_hovered(shot, centre)
     if steps < 0.5:
-        ink, paper = paper, ink
+        paper = colour_of(palette, HOVERED)
     elif look & HINTED:
-        ink, paper = paper, colour_of(palette, HINT_PROOF)
+        paper = colour_of(palette, HINT_PROOF)
     elif steps < 1.5 and not shot.hovers_number:
-        paper = mix(paper, colour_of(palette, NEIGHBOUR), 0.28)
+        paper = mix(paper, colour_of(palette, NEIGHBOUR), 0.7)
     elif min(minus(centre, shot.whole_from)) < 0 or max(minus(centre, shot.whole_to)) > 0:
         ink, paper = mix(ink, colour_of(palette, FOG), 0.6), mix(paper, colour_of(palette, FOG), 0.5)
     return mix(paper, ink, sprite_ink(stage.sprites, number, x, y, footprint))
@@ -152,10 +157,13 @@ def shadow(looks: Buffer, cell: int, step: int, offset: float) -> float:
     return offset * offset * abs(offset) if FLAG <= look <= BLOCK else 0.0
 
 
-def block_colour(stage: Stage, shot: Shot, look: int, centre: Triple, x: float, y: float, footprint: float) -> Triple:
+def block_colour(stage: Stage, shot: Shot, cell: int, centre: Triple, x: float, y: float, footprint: float) -> Triple:
+    look, percent = int(stage.looks[cell]), int(stage.percents[cell])
     kind, palette = look & ~HINTED, stage.palette
     kind = BLOCK if kind == MINE else FLAG if kind == FLAGGED_MINE else kind
     colour = colour_of(palette, HINT_SAFE if look & HINTED else kind)
+    if percent and look == BLOCK:
+        colour = mix(colour, colour_of(palette, RISK), percent / 100)
     steps = steps_from_hovered(shot, centre)
     rim = scaled(colour, 0.45)
     if steps < 0.5:
@@ -164,8 +172,9 @@ def block_colour(stage: Stage, shot: Shot, look: int, centre: Triple, x: float, 
         rim = colour_of(palette, NEIGHBOUR)
         colour = mix(colour, rim, 0.75 if kind == BLOCK and not look & HINTED else 0.2)
         rim = scaled(rim, 0.5 if kind == BLOCK else 1.0)
-    if kind != BLOCK:
-        colour = mix(colour, colour_of(palette, EMBLEM), sprite_ink(stage.sprites, kind, x, y, footprint))
+    if kind != BLOCK or percent:
+        row, ink = (FIRST_PERCENT + percent, _BLACK) if kind == BLOCK else (kind, colour_of(palette, EMBLEM))
+        colour = mix(colour, ink, sprite_ink(stage.sprites, row, x, y, footprint))
     # The edges fade as blocks near the size of a pixel, where they would only shimmer.
     edge = clamp((max(abs(x), abs(y)) - 0.95) / footprint + 0.8) * clamp(0.25 / footprint)
     return mix(colour, rim, edge)
@@ -198,11 +207,11 @@ def cell_at(shot: Shot, ray: Ray, depth: float) -> Triple:
     return np.floor(x), np.floor(y), np.floor(z)
 
 
-def meet_flat(stage: Stage, shot: Shot, ray: Ray, look: int, centre: Triple, burnt: float) -> tuple[float, Triple]:
+def meet_flat(stage: Stage, shot: Shot, ray: Ray, look: int, centre: Triple) -> tuple[float, Triple]:
     """The depth and colour of a disc or a mine, each of which faces the camera. A miss has no depth."""
     away, kind = minus(centre, shot.eye), look & ~HINTED
     depth = dot(away, shot.forward)
-    radius = shot.disc_radius * (1 - 0.5 * burnt if kind < FLAG else 1.45)
+    radius = shot.disc_radius if kind < FLAG else 0.46 if kind == HIT_MINE else 0.36
     x, y = (ray.u * depth - dot(away, shot.right)) / radius, (ray.v * depth - dot(away, shot.down)) / radius
     if x * x + y * y >= 1 or (kind >= FLAG and not is_on_mine(x, y)):
         return 0.0, _BLACK
@@ -212,8 +221,8 @@ def meet_flat(stage: Stage, shot: Shot, ray: Ray, look: int, centre: Triple, bur
 
 
 def meet_block(stage: Stage, shot: Shot, ray: Ray, cell: int, centre: Triple, burnt: float) -> tuple[float, Triple]:
-    away, look = minus(centre, shot.eye), int(stage.looks[cell])
-    half = shot.half_block + ((0.22 if look == WRONG_FLAG else 0.07) - shot.half_block) * burnt
+    away = minus(centre, shot.eye)
+    half = shot.half_block + (_BURNT_HALF - shot.half_block) * burnt
     depth, back = crossing(ray, away, (half, half, half))
     if depth > back:
         return 0.0, _BLACK
@@ -228,7 +237,7 @@ def meet_block(stage: Stage, shot: Shot, ray: Ray, cell: int, centre: Triple, bu
     else:
         side, light, slow = z, shot.light[2], ray.slow[2]
         across, down, out, beside, below = x, y, stride_z, 1, stride_y
-    colour = block_colour(stage, shot, look, centre, across, down, depth * shot.pixel / half * math.sqrt(slow))
+    colour = block_colour(stage, shot, cell, centre, across, down, depth * shot.pixel / half * math.sqrt(slow))
     before = cell + (out if side > 0 else -out)
     shade = shadow(stage.looks, before, beside, across) + shadow(stage.looks, before, below, down)
     colour = scaled(colour, (0.68 - 0.38 * side * light) * (1 - 0.25 * shade * clamp(5 * half - 1.5)))
@@ -247,7 +256,7 @@ def trace(stage: Stage, shot: Shot, ray: Ray, depth: float, end: float) -> tuple
         if look < EMPTY and dot(away, shot.forward) > shot.cut:
             kind, burnt = look & ~HINTED, burnt_share(shot, centre)
             if kind < FLAG or kind == HIT_MINE or (kind >= MINE and burnt > 0.5):
-                found, colour = meet_flat(stage, shot, ray, look, centre, burnt)
+                found, colour = meet_flat(stage, shot, ray, look, centre)
             else:
                 found, colour = meet_block(stage, shot, ray, cell, centre, burnt)
             if found:
@@ -301,8 +310,10 @@ def paint(pixels: Buffer, stage: Stage, shot: Shot, area: tuple[int, int, int, i
                     enters, leaves = crossing(ray, away, half)
                     hit, depth, colour = trace(stage, shot, ray, max(enters, first) + _NUDGE, min(leaves, last))
                     if hit >= 0:
-                        fog = 0.45 * clamp((depth - shot.fog_start) * shot.fog_rate)
-                        pixels[row, column] = packed(mix(colour, colour_of(stage.palette, FOG), fog))
+                        far_off = clamp((depth - shot.fog_start) * shot.fog_rate)
+                        # A disc has no perspective of its own, so its shade must tell its depth.
+                        colour = scaled(colour, 1 - 0.6 * far_off) if stage.looks[hit] < FLAG else colour
+                        pixels[row, column] = packed(mix(colour, colour_of(stage.palette, FOG), 0.35 * far_off))
     return hit
 
 

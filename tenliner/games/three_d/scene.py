@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tenliner.games.advice import CERTAIN
 from tenliner.games.compiled import compile_with_callers, compiled
 from tenliner.games.grid import Bytes, Grid, Position
 from tenliner.games.three_d import rays
-from tenliner.games.three_d.camera import FOCAL_LENGTH, Camera, Vector
-from tenliner.games.three_d.looks import cut_out
+from tenliner.games.three_d.camera import FOCAL_LENGTH, Camera, Point, Vector
+from tenliner.games.three_d.looks import cut_out, within
 from tenliner.games.three_d.schemes import Scheme, palette
 from tenliner.games.three_d.sprites import sprites
 from tenliner.games.three_d.view import Box
@@ -30,12 +31,23 @@ compile_with_callers(*rays.HELPERS, fastmath=True, forceinline=True)
 class Contents:
     """The cells to be drawn: those of `looks` that are within the box."""
 
-    def __init__(self, grid: Grid, looks: Bytes, box: Box) -> None:
-        self.grid, self.looks, self.box = grid, looks, box
+    def __init__(self, grid: Grid, looks: Bytes, box: Box, percents: Bytes | None = None) -> None:
+        self.grid, self.looks, self.box, self.percents = grid, looks, box, percents
         self.part, self.part_looks = Grid(box.size), cut_out(grid, looks, box)
+        self.part_percents = self.part.filled(0 if percents is None else within(grid, percents, box) % CERTAIN)
 
     def look(self, position: Position) -> int:
         return int(self.looks[self.grid.cell(position)]) & ~rays.HINTED
+
+    def nearest_to(self, point: Point) -> Position | None:
+        """Of the cells that have something to draw."""
+        for reach in (2, max(self.grid.size)):
+            near = Box.around(tuple(map(int, point)), reach)
+            box = Box(tuple(map(max, near.low, self.box.low)), tuple(map(min, near.high, self.box.high)))
+            cells = np.argwhere(within(self.grid, self.looks, box).T < rays.EMPTY) + box.low
+            if len(cells):
+                return tuple(cells[((cells + 0.5 - point) ** 2).sum(axis=1).argmin()].tolist())
+        return None
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,8 @@ class Scene:
     blast: float = 0.0
     blast_centre: Position = (0, 0, 0)
     hovered: Position | None = None
+    # A few cells that are drawn over the picture: small, so that none hides another, and without fog.
+    is_lifted: bool = False
 
     @property
     def focal_length(self) -> float:
@@ -57,11 +71,11 @@ class Scene:
 
     @property
     def half_block(self) -> float:
-        return 0.5 - 0.28 * self.spread
+        return 0.22 if self.is_lifted else 0.5 - 0.28 * self.spread
 
     @property
     def disc_radius(self) -> float:
-        return 0.32 - 0.09 * self.spread
+        return 0.28 if self.is_lifted else 0.23 - 0.03 * self.spread
 
     def project(self, points: Vector) -> tuple[Vector, Vector]:
         """The pixel of each point, and its depth."""
@@ -88,12 +102,20 @@ class Scene:
     def shows(self, position: Position) -> bool:
         return self.pick(self.pixel_of(position)) == position
 
+    def lifted(self, box: Box, has_numbers: bool) -> "Scene":
+        whole, box = self.contents, box.within(self.camera.size)
+        contents = Contents(whole.grid, whole.looks, box, whole.percents)
+        if not has_numbers:
+            contents.part_looks[contents.part_looks & ~np.uint8(rays.HINTED) < rays.FLAG] = rays.EMPTY
+        return replace(self, contents=contents, is_lifted=True)
+
     def shrunk(self, factor: int) -> "Scene":
         return replace(self, size=(-(-self.size[0] // factor), -(-self.size[1] // factor)))
 
     def paint(self, pixels: Pixels, shot: rays.Shot, area: tuple[int, int, int, int], shares: int = 1) -> int:
         depth, height, width = self.contents.part.shape
-        stage = rays.Stage(self.contents.part_looks, (width, height, depth), palette(self.scheme), sprites())
+        cells = self.contents.part_looks, self.contents.part_percents
+        stage = rays.Stage(*cells, (width, height, depth), palette(self.scheme), sprites())
         return int(compiled(rays.paint, fastmath=True)(pixels, stage, shot, area, shares))
 
     def shot(self) -> rays.Shot:
@@ -101,7 +123,7 @@ class Scene:
         origin, axes, depths = np.subtract(box.low, 1), camera.axes, self.corners(box)[1]
         fog_start = max(float(depths.min()), camera.cut)
         # In a single layer every number would be dimmed, which tells nothing.
-        is_thick = np.greater(box.size, 1)
+        is_thick = np.greater(box.size, 1) & (not self.is_lifted)
         diagonal = math.hypot(*camera.size)
         return rays.Shot(
             _triple(camera.eye - origin),
@@ -114,7 +136,7 @@ class Scene:
             pixel=1 / self.focal_length,
             cut=camera.cut,
             fog_start=fog_start,
-            fog_rate=1 / max(6.0, min(float(depths.max()) - fog_start, 3 * camera.distance)),
+            fog_rate=(not self.is_lifted) / max(6.0, min(float(depths.max()) - fog_start, 3 * camera.distance)),
             half_block=self.half_block,
             disc_radius=self.disc_radius,
             whole_from=_triple(box.low - origin + (is_thick & np.greater(box.low, 0))),

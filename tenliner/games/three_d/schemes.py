@@ -6,15 +6,17 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from tenliner.games.number_colours import WINDOWS_COLOURS
 from tenliner.games.three_d import rays
 
-_NUMBERS = (0xB0B8C8, 0xFFFFFF, 0x6CF06C, 0xFF8A80, 0xFFE040, 0xF090FF, 0x50E8F0, 0xFFB050)
+_NUMBERS = (0x707070, *WINDOWS_COLOURS)
 
 
 @dataclass(frozen=True)
 class Scheme:
     """Colours are 0xRRGGBB. The first of `numbers` is for 0, and the rest go round."""
 
+    title: str
     sky: int
     ground: int
     block: int
@@ -23,16 +25,19 @@ class Scheme:
     hint_safe: int = 0x40FF60
     hint_proof: int = 0xFFE860
     mine: int = 0x282830
+    found_mine: int = 0x20B040
     numbers: tuple[int, ...] = _NUMBERS
 
 
+# By the names under which they are stored.
 SCHEMES = {
-    "Classic": Scheme(0x1C40A0, 0x3468CC, 0xD0D0D0),
-    "Night": Scheme(0x05060C, 0x1A1E34, 0x7C8CB0, mine=0x9098A8),
-    "Desert": Scheme(0x4A2440, 0xA85C44, 0xF0D8A8, flag=0xD01838, neighbour=0x60E8FF),
-    "Daylight": Scheme(0xA8CCEC, 0xF0F4F8, 0x98A8B8),
+    "Classic": Scheme("Blue", 0x1C40A0, 0x3468CC, 0xD0D0D0),
+    "Night": Scheme("Night", 0x05060C, 0x1A1E34, 0x7C8CB0, mine=0x9098A8),
+    "Desert": Scheme("Sand", 0x4A2440, 0xA85C44, 0xF0D8A8, flag=0xD01838, neighbour=0x60E8FF),
+    "Daylight": Scheme("Day", 0xA8CCEC, 0xF0F4F8, 0x98A8B8),
     # Okabe and Ito's colours, which differ in lightness too; no meaning rests on red against green.
     "Colour-safe": Scheme(
+        "Safe",
         0x101820,
         0x28384C,
         0xB4B4B4,
@@ -41,7 +46,8 @@ SCHEMES = {
         hint_safe=0x2C9CFF,
         hint_proof=0x56B4E9,
         mine=0x9098A8,
-        numbers=(0xA0A0A0, 0xFFFFFF, 0x56B4E9, 0xE69F00, 0xF0E442, 0xCC79A7),
+        found_mine=0x2C9CFF,
+        numbers=(0x707070, 0x0050A0, 0x000000, 0xB04800, 0x883870),
     ),
 }
 
@@ -58,12 +64,14 @@ def channels(colour: int) -> tuple[int, int, int]:
 def palette(scheme: Scheme) -> NDArray[np.float64]:
     zero, *others = scheme.numbers
     rows = {number: others[(number - 1) % len(others)] if number else zero for number in range(rays.TOO_MANY_FLAGS)}
-    rows |= dict.fromkeys((rays.FLAG, rays.WRONG_FLAG, rays.FLAGGED_MINE, rays.TOO_MANY_FLAGS), scheme.flag)
+    rows |= dict.fromkeys((rays.FLAG, rays.HIT_MINE, rays.RISK, rays.TOO_MANY_FLAGS), scheme.flag)
     rows |= {
         rays.BLOCK: scheme.block,
         rays.MINE: scheme.mine,
-        rays.HIT_MINE: 0xFFD020,
-        rays.DISC: 0x0C0E18,
+        rays.FLAGGED_MINE: scheme.found_mine,
+        rays.WRONG_FLAG: 0x9040C0,
+        rays.SURE_MINE: 0x502028,
+        rays.DISC: 0xF4F4F4,
         rays.EMBLEM: 0xFFFFFF,
         rays.FOG: scheme.sky,
         rays.HOVERED: 0xFFFFFF,

@@ -1,35 +1,35 @@
 """The 3D game: carries out the commands of the keys, the mouse and the panel, and shows the result."""
 
-import math
 import time
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
+from tenliner.games.advice import Advice
 from tenliner.games.board import Action, Change, Status
 from tenliner.games.compiled import COMPILED
 from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
-from tenliner.games.mine_laying import why_guesses_are_forced
+from tenliner.games.mine_laying import Progress, why_guesses_are_forced
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
-from tenliner.games.solver.hints import Hint
 from tenliner.games.storage.folder import Record
 from tenliner.games.storage.saves import Listed
-from tenliner.games.three_d import commands, explosion, keys, panel
-from tenliner.games.three_d.camera import Camera
+from tenliner.games.three_d import banner, commands, explosion, keys, panel
 from tenliner.games.three_d.commands import Command, Do
 from tenliner.games.three_d.display import CELL_HEIGHT, Display
+from tenliner.games.three_d.first_game import FIRST_SETUP, first_mines
+from tenliner.games.three_d.frame import draw_frame
 from tenliner.games.three_d.help import HELP
-from tenliner.games.three_d.looks import looks_of
 from tenliner.games.three_d.mouse import Mouse
 from tenliner.games.three_d.new_game import NewGame, warning_for
 from tenliner.games.three_d.painter import Painter
-from tenliner.games.three_d.scene import Contents, Pixel, Scene
+from tenliner.games.three_d.scene import Pixel, Scene
+from tenliner.games.three_d.scenery import Scenery
 from tenliner.games.three_d.schemes import SCHEMES, channels, scheme_called
-from tenliner.games.three_d.view import FOCUS_SIDES, View
+from tenliner.games.three_d.view import FOCUS_SIDES
 from tenliner.games.three_d.viewer import Viewer
 from tenliner.games.three_d.warm_up import warm_up
 from tenliner.games.ui.arcade import Arcade
@@ -40,25 +40,25 @@ from tenliner.games.ui.page import Key, Page
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT, Event
 from tenliner.games.ui.work import Work
 
-# In pixels; a block smaller than this is hard to click.
-_SMALLEST_HINT = 24
-
 
 class ThreeD(GameScreen):
     """With a `setup` it starts at once; without, it asks."""
 
     window: Display
     help_lines = HELP
+    message_width = 58
 
     def __init__(self, arcade: Arcade, setup: Setup | None) -> None:
         self.window, self.painter = Display(THREE_D.title), Painter()
-        first = setup or arcade.preferences.settings.setup(THREE_D.name)
+        # A seed is for passing on, so its board is the same for every player.
+        is_new = arcade.seed is None and THREE_D.name not in arcade.preferences.settings.setups
+        first = setup or (FIRST_SETUP if is_new else arcade.preferences.settings.setup(THREE_D.name))
         super().__init__(arcade, first, COMPILED)
         self.viewer = Viewer(first.size)
         self.hovered: Position | None = None
         self._is_ready = False
-        self._looks: Bytes | None = None
-        self._contents: Contents | None = None
+        self.shows_cursor = False
+        self._scenery: Scenery | None = None
         self._blast_centre = self.cursor
         self._mouse = Mouse(self.window)
         self.start(first)
@@ -70,50 +70,50 @@ class ThreeD(GameScreen):
 
         self.open(Work("Getting ready", warm_up, ready, self.quit))
 
+    @property
+    def scenery(self) -> Scenery:
+        self._scenery = self._scenery or Scenery(self.board, self.arcade.preferences.settings, self.hint, self.cursor)
+        return self._scenery
+
     def scene(self) -> Scene:
         camera, spread = self.viewer.now()
         scheme = scheme_called(self.arcade.preferences.settings.scheme)
-        self._contents = self._contents_in(self.viewer.view)
+        contents = self.scenery.contents(self.viewer.view, camera.lone_cell)
         size = self.window.picture_rect.size
-        return Scene(self._contents, camera, scheme, size, spread, self._blast, self._blast_centre, self.hovered)
+        return Scene(contents, camera, scheme, size, spread, self._blast, self._blast_centre, self.hovered)
 
     def take_up(self, game: Game, view: Record) -> None:
         super().take_up(game, view)
         self.viewer, self.hovered = Viewer(game.setup.size), None
         self.viewer.restore(view)
-        self.message = ("Click removes, right-click flags.", "Drag to pan, right-drag to turn, wheel to zoom.")
+        self.message = (
+            "Click removes, right-click flags. H shows the keys.",
+            "Drag to pan, right-drag to turn, wheel to zoom.",
+        )
         if warning := warning_for(game.setup):
             self.message = (warning,)
         if why_guesses_are_forced(game.setup):
             game.setup = replace(game.setup, no_guess=False)
         self.board_changed(None)
 
+    def mines_for(self, game: Game, first: Position, progress: Progress) -> Bytes:
+        if self.arcade.seed is None and game.setup == FIRST_SETUP:
+            return first_mines(game, first, progress)
+        return super().mines_for(game, first, progress)
+
     def view_record(self) -> Record:
         return self.viewer.record()
 
     def board_changed(self, change: Change | None) -> None:
-        self._looks = None
+        self._scenery = None
         if change and self.game.is_over:
-            self._blast_centre = self.board.grid.position(change.cells[-1])
+            self._blast_centre, self.shows_cursor = self.board.grid.position(change.cells[-1]), False
 
-    def show_hint(self, hint: Hint | None) -> None:
+    def show_hint(self, hint: Advice) -> None:
         super().show_hint(hint)
         self.board_changed(None)
-        if not hint:
-            return
-        scene, contents = self.scene(), cache(self._contents_in)
-
-        # A long proof cannot all be in sight; the numbers that finish it can.
-        nearest = sorted(hint.numbers, key=partial(math.dist, hint.safe))[:2]
-
-        def rate(camera: Camera, view: View) -> float:
-            trial = replace(scene, camera=camera, contents=contents(view), spread=float(view.is_exploded))
-            depth = trial.project(np.add(hint.safe, 0.5))[1]
-            if trial.focal_length < _SMALLEST_HINT * depth or not trial.shows(hint.safe):
-                return 0
-            return (1 + sum(map(trial.shows, nearest))) / (1 + len(nearest))
-
-        self.viewer.bring_into_sight(hint.safe, rate)
+        if cell := hint.safe or min(hint.reason.mines, default=hint.cell):
+            self.viewer.bring_into_sight(cell, self.scenery.rating(self.scene(), cell, hint.reason.numbers))
 
     def ask_for_game(self) -> None:
         # The game in hand is kept, so that starting another does not cost hours of work.
@@ -136,16 +136,22 @@ class ThreeD(GameScreen):
         match command:
             case commands.Click(button, pixel):
                 self._click(button, pixel)
+            case commands.MoveCursor(right, down, away):
+                self._move_cursor(viewer.cursor_step(right, down, away))
+            case commands.PlayAtCursor(action):
+                self._play_at_cursor(action)
             case commands.Drag(right, down, orbits):
                 (viewer.orbit if orbits else viewer.pan)(right, down)
             case commands.ZoomBy(notches):
-                viewer.zoom_by(notches, self.hovered)
+                viewer.zoom_by(notches, self._zoom_target())
             case commands.ZoomTo(zoom):
-                viewer.zoom_to(zoom)
+                viewer.zoom_to(zoom, self._zoom_target())
             case commands.Slice(axis, through):
                 viewer.slice_along(axis, through)
+                self._keep_cursor_in_view()
             case commands.StepLayer(step):
                 viewer.step_layer(step)
+                self._keep_cursor_in_view()
             case commands.SetThickness(layers):
                 viewer.change(thickness=layers)
             case commands.Focus(side, centre):
@@ -175,38 +181,45 @@ class ThreeD(GameScreen):
         return super().tick(), is_animated and time.monotonic()
 
     def draw(self, page: Page) -> None:
-        is_pointing = self._is_ready and not (self.dialog or self._mouse.is_dragging or self.game.is_over)
-        self.hovered = self.pick(self.mouse) if is_pointing and self.mouse else None
-        message, view, zoom = self.message, self.viewer.view, self.viewer.camera.zoom
-        if self.replay:
-            message = ("Replay: any key or click stops it",)
-        elif self.hovered and not self.hint and self.board.state(self.hovered) == OPEN:
+        is_pointing = self._is_ready and not (
+            self.dialog or self._mouse.is_dragging or self.replay or 0 < self._blast < 1
+        )
+        under_mouse = self.pick(self.mouse) if is_pointing and self.mouse and not self.shows_cursor else None
+        self.hovered = self.cursor if is_pointing and self.shows_cursor else under_mouse
+        message = self.lines_to_say(self.hovered or self.cursor)
+        if self.hovered and not self.hint and self.board.state(self.hovered) == OPEN:
             message = panel.about_number(self.board, self.hovered, self.viewer.box)
-        settings = self.arcade.preferences.settings
-        state = panel.State(self.board, self.seconds, self.game.is_over, self.cursor, view, zoom, settings, message)
+        elif self.replay:
+            message = (", ".join(message[1:]),)
+        elif len(message) > 2:
+            message = message[0], "; ".join(message[1:])
+        view, zoom, settings = self.viewer.view, self.viewer.camera.zoom, self.arcade.preferences.settings
+        state = panel.State(
+            self.board, self.seconds, self.cursor, self.hovered or self.cursor, view, zoom, settings, message
+        )
+        self._draw_banner(page)
         panel.draw_panel(page, state, lambda command: partial(self.apply, command))
 
     def show(self) -> None:
         surface, rect = self.window.surface, self.window.picture_rect
         surface.fill((0, 0, 0))
-        if self.is_paused or not self._is_ready:
+        if self.is_paused or not self._is_ready or not surface.get_rect().contains(rect):
             surface.fill(channels(scheme_called(self.arcade.preferences.settings.scheme).sky), rect)
         else:
             scene = self.scene()
-            is_exploding = self.board.status is Status.LOST and scene.blast < 1
-            picture = self.painter.picture(scene, self.viewer.is_moving or 0 < scene.blast < 1)
-            if is_exploding:
-                picture = picture.copy()
-                explosion.draw_explosion(picture, scene.pixel_of(scene.blast_centre), scene.blast)
-                picture.scroll(*explosion.shake(scene.blast))
-            surface.blit(picture, rect)
+            grid = self.painter.picture(scene, self.viewer.is_moving or 0 < scene.blast < 1)
+            cursor = self.cursor if self.replay or (self.shows_cursor and not self.dialog) else None
+            draw_frame(surface.subsurface(rect), grid, scene, self.board.status, cursor)
         self.window.show(self.page)
 
     def key(self, key: Key) -> None:
-        if command := keys.command_for(key, self.viewer.view, self.hovered or self.cursor, bool(self.replay)):
+        if self.replay and not (key.with_shift or key.with_apple) and self.steer_replay(self.replay, key):
+            return
+        if command := keys.command_for(key, self.viewer.view, self.hovered or self.cursor):
             self.apply(command)
 
     def use_mouse(self, event: Event) -> None:
+        self.shows_cursor = False
         for command in self._mouse.commands_for(event):
             self.apply(command)
 
@@ -217,6 +230,7 @@ class ThreeD(GameScreen):
         return {
             Do.HINT: self.ask_for_hint,
             Do.UNDO: self.undo,
+            Do.RETRY: self.ask_to_retry,
             Do.REPLAY: self.toggle_replay,
             Do.PAUSE: self.pause,
             Do.NEW_GAME: self.ask_for_game,
@@ -230,10 +244,41 @@ class ThreeD(GameScreen):
             Do.END_DRAG: self.viewer.stop,
         }
 
-    def _click(self, button: int, pixel: Pixel) -> None:
+    def _draw_banner(self, page: Page) -> None:
         if self.replay:
-            self.toggle_replay()
-        elif position := self.pick(pixel):
+            banner.draw_banner(page, str(self.replay), banner.REPLAYING, self.replay_controls(self.replay))
+        elif self.game.is_over:
+            outcome = banner.WON if self.board.status is Status.WON else banner.LOST
+            acts: tuple[Act, ...] = self.restart, self.ask_to_retry, self.toggle_replay
+            banner.draw_banner(page, *outcome, dict(zip((" Another ", " Same board ", " Watch "), acts, strict=True)))
+
+    def _move_cursor(self, step: Position) -> None:
+        """The first key only brings it back."""
+        start = self.hovered or self.cursor
+        target = tuple(np.add(start, step).tolist())
+        is_free = (self.shows_cursor or self.hovered or self.viewer.view.slice_axis is not None) and not self.replay
+        self.cursor = target if is_free and self.board.grid.contains(target) else start
+        self.shows_cursor = True
+        scene = replace(self.scene(), camera=self.viewer.camera)
+        pixel, depth = scene.project(np.add(self.cursor, 0.5))
+        self.viewer.follow(self.cursor, bool(depth > scene.camera.cut) and all(np.abs(pixel / scene.size - 0.5) < 0.45))
+
+    def _keep_cursor_in_view(self) -> None:
+        box = self.viewer.box
+        self.cursor = tuple(np.clip(self.cursor, box.low, np.subtract(box.high, 1)).tolist())
+
+    def _play_at_cursor(self, action: Action) -> None:
+        """A cursor that cannot be seen is only shown, unless a hint or the mouse marks the place."""
+        position = self.hovered if self.hovered and not self.hint else self.cursor
+        if not (self.replay or self.game.is_over) and (self.shows_cursor or self.hovered or self.hint):
+            self.play(action, position)
+        self.shows_cursor = not self.game.is_over
+
+    def _zoom_target(self) -> Position | None:
+        return self.hovered or self.scenery.contents(self.viewer.view).nearest_to(self.viewer.camera.target)
+
+    def _click(self, button: int, pixel: Pixel) -> None:
+        if not self.replay and (position := self.pick(pixel)):
             is_number = self.board.state(position) == OPEN
             if button == RIGHT and (is_number or self.game.is_over):
                 self.viewer.change(focus_side=self.viewer.view.focus_side or FOCUS_SIDES[1], centre=position)
@@ -247,14 +292,6 @@ class ThreeD(GameScreen):
         if self.board.status is Status.PLAYING:
             return 0.0
         return min(max((time.monotonic() - self.ended_at) / explosion.SECONDS, 1e-3), 1.0)
-
-    def _contents_in(self, view: View) -> Contents:
-        if self._looks is None:
-            self._looks = looks_of(self.board, self.arcade.preferences.settings, self.hint, self.cursor)
-        box, known = view.box(self.viewer.size), self._contents
-        if known and known.looks is self._looks and known.box == box:
-            return known
-        return Contents(self.board.grid, self._looks, box)
 
     def _resume(self, save: Listed) -> None:
         if self.resume(save):

@@ -7,24 +7,26 @@ from numpy.typing import NDArray
 
 from emulator_shim.rom import glyph
 from tenliner.games.art import picture
-from tenliner.games.three_d.rays import FLAG, SPRITE_SIDE, TOO_MANY_FLAGS, WRONG_FLAG
+from tenliner.games.three_d.rays import FIRST_PERCENT, FLAG, SPRITE_SIDE, SURE_MINE, TOO_MANY_FLAGS, WRONG_FLAG
 
 Ink = NDArray[np.float64]
 _SPOTS = (np.arange(SPRITE_SIDE) + 0.5) / SPRITE_SIDE * 2 - 1
 
 
 @cache
-def sprites() -> Ink:
+def sprites() -> NDArray[np.float32]:
     """For each look with a sprite, how much ink is at each spot; the copies of half the size follow on the right."""
     ring = np.clip((np.hypot(_SPOTS, _SPOTS[:, None]) - 0.9) * SPRITE_SIDE / 2, 0, 1)
     texts = [*map(str, range(TOO_MANY_FLAGS)), "!"]
     pictures = {
-        look: np.maximum(ring, _fitted(_bold(text), 0.52 if len(text) == 1 else 0.7, 0.58 if len(text) == 1 else 0.44))
+        look: np.maximum(ring, _fitted(_bold(text), 0.56 if len(text) == 1 else 0.72, 0.62 if len(text) == 1 else 0.46))
         for look, text in enumerate(texts)
     }
     pictures[FLAG] = _fitted(_bits(picture("flag_pointer")), 0.45, 0.52)
     pictures[WRONG_FLAG] = _fitted(_bold("X"), 0.6, 0.6)
-    sheet = np.zeros((len(pictures), SPRITE_SIDE, 2 * SPRITE_SIDE))
+    pictures[SURE_MINE] = _fitted(_bits(picture("mine")), 0.6, 0.6)
+    pictures |= {FIRST_PERCENT + n: _fitted(_bold(str(n)), 0.3 * len(str(n)), 0.4) for n in range(100)}
+    sheet = np.zeros((len(pictures), SPRITE_SIDE, 2 * SPRITE_SIDE), np.float32)
     copies, start = np.array([pictures[look] for look in range(len(pictures))]), 0
     while (side := copies.shape[1]) > 1:
         sheet[:, :side, start : start + side] = copies
@@ -36,6 +38,7 @@ def _bits(shape: bytes) -> Ink:
     return np.unpackbits(np.frombuffer(shape, np.uint8)).reshape(8, 8).astype(np.float64)
 
 
+@cache
 def _bold(text: str) -> Ink:
     # The font's zero has a stroke through it, which at a distance makes it an 8.
     ink = np.hstack([_bits(glyph(letter)) for letter in text.replace("0", "O")]).repeat(2, 0).repeat(2, 1)

@@ -29,6 +29,9 @@ class Box:
     def centre(self) -> tuple[float, ...]:
         return tuple((low + high) / 2 for low, high in zip(self.low, self.high, strict=True))
 
+    def within(self, size: Size) -> "Box":
+        return Box(tuple(max(0, low) for low in self.low), tuple(map(min, self.high, size)))
+
     def holds(self, position: Position) -> bool:
         return all(low <= along < high for low, along, high in zip(self.low, position, self.high, strict=True))
 

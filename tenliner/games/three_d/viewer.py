@@ -66,6 +66,26 @@ class Viewer:
     def zoom_by(self, notches: float, towards: Position | None) -> None:
         self.zoom_to(replace(self.camera, distance=self.camera.distance * _ZOOM_PER_NOTCH**notches).zoom, towards)
 
+    def cursor_step(self, right: int, down: int, away: int) -> Position:
+        """Along the axis that looks most like that way. The arrows stay within a slice."""
+        size, view = self.size, self.view
+        depth = view.slice_axis if view.slice_axis is not None else 2 if size[2] == 1 else None
+        orders = (order for order in itertools.permutations(range(3)) if depth in (None, order[2]))
+        axes = self.camera.axes
+        best = max(orders, key=lambda order: abs(axes[0][order[0]]) + abs(axes[1][order[1]]))
+        step = [0, 0, 0]
+        for way, axis, amount in zip(axes, best, (right, down, away), strict=True):
+            step[axis] = amount if axis == view.slice_axis or way[axis] > 0 else -amount
+        return tuple(step)
+
+    def follow(self, position: Position, is_in_picture: bool) -> None:
+        """Keeps the cursor in view."""
+        axis = self.view.slice_axis
+        if not self.box.holds(position) or (axis is not None and position[axis] != self.view.centre[axis]):
+            self.change(centre=position)
+        if not is_in_picture or self.camera.lone_cell:
+            self._glide(replace(self.camera, target=tuple(along + 0.5 for along in position)), self.view)
+
     def stop(self) -> None:
         self._moved_at = -math.inf
 

@@ -11,6 +11,7 @@ from tenliner.games.storage.folder import DataFolder
 from tenliner.games.storage.saves import Saves
 from tenliner.games.storage.scores import Leaderboard
 from tenliner.games.storage.settings import Preferences
+from tenliner.games.storage.tallies import Tallies
 
 
 class Arcade:
@@ -19,6 +20,7 @@ class Arcade:
         self.folder = DataFolder(tell)
         self.preferences = Preferences(self.folder)
         self.leaderboard, self.saves = Leaderboard(self.folder), Saves(self.folder)
+        self.tallies = Tallies(self.folder)
         self._speaker: Speaker | None = None
 
     def new_seed(self, is_used_up: bool) -> int:

@@ -37,6 +37,8 @@ class Canvas:
         self.origin = (0, 0)
         self.attributes = np.zeros((rows, columns), np.uint8)
         self.is_drawn = np.zeros((rows, columns), np.bool_)
+        # What a screen may add to a cell that an attribute cannot hold; 0 is nothing.
+        self.finishes = np.zeros((rows, columns), np.uint8)
         self._bitmap = np.zeros((rows, columns, cell_height), np.uint8)
         self._glyph_lines = slice(cell_height // 2 - 4, cell_height // 2 + 4)
 
@@ -46,6 +48,7 @@ class Canvas:
     def fill(self, area: Area, attribute: int) -> None:
         cells = self._cells(area)
         self._bitmap[cells], self.attributes[cells], self.is_drawn[cells] = 0, attribute, True
+        self.finishes[cells] = 0
 
     def write(self, x: int, y: int, text: str, attribute: int) -> None:
         self.put(x, y, b"".join(map(glyph, text)), attribute)
@@ -62,6 +65,9 @@ class Canvas:
         shown = slice(hidden := max(0, -self.placed(area).x), hidden + target.shape[1])
         target[...] = np.frombuffer(pictures, np.uint8).reshape(-1, 8)[shown]
         self.attributes[cells] = attribute[shown] if isinstance(attribute, list) else attribute
+
+    def finish(self, x: int, y: int, finishes: list[int]) -> None:
+        self.finishes[self._cells(Area(x, y, len(finishes)))] = finishes
 
     def underline(self, area: Area) -> None:
         self._bitmap[self._cells(area)][..., -1] = 0xFF

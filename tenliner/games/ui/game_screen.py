@@ -5,22 +5,23 @@ import textwrap
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
+from tenliner.games.advice import Advice, advise
 from tenliner.games.board import Action, Board, Change, Move, Status
 from tenliner.games.engine import INTERPRETED, Engine
-from tenliner.games.flood import FLAGGED, OPEN
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
 from tenliner.games.mine_laying import GuessNeededError, Progress, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.replay import Replay
-from tenliner.games.solver.hints import Hint, find_hint
 from tenliner.games.storage.folder import Record
 from tenliner.games.storage.saves import Listed
 from tenliner.games.storage.scores import Score
 from tenliner.games.ui.arcade import Arcade
-from tenliner.games.ui.dialog import Notice, Pause, Question, ignore
+from tenliner.games.ui.dialog import Act, Notice, Pause, Question, ignore
+from tenliner.games.ui.page import Key
 from tenliner.games.ui.screen import Screen
 from tenliner.games.ui.times import BestTimes, NameEntry
 from tenliner.games.ui.work import Work
@@ -29,11 +30,11 @@ _Result = TypeVar("_Result")
 # Work that is done sooner than this needs no dialog.
 _UNNOTICED = 0.4
 _SAVE_INTERVAL = 60
-_MESSAGE_WIDTH = 30
 
 
 class GameScreen(Screen):
     help_lines: Sequence[str] = ()
+    message_width: int
 
     def __init__(self, arcade: Arcade, setup: Setup, engine: Engine = INTERPRETED) -> None:
         super().__init__()
@@ -41,12 +42,15 @@ class GameScreen(Screen):
         self.game = Game(setup, arcade.new_seed(False), engine)
         # The cell last played or moved to. Hints are looked for near it.
         self.cursor: Position = tuple(side // 2 for side in setup.size)
-        self.hint: Hint | None = None
+        # It hides while the mouse is in use.
+        self.shows_cursor = True
+        self.hint: Advice | None = None
         self.replay: Replay | None = None
         self.message: Sequence[str] = ()
         self.ended_at = 0.0
         self._saved_at = time.monotonic()
         self._has_used_seed = False
+        self._moves_replayed = 0
 
     @property
     def board(self) -> Board:
@@ -61,6 +65,11 @@ class GameScreen(Screen):
     def is_paused(self) -> bool:
         """While the clock is stopped, the board must not be seen."""
         return self.game.is_under_way and any(each.is_open and each.stops_the_clock for each in self.dialogs)
+
+    def lines_to_say(self, pointed_at: Position) -> Sequence[str]:
+        if self.replay:
+            return str(self.replay), "Space pauses, Left/Right step", "Up/Down change the speed"
+        return textwrap.wrap(self.hint.words(self.board, pointed_at), self.message_width) if self.hint else self.message
 
     def take_up(self, game: Game, view: Record) -> None:
         self.game, self.hint, self.replay, self.message = game, None, None, ()
@@ -83,12 +92,32 @@ class GameScreen(Screen):
         self.arcade.saves.discard(self.game)
         self.start(setup or self.arcade.preferences.settings.setup(self.game.setup.game))
 
+    def ask_to_restart(self, setup: Setup | None = None) -> None:
+        self._give_up_for("New game", partial(self.restart, setup))
+
+    def ask_to_retry(self) -> None:
+        def retry() -> None:
+            self.arcade.saves.discard(self.game)
+            self.take_up(self.game.again(), {})
+            self.message = ("Same board: it sets no record",)
+
+        if self.game.board.uncovered:
+            self._give_up_for("Retry", retry)
+
+    def _give_up_for(self, name: str, act: Act) -> None:
+        if self.game.is_under_way:
+            self.open(Question(name, "Give up the game that you are playing?", {"Give up": act, "Play on": ignore}))
+        else:
+            act()
+
     def resume(self, save: Listed) -> bool:
         if loaded := self.arcade.saves.load(save, self.engine):
             self.take_up(*loaded)
         return bool(loaded)
 
     def play(self, action: Action, position: Position) -> None:
+        if action is Action.UNCOVER and self.game.board.is_satisfied(position):
+            action = Action.UNCOVER_NEIGHBOURS
         game, move = self.game, Move(action, position)
         self.cursor = position
         if not game.needs_mines_for(move):
@@ -97,7 +126,7 @@ class GameScreen(Screen):
 
         def lay(progress: Progress) -> Bytes | GuessNeededError:
             try:
-                return lay_mines(game.setup, position, game.seed, self.engine, progress)
+                return self.mines_for(game, position, progress)
             except GuessNeededError as error:
                 return error
 
@@ -110,9 +139,13 @@ class GameScreen(Screen):
                 self.open(Question("No guessing", str(mines), {"Allow guesses": allow_guesses, "Cancel": ignore}))
             else:
                 self._has_used_seed = True
+                self.arcade.tallies.count(game.setup, played=int(not game.was_helped))
                 self._make(move, mines)
 
         self.work("Laying the mines", lay, laid)
+
+    def mines_for(self, game: Game, first: Position, progress: Progress) -> Bytes:
+        return lay_mines(game.setup, first, game.seed, self.engine, progress)
 
     def work(self, title: str, job: Callable[[Progress], _Result], finish: Callable[[_Result], object]) -> None:
         work = Work(title, job, finish)
@@ -132,27 +165,18 @@ class GameScreen(Screen):
         board, near = self.game.board, self.cursor
         if self.game.is_over or not board.safe_left:
             return
-        if board.uncovered:
-            self.work("Looking for a safe cell", lambda _: find_hint(board, near), self.show_hint)
+        if self.hint:
+            self.show_hint(self.hint.following())
+        elif board.uncovered:
+            has_safe_corners = self.game.setup.safe_corners
+            self.work("Looking for a safe cell", lambda _: advise(board, near, has_safe_corners), self.show_hint)
         else:
             self.message = ("The first one is always safe",)
 
-    def show_hint(self, hint: Hint | None) -> None:
-        corners = self.board.grid.corners() if self.game.setup.safe_corners else []
-        safe_corners = (Hint(corner, frozenset()) for corner in corners if self.board.state(corner) != OPEN)
-        self.hint = hint = hint or next(safe_corners, None)
+    def show_hint(self, hint: Advice) -> None:
+        self.hint, self.message, self.cursor = hint, (), hint.cell or self.cursor
         # To learn that a guess is needed is help too.
         self.game.was_helped = True
-        if not hint:
-            self.message = ("No cell was proved safe:", "you may have to guess")
-            return
-        self.cursor = hint.safe
-        is_flagged = self.board.state(hint.safe) == FLAGGED
-        if hint.numbers:
-            grounds = "the marked numbers and the count" if hint.counts_mines else "the marked numbers"
-        else:
-            grounds = "the count" if hint.counts_mines else "Safe Corners"
-        self.message = ("That flag is wrong, by" if is_flagged else "The marked cell is safe, by", grounds)
 
     def toggle_replay(self) -> None:
         if self.game.is_over:
@@ -160,6 +184,31 @@ class GameScreen(Screen):
             self.board_changed(None)
         else:
             self.message = ("A replay is for a finished game",)
+
+    def replay_controls(self, replay: Replay) -> dict[str, Act]:
+        return {
+            " < ": partial(replay.step, False),
+            " Play  " if replay.is_paused else " Pause ": replay.toggle_pause,
+            " > ": partial(replay.step, True),
+            f"x{replay.speed:g}".center(5): replay.next_speed,
+            " Stop ": self.toggle_replay,
+        }
+
+    def steer_replay(self, replay: Replay, key: Key) -> bool:
+        """Whether the key means anything to a replay."""
+        if key.name in ("left", "right"):
+            replay.step(key.name == "right")
+        elif key.is_repeat:
+            return key.name in ("up", "down")
+        elif key.name in ("up", "down"):
+            replay.change_speed(1 if key.name == "up" else -1)
+        elif key.name in ("space", "p"):
+            replay.toggle_pause()
+        elif key.name in ("escape", "v", "return"):
+            self.toggle_replay()
+        else:
+            return False
+        return True
 
     def pause(self) -> None:
         if not self.game.is_over:
@@ -169,7 +218,7 @@ class GameScreen(Screen):
         self.open(Notice("Help", self.help_lines))
 
     def show_best_times(self) -> None:
-        self.open(BestTimes(self.arcade.leaderboard, self.game.setup, self.game.identity, self.page.columns))
+        self.open(BestTimes(self.arcade, self.game.setup, self.game.identity, self.page.columns))
 
     def save(self) -> bool:
         """False if an unfinished game could not be kept."""
@@ -186,17 +235,19 @@ class GameScreen(Screen):
     def dialogs_changed(self) -> None:
         # A finished game keeps its result on the screen; the notice waits for the next.
         if (notices := self.arcade.folder.notices) and not self.game.is_over:
-            self.message = textwrap.wrap(notices[-1], _MESSAGE_WIDTH)
+            self.message = textwrap.wrap(notices[-1], self.message_width)
             notices.clear()
         self.game.clock.run(self.game.is_under_way and not self.is_paused)
 
     def tick(self) -> object:
-        while self.replay and (move := self.replay.advance()):
-            self.cursor = move.position
-            self.board_changed(None)
-        if self.replay and self.replay.is_over:
-            self.toggle_replay()
-        return int(self.seconds), self.replay and self.replay.seconds
+        if replay := self.replay:
+            replay.advance()
+            if replay.done != self._moves_replayed:
+                self.cursor, self._moves_replayed = replay.position, replay.done
+                self.board_changed(None)
+            if replay.is_over:
+                self.toggle_replay()
+        return int(self.seconds), self.replay and self.replay.done
 
     def _make(self, move: Move, mines: Bytes | None = None) -> None:
         game = self.game
@@ -227,7 +278,9 @@ class GameScreen(Screen):
             arcade.preferences.change(name=name)
             self.show_best_times()
 
-        if is_won and not game.was_helped and (place := arcade.leaderboard.enter(score)):
-            self.open(NameEntry(place, summary, score.name, named))
+        if is_won and not game.was_helped:
+            arcade.tallies.count(game.setup, won=1)
+            if place := arcade.leaderboard.enter(score):
+                self.open(NameEntry(place, summary, score.name, named))
         self.save()
         arcade.sound("win" if is_won else "lose")

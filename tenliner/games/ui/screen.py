@@ -126,6 +126,10 @@ class Screen:
         page.pointer, page.pressed = None if dialog else pointer, self._pressed.area if self._pressed else None
         self.draw(page)
         if dialog:
+            if dialog.focus < 0:
+                # It counts from the last control, and only a drawing tells how many there are.
+                dialog.draw(trial := self.blank_page())
+                dialog.focus %= len(trial.focusable())
             page.controls.clear()
             # In a menu the pointer moves the focus, so only the focus is shown.
             page.origin, page.focus, page.pointer = (0, 0), dialog.focus, None if isinstance(dialog, Menu) else pointer

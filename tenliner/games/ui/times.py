@@ -1,11 +1,13 @@
 """The dialogs of the leaderboard."""
 
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from tenliner.games.options import Setup
-from tenliner.games.storage.scores import NAME_LENGTH, PLACES, Leaderboard, plain_name, table_of, table_title
+from tenliner.games.storage.scores import NAME_LENGTH, PLACES, in_order, plain_name, table_of, table_title
+from tenliner.games.storage.tallies import Tally
+from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.canvas import Area
 from tenliner.games.ui.dialog import Dialog
 from tenliner.games.ui.page import ACCENT, BUTTON, FOCUSED, PLAIN, Control, Key, Page
@@ -16,12 +18,12 @@ class BestTimes(Dialog):
 
     title = "Best Times"
 
-    def __init__(self, leaderboard: Leaderboard, setup: Setup, own: str, columns: int) -> None:
+    def __init__(self, arcade: Arcade, setup: Setup, own: str, columns: int) -> None:
         super().__init__()
-        self._tables = leaderboard.tables(setup.game)
-        self._tables.setdefault(table_of(setup), [])
+        scores, self._tallies = arcade.leaderboard.tables(setup.game), arcade.tallies.tables(setup.game)
+        self._tables = {each: scores.get(each, []) for each in in_order({table_of(setup), *scores, *self._tallies})}
         self._index, self._own = list(self._tables).index(table_of(setup)), own
-        self.width, self.height = min(40, columns - 2), PLACES + 4
+        self.width, self.height = min(40, columns - 2), PLACES + 6
 
     def draw_body(self, page: Page) -> None:
         setup, scores = list(self._tables.items())[self._index]
@@ -34,6 +36,7 @@ class BestTimes(Dialog):
             date = score.date.isoformat() if self.width > 30 else f" {score.date:%d %b%y}".replace(" ", "")
             row = f" {name}{time:>{self.width - 5 - len(name) - len(date)}} {date} "
             page.write(2, y, row, FOCUSED if score.identity == self._own else PLAIN)
+        page.write_centred(PLACES + 3, self.width, str(self._tallies.get(setup, Tally(setup))), ACCENT)
         self.draw_buttons(page, {"OK": self.close})
         if len(self._tables) > 1:
             page.stepper(0, self.height - 1, " < ", lambda: self._turn(-1))
@@ -50,9 +53,9 @@ class BestTimes(Dialog):
 class NameEntry(Dialog):
     """The letters can be clicked, for a player who has only the mouse."""
 
-    width, height = 27, 12
+    width, height = 28, 13
 
-    def __init__(self, place: int, summary: tuple[str, str], name: str, finish: Callable[[str], object]) -> None:
+    def __init__(self, place: int, summary: Sequence[str], name: str, finish: Callable[[str], object]) -> None:
         super().__init__()
         self.title = "The best time!" if place == 1 else f"Number {place} of the best times"
         self._summary, self._first_name, self._finish = summary, name, finish
@@ -65,11 +68,11 @@ class NameEntry(Dialog):
     def draw_body(self, page: Page) -> None:
         for y, line in enumerate(self._summary):
             page.write_centred(y, self.width, line[: self.width], ACCENT)
-        page.write(4, 3, "Name", PLAIN)
+        page.write(4, 4, "Name", PLAIN)
         name = self._first_name if self._typed is None else self._typed + "_"
-        page.write(10, 3, f" {name:{NAME_LENGTH + 1}}", BUTTON)
+        page.write(10, 4, f" {name:{NAME_LENGTH + 1}}", BUTTON)
         for index, letter in enumerate(string.ascii_uppercase + "<"):
-            area = Area(index % 9 * 3, 5 + index // 9 * 2, 3)
+            area = Area(index % 9 * 3, 6 + index // 9 * 2, 3)
             control = Control(area, partial(self._type, letter.replace("<", "\b")), letter, takes_focus=False)
             page.write(area.x, area.y, f" {letter} ", page.add(control, PLAIN))
         self.draw_buttons(page, {"OK": self.close})

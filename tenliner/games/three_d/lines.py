@@ -1,0 +1,53 @@
+"""Lines in the grid's own space: the outlines of boxes, and the marker of the axes."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from emulator_shim.host import pygame
+from emulator_shim.rom import glyph
+from tenliner.games.grid import Position
+from tenliner.games.three_d.camera import Camera, Vector
+from tenliner.games.three_d.scene import Scene
+from tenliner.games.three_d.view import Box
+
+# Pairs of corners, which are numbered by a bit for each axis.
+_EDGES = [(a, b) for a, b in itertools.combinations(range(8), 2) if (a ^ b).bit_count() == 1]
+_AXES = {"X": (255, 150, 60), "Y": (255, 255, 255), "Z": (90, 220, 255)}
+_AXIS_SHARE = 0.055
+
+
+def draw_box(surface: pygame.Surface, scene: Scene, box: Box, colour: Sequence[int], width: int = 1) -> None:
+    pixels, depths = scene.corners(box)
+    for a, b in _EDGES:
+        _draw_line(surface, pixels[[a, b]], depths[[a, b]], colour, width)
+
+
+def draw_rails(surface: pygame.Surface, scene: Scene, position: Position) -> None:
+    """From a cell to the grid's walls, in the colours of the axes. They tell how deep it lies."""
+    for axis, colour in enumerate(_AXES.values()):
+        ends = np.add([position, position], 0.5)
+        ends[:, axis] = 0, scene.camera.size[axis]
+        pixels, depths = scene.project(ends)
+        _draw_line(surface, pixels, depths, colour, 2)
+        for pixel in pixels[depths > 1]:
+            pygame.draw.circle(surface, colour, pixel.tolist(), 4)
+
+
+def _draw_line(surface: pygame.Surface, pixels: Vector, depths: Vector, colour: Sequence[int], width: int) -> None:
+    if depths.min() > 1 and (line := surface.get_rect().clipline(*pixels[0], *pixels[1])):
+        pygame.draw.line(surface, colour, *line, width)
+
+
+def draw_axes(surface: pygame.Surface, camera: Camera) -> None:
+    length = _AXIS_SHARE * min(surface.get_size())
+    origin = np.array((1.7 * length, surface.get_height() - 1.7 * length))
+    pygame.draw.circle(surface, (20, 24, 40), origin.tolist(), 1.55 * length)
+    farthest_first = sorted(zip(camera.axes.T, _AXES.items(), strict=True), key=lambda each: -each[0][2])
+    for direction, (name, colour) in farthest_first:
+        pygame.draw.line(surface, colour, origin.tolist(), (origin + 0.9 * length * direction[:2]).tolist(), 3)
+        bits = np.unpackbits(np.frombuffer(glyph(name), np.uint8)).reshape(8, 8, 1)
+        letter = pygame.transform.scale_by(pygame.surfarray.make_surface(bits.swapaxes(0, 1) * colour), 2)
+        letter.set_colorkey(0)
+        surface.blit(letter, letter.get_rect(center=(origin + 1.2 * length * direction[:2]).tolist()))

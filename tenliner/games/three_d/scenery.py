@@ -1,0 +1,48 @@
+"""What there is to see of a board as it stands, kept until it changes."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from tenliner.games.advice import Advice
+from tenliner.games.board import Board
+from tenliner.games.grid import Position
+from tenliner.games.storage.settings import Settings
+from tenliner.games.three_d.camera import Camera
+from tenliner.games.three_d.looks import looks_of
+from tenliner.games.three_d.scene import Contents, Scene
+from tenliner.games.three_d.view import Box, View
+
+# In pixels; a block smaller than this is hard to click.
+_SMALLEST_HINT = 24
+
+
+class Scenery:
+    def __init__(self, board: Board, settings: Settings, hint: Advice | None, latest: Position) -> None:
+        self._grid, self._looks = board.grid, looks_of(board, settings, hint, latest)
+        self._percents = hint.percentages() if hint else None
+        self._latest: Contents | None = None
+
+    def contents(self, view: View, lone_cell: Position | None = None) -> Contents:
+        box = Box.around(lone_cell, 0) if lone_cell else view.box(self._grid.size)
+        if not self._latest or self._latest.box != box:
+            self._latest = Contents(self._grid, self._looks, box, self._percents)
+        return self._latest
+
+    def rating(self, scene: Scene, cell: Position, numbers: frozenset[Position]) -> Callable[[Camera, View], float]:
+        """How well a sight shows a hint, from 0 to 1."""
+        contents = cache(self.contents)
+        # A long proof cannot all be in sight; the numbers that finish it can.
+        nearest = sorted(numbers, key=partial(math.dist, cell))[:2]
+
+        def rate(camera: Camera, view: View) -> float:
+            trial = replace(scene, camera=camera, contents=contents(view, camera.lone_cell))
+            trial = replace(trial, spread=float(view.is_exploded))
+            if trial.focal_length < _SMALLEST_HINT * trial.project(np.add(cell, 0.5))[1] or not trial.shows(cell):
+                return 0
+            return (1 + sum(map(trial.shows, nearest))) / (1 + len(nearest))
+
+        return rate
