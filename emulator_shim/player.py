@@ -1,6 +1,7 @@
 """Runs a machine in a window at the Spectrum's own speed."""
 
 import time
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -14,7 +15,7 @@ from emulator_shim.panel import SidePanel
 from emulator_shim.panel_rows import Insight
 from emulator_shim.recording import picture_of
 from emulator_shim.rom import font
-from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, COLUMNS, Picture
+from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, COLUMNS, ROWS, Picture
 from emulator_shim.speaker import Speaker
 from emulator_shim.window import Window
 
@@ -36,6 +37,10 @@ HELP = (
     "Home  EDIT",
     "Ins   GRAPHICS",
 )
+_BELOW_GAME_KEYS = ("", "Esc F1  Pause", "F3      Fast-forward", "F5      Restart", "F11     Full screen")
+_PAUSE_KEYS = (pygame.K_ESCAPE, pygame.K_PAUSE)
+# With Space, Shift would be BREAK.
+_SHIFT_KEYS = (pygame.K_LSHIFT, pygame.K_RSHIFT)
 _FAST_FORWARD = 10
 _FRAMES_A_PANEL, _ROWS_A_PAGE, _ROWS_A_NOTCH = 5, 15, 3
 # After a longer stall, catching up would only play the game without the player.
@@ -61,8 +66,10 @@ class Session(Protocol):
 
 
 class Player:
-    def __init__(self, title: str, session: Session, speed: float = 1) -> None:
-        self._title, self._session, self._speed = title, session, speed
+    """With `game_keys`, which F1 then shows, the program is to be played and not broken into: Esc pauses."""
+
+    def __init__(self, title: str, session: Session, speed: float = 1, game_keys: Sequence[str] = ()) -> None:
+        self._title, self._session, self._speed, self._game_keys = title, session, speed, game_keys
         self._machine, self._insight = session.start()
         self._window = Window(f"{title} (F1 for keys)")
         self._speaker, self._beeper = Speaker(), Beeper()
@@ -132,8 +139,10 @@ class Player:
 
     def _draw(self) -> None:
         picture = picture_of(self._machine)
-        if self._shows_help:
-            _write_help(picture)
+        if self._shows_help and self._game_keys:
+            _write_help(picture, ("Paused: any key goes on", "", *self._game_keys, *_BELOW_GAME_KEYS), ROWS)
+        elif self._shows_help:
+            _write_help(picture, HELP, len(HELP) + 2)
         self._window.show(picture)
         self._frames_until_panel -= 1
         if self._panel and self._frames_until_panel < 0:
@@ -160,7 +169,9 @@ class Player:
             self._key_events.append(event)
 
     def _key_down(self, event: pygame.event.Event) -> None:
-        if event.key == pygame.K_F1 or self._shows_help:
+        if self._game_keys and event.key in _SHIFT_KEYS:
+            return
+        if event.key == pygame.K_F1 or self._shows_help or (self._game_keys and event.key in _PAUSE_KEYS):
             self._shows_help = not self._shows_help
         elif event.key == pygame.K_F2:
             self._insight.go_on()
@@ -183,8 +194,9 @@ class Player:
             self._key_events.append(event)
 
 
-def _write_help(picture: Picture) -> None:
+def _write_help(picture: Picture, lines: Sequence[str], height: int) -> None:
     glyphs = np.unpackbits(np.frombuffer(font(), np.uint8)).reshape(-1, 8, 8)
-    for row, line in enumerate(("", *HELP, ""), 3):
+    padded = [*[""] * ((height - len(lines)) // 2), *lines, *[""] * height][:height]
+    for row, line in enumerate(padded, (ROWS - height) // 2):
         pixels = np.hstack([glyphs[ord(character) - 32] for character in f" {line}".ljust(COLUMNS)])
         picture[BORDER_HEIGHT + 8 * row :][:8, BORDER_WIDTH:-BORDER_WIDTH] = _WHITE_ON_BLUE[pixels]

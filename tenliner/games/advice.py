@@ -43,10 +43,10 @@ class Advice:
 
     def words(self, board: Board, pointed_at: Position) -> str:
         if self.chances is not None and board.state(pointed_at) != OPEN:
-            return f"{self.reason.words} This one has {self.chances[board.grid.cell(pointed_at)]:.1%}."
+            return f"{self.reason.words[:-1]}, {self.chances[board.grid.cell(pointed_at)]:.1%} here."
         is_wrong = self.safe and board.state(self.safe) == FLAGGED
         words = self.reason.words.replace("marked cell is safe", "flag is wrong") if is_wrong else self.reason.words
-        return words + " I: why?" * (self.step + 1 < len(self.reasons))
+        return words + " I:why?" * (self.step + 1 < len(self.reasons))
 
 
 def advise(board: Board, near: Position, has_safe_corners: bool) -> Advice:
@@ -65,4 +65,4 @@ def advise(board: Board, near: Position, has_safe_corners: bool) -> Advice:
     cell = board.grid.position(safest[np.abs(safest - board.grid.cell(near)).argmin()])
     if not least:
         return Advice(cell, (Reason("No layout that fits all the numbers has a mine in the marked cell.", safe=cell),))
-    return Advice(cell, (Reason(f"You must guess. The least chance of a mine is {least:.1%}."),), chances)
+    return Advice(cell, (Reason(f"You must guess. Chance of a mine: {least:.1%} at best."),), chances)

@@ -9,6 +9,7 @@ import basic_src
 from tenliner.basic.errors import TenlinerError
 from tenliner.contest.categories import find_category
 from tenliner.games import presets
+from tenliner.games.number_colours import SPECTRUM_INKS
 from tenliner.games.options import GameOptions, Setup, resolve
 from tenliner.games.presets import size_text
 from tenliner.packer.options import Options
@@ -19,6 +20,20 @@ from tenliner.workbench.pack import pack
 COUNTER = "counter"
 COUNTER_FIRST_LINE = 9990
 NAMES = ("minesweeper", "minefield", "3d", COUNTER)
+KEYS = {
+    "minesweeper": (
+        *("Arrows  Move", "U       Uncover", "M       Flag", "G       New game", "H       Help"),
+        *("T       Show the mines", "R       Show the numbers"),
+    ),
+    "minefield": (
+        *("Arrows  Move", "U       Use the pointer", "Tab F   Arrow or flag pointer", "M       Flag, ?, plain"),
+        *("A       Uncover all around", "P       Pause; Space goes on", "G       New game"),
+    ),
+    "3d": (
+        *("Arrows  Move", "Q A     Layer before, after", "U       Uncover", "M       Flag"),
+        *("C       Uncover around", "X       Hide spent numbers", "G       Another size"),
+    ),
+}
 # What the 3D game has for its layers, each with a gap after it.
 _COLUMNS, _ROWS = 32, 21
 # Merged into another program, the counter must not share its DATA or functions.
@@ -51,7 +66,7 @@ def play(game: str, options: GameOptions, seed: int | None, tell: Callable[[str]
         run = Run(document.program, seed=random.randrange(1 << 16) if seed is None else seed)
         return run, debugger_for(document, run)
 
-    Playing(generate(game, options), start, tell).play()
+    Playing(generate(game, options), start, tell).play(game_keys=KEYS[game])
 
 
 def presets_source() -> str:
@@ -65,7 +80,8 @@ def presets_source() -> str:
     constants |= {"smallest_field": presets.SMALLEST["minefield"][0], "smallest_layer": presets.SMALLEST["3d"][0]}
     constants |= {f"{name}_percent": percent for name, percent in presets.PERCENT_3D.items()}
     constants |= {f"{name}_flat_percent": percent for name, percent in presets.PERCENT_3D_ONE_LAYER.items()}
-    heading = "# Written from tenliner/games/presets.py by `python -m tools.write_presets`.\n"
+    constants |= {f"ink_{number}": ink for number, ink in enumerate(SPECTRUM_INKS[:6], 1)}
+    heading = "# Written from tenliner/games/presets.py and number_colours.py by `python -m tools.write_presets`.\n"
     return heading + "".join(f"CONST {name} = {number}\n" for name, number in constants.items())
 
 

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from emulator_shim.machine import Machine
 from emulator_shim.recording import png
@@ -30,14 +30,16 @@ class Playing:
         self._reports_seen = 0
         self._newer: Callable[[], Document | None] = lambda: None
 
-    def play(self, speed: float = 1, newer: Callable[[], Document | None] = lambda: None) -> None:
+    def play(
+        self, speed: float = 1, newer: Callable[[], Document | None] = lambda: None, game_keys: Sequence[str] = ()
+    ) -> None:
         """Returns when the window closes. Whenever `newer` gives a program, that one takes over."""
         from emulator_shim.host import NoDisplayError
         from emulator_shim.player import Player
 
         self._newer = newer
         try:
-            Player(printable(os.path.basename(self.document.file)), self, speed).play()
+            Player(printable(os.path.basename(self.document.file)), self, speed, game_keys).play()
         except NoDisplayError as error:
             raise TenlinerError(f"cannot open a window: {error}; `tenliner run --headless` needs none") from None
 

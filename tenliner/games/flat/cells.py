@@ -68,8 +68,9 @@ def _advised(look: _Look, position: Position, state: int, percent: int, hint: Ad
     if position in hint.reason.mines or percent == CERTAIN:
         return _Look(look.shape if state == FLAGGED else picture("mine"), colours(RED, WHITE))
     if percent:
-        paper = GREEN if position == hint.cell else WHITE
-        return _Look(small_number(percent), colours(RED if state == FLAGGED else BLACK, paper))
+        # As on a chessboard, or the digits of neighbours would run together.
+        paper, is_bright = GREEN if position == hint.cell else WHITE, bool(sum(position) % 2)
+        return _Look(small_number(percent), colours(RED if state == FLAGGED else BLACK, paper, is_bright))
     return look
 
 

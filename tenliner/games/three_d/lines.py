@@ -16,12 +16,26 @@ from tenliner.games.three_d.view import Box
 _EDGES = [(a, b) for a, b in itertools.combinations(range(8), 2) if (a ^ b).bit_count() == 1]
 _AXES = {"X": (255, 150, 60), "Y": (255, 255, 255), "Z": (90, 220, 255)}
 _AXIS_SHARE = 0.055
+_MOST_SQUARES = 32
 
 
 def draw_box(surface: pygame.Surface, scene: Scene, box: Box, colour: Sequence[int], width: int = 1) -> None:
     pixels, depths = scene.corners(box)
     for a, b in _EDGES:
         _draw_line(surface, pixels[[a, b]], depths[[a, b]], colour, width)
+
+
+def draw_squares(surface: pygame.Surface, scene: Scene, colour: Sequence[int]) -> None:
+    """If only one layer is shown, a grid through its middle, which puts each number in its cell."""
+    box = scene.contents.box
+    if box.size.count(1) != 1 or max(box.size) > _MOST_SQUARES:
+        return
+    for along, across in itertools.permutations(axis for axis in range(3) if box.size[axis] > 1):
+        ends = np.tile(box.centre, (box.size[across] + 1, 2, 1))
+        ends[..., along] = box.low[along], box.high[along]
+        ends[..., across] = np.arange(box.low[across], box.high[across] + 1)[:, None]
+        for pixels, depths in zip(*scene.project(ends), strict=True):
+            _draw_line(surface, pixels, depths, colour, 1)
 
 
 def draw_rails(surface: pygame.Surface, scene: Scene, position: Position) -> None:
@@ -48,6 +62,8 @@ def draw_axes(surface: pygame.Surface, camera: Camera) -> None:
     for direction, (name, colour) in farthest_first:
         pygame.draw.line(surface, colour, origin.tolist(), (origin + 0.9 * length * direction[:2]).tolist(), 3)
         bits = np.unpackbits(np.frombuffer(glyph(name), np.uint8)).reshape(8, 8, 1)
-        letter = pygame.transform.scale_by(pygame.surfarray.make_surface(bits.swapaxes(0, 1) * colour), 2)
+        letter = pygame.transform.scale_by(
+            pygame.surfarray.make_surface(bits.swapaxes(0, 1) * colour), max(1, round(length / 18))
+        )
         letter.set_colorkey(0)
         surface.blit(letter, letter.get_rect(center=(origin + 1.2 * length * direction[:2]).tolist()))

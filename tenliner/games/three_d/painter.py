@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from emulator_shim.host import pygame
-from tenliner.games.three_d.lines import draw_box
+from tenliner.games.three_d.lines import draw_box, draw_squares
 from tenliner.games.three_d.rays import EMPTY, TILE
 from tenliner.games.three_d.scene import Pixel, Scene
 from tenliner.games.three_d.schemes import channels
@@ -108,3 +108,4 @@ def _draw_backdrop(scene: Scene, sheet: Sheet) -> None:
     faint = ((sky + ground + channels(scene.scheme.block)) // 3).tolist()
     for box in {Box((0, 0, 0), scene.camera.size), scene.contents.box}:
         draw_box(sheet.surface, scene, box, faint)
+    draw_squares(sheet.surface, scene, faint)

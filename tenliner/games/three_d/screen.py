@@ -86,6 +86,7 @@ class ThreeD(GameScreen):
         super().take_up(game, view)
         self.viewer, self.hovered = Viewer(game.setup.size), None
         self.viewer.restore(view)
+        self.cursor = self.viewer.view.centre
         self.message = (
             "Click removes, right-click flags. H shows the keys.",
             "Drag to pan, right-drag to turn, wheel to zoom.",

@@ -3,15 +3,17 @@
 import math
 from functools import cache
 
-from emulator_shim.addresses import FRAMES, VARS
+from emulator_shim.addresses import VARS
 from emulator_shim.rom import glyph
 from emulator_shim.screen import COLUMNS, ROWS
-from tenliner.basic.numbers import value_of
-from tenliner.basic.tree.symbols import subscripted
+from tenliner.basic import variables_area
+from tenliner.basic.numbers import hidden_form
+from tenliner.basic.variables_area import stored_value
 from tenliner.games.art import picture
 from tenliner.games.board import Action, Board, Move, Status
 from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.grid import Grid
+from tenliner.games.number_colours import SPECTRUM_INKS
 from tenliner.games.options import GameOptions
 from tenliner.games.rules import RULES
 from tenliner.games.ten_liners import generate
@@ -20,12 +22,13 @@ from tests.support.boards import board_with
 from tools.pilot import Pilot
 
 RED, YELLOW = 2, 6
+_ARRAY = 0b100
 _NUMBERS = " 123456789ABCDEFGHIJKLMNOPQ"
 _STEPS = (("LEFT", "RIGHT"), ("UP", "DOWN"), ("q", "a"))
 # The row and columns of each counter.
 _FLAGS_LEFT = {"minesweeper": (4, 2, 5), "minefield": (2, 1, 4), "3d": (0, 6, 9)}
 _SECONDS = {"minesweeper": (4, 12, 15), "minefield": (2, 27, 32), "3d": (0, 24, 32)}
-_SAFE_LEFT = (0, 15, 18)
+_SAFE_LEFT, _SCORE = (0, 15, 18), (23, 25, 32)
 
 
 @cache
@@ -47,21 +50,6 @@ def shows(pilot, text):
     return any(text in row for row in pilot.text())
 
 
-def _array(machine, letter):
-    """Walks the ROM's variables to a numeric array of one dimension."""
-    memory, address = machine.memory, machine.processor.word(VARS)
-    while (first := memory[address]) != 0x80 | ord(letter) & 0x1F:
-        assert first != 0x80, f"there is no array {letter}"
-        if first >> 5 == 0b101:
-            while memory[address + 1] < 0x80:
-                address += 1
-            address += 7
-        else:
-            address += {0b011: 6, 0b111: 19}.get(first >> 5) or 3 + machine.processor.word(address + 1)
-    end = address + 3 + machine.processor.word(address + 1)
-    return [value_of(bytes(memory[at : at + 5])) for at in range(address + 6, end, 5)]
-
-
 class Table:
     """Every move is made on both, and the screen must then show what the board holds."""
 
@@ -69,12 +57,8 @@ class Table:
         self.game, self.grid, self.mine_count = game, Grid(size), mine_count
         self.pilot = started(game, answers, seed, **(options | {"size": size} if options else {}))
         document = packed(game, **(options | {"size": size} if options else {}))
-        [self._letter] = {
-            each.stored.name
-            for line in document.program.lines
-            for each in mentions(document, line)
-            if each.meant in (subscripted("mine"), subscripted("weight"))
-        }
+        named = (each for line in document.program.lines for each in mentions(document, line))
+        self._stored = {each.meant.name: each.stored for each in named if each.meant and not each.meant.owner}
         self.begin()
 
     def begin(self):
@@ -102,9 +86,15 @@ class Table:
         return self._counter(*_SECONDS[self.game])
 
     def mines(self):
-        """The 3D game keeps its flags in the same array, as an even number."""
-        array = _array(self.pilot.machine, self._letter)
-        return [position for position, (row, column) in self.cells.items() if array[COLUMNS * row + column - 1] % 2]
+        if self.game != "3d":
+            array = self._value("mine").items()
+            return [position for position, (row, column) in self.cells.items() if array[COLUMNS * row + column - 1]]
+        where = self._value("where$")
+        cells = {tuple(where.item(index)[1:]) for index, mark in enumerate(self._value("mine$")) if mark != ord(" ")}
+        return [position for position, cell in self.cells.items() if cell in cells]
+
+    def _value(self, name):
+        return stored_value(self.pilot.machine.variables, self._stored[name])
 
     def where(self, state, is_mine=False):
         board = self.board
@@ -146,10 +136,11 @@ class Table:
         assert self.board.status is Status.LOST
 
     def skip(self, seconds):
-        """Puts the ROM's clock forward."""
-        memory = self.pilot.machine.memory
-        frames = int.from_bytes(memory[FRAMES : FRAMES + 3], "little") + 50 * seconds
-        memory[FRAMES : FRAMES + 3] = frames.to_bytes(3, "little")
+        """Puts the game's clock forward."""
+        memory, start = self.pilot.machine.memory, self.pilot.machine.processor.word(VARS)
+        entries = variables_area._entries(self.pilot.machine.variables)
+        start += next(at for name, kind, at in entries if name == self._stored["seconds"].name and kind != _ARRAY)
+        memory[start : start + 5] = hidden_form(str(int(self._value("seconds") + seconds)))
         self.pilot.wait(1.5)
 
     def check(self):
@@ -167,9 +158,12 @@ class Table:
         red = [each for each, (_, colour) in looks.items() if paper(colour) == RED]
         assert len(red) == (board.status is Status.LOST) and set(red) <= set(self._mines_hit())
         assert len(self.pilot.flashing()) == (board.status is Status.PLAYING)
-        if self.game != "3d" or board.status is not Status.WON:
-            assert self._counter(*_FLAGS_LEFT[self.game]) == board.flags_left
-            assert self.game != "3d" or self._counter(*_SAFE_LEFT) == board.safe_left
+        assert self._counter(*_FLAGS_LEFT[self.game]) == board.flags_left
+        if self.game == "3d":
+            assert (self._counter(*_SAFE_LEFT), self._counter(*_SCORE)) == (board.safe_left, board.uncovered)
+        numbers = [each for each in self.where(OPEN) if 0 < board.number(each) < 7 and each not in self.hidden]
+        assert [each for each in numbers if looks[each][1] & 7 != SPECTRUM_INKS[board.number(each) - 1]] == []
+        assert shows(self.pilot, "Press a key") == (board.status is not Status.PLAYING)
 
     def _mines_hit(self):
         """Uncovering neighbours may hit several, and any one of them may be the red one."""

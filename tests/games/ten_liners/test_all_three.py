@@ -33,7 +33,7 @@ def test_a_loss_and_then_a_win_on_a_new_board(table):
     table.mark(table.nearest(first_mines))
     table.mark(table.nearest(table.where(COVERED)))
     table.lose()
-    table.pilot.type("SPACE", *GAMES[table.game][2].split())
+    table.pilot.type("SPACE", *GAMES[table.game][2].split() * (table.game != "3d"))
     table.begin()
     table.win()
     assert table.mines() != first_mines
@@ -71,7 +71,7 @@ def test_flags_run_out_and_protect_their_cells(table):
 def test_stray_keys_do_nothing_and_capitals_work(table):
     cursor = table.cursor
     strays = [key for key in POSITIONS if len(key) == 1 and key not in OWN_KEYS[table.game]]
-    table.pilot.type(*strays, *'"£?@', "ENTER", "SPACE", "DELETE", "EDIT", "CAPSLOCK", "GRAPHICS", "EXTEND")
+    table.pilot.type(*strays, *'"£?@', "ENTER", "SPACE", "DELETE", "EDIT", "CAPSLOCK", "GRAPHICS")
     table.check()
     assert table.cursor == cursor
     table.press("U", Action.UNCOVER)
@@ -88,6 +88,20 @@ def test_the_clock_counts_seconds_from_the_first_move(table):
     before = table.seconds
     table.pilot.wait(10)
     assert table.seconds - before in (10, 11)
+
+
+def test_the_clock_stands_still_in_a_flood(table):
+    for seed in range(1, 60):
+        table = Table(table.game, *GAMES[table.game], seed)
+        table.uncover()
+        board = table.board
+        if zeros := [each for each in table.where(COVERED) if not board.number(each)]:
+            break
+    table.go(table.nearest(zeros))
+    table.pilot.wait(1)
+    shown, start = table.seconds, table.pilot.machine.seconds
+    table.uncover()
+    assert table.pilot.machine.seconds - start > 2 and table.seconds - shown <= 1
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_the_flag_pointer_goes_round_flag_question_mark_and_plain(table):
     for state in (FLAGGED, QUESTIONED, COVERED, FLAGGED, QUESTIONED):
         table.press("u", Action.MARK)
         assert table.board.state(table.cursor) == state
-    table.press("f")
+    table.press("EXTEND")
     table.uncover()
     table.mark()
     assert table.board.state(table.cursor) == OPEN
@@ -104,12 +104,26 @@ def test_a_flood_takes_question_marks_and_leaves_flags():
 
 def test_a_uncovers_the_neighbours_without_a_flag(table):
     number = frontier(table)
-    table.uncover_neighbours(beside(table, number, COVERED)[0])
     for mine in beside(table, number, COVERED, is_mine=True):
         table.mark(mine)
     table.uncover_neighbours(number)
     assert table.board.status is Status.PLAYING and not beside(table, number, COVERED)
     table.uncover_neighbours()
+
+
+def test_a_on_a_covered_cell_uncovers_it_too_even_as_the_first_move():
+    table = Table("minefield", (9, 9), 9, "4 9 ENTER 9 ENTER 9 ENTER")
+    table.uncover_neighbours()
+    assert table.board.state(table.cursor) == OPEN and table.board.uncovered > 1
+
+
+def test_a_on_a_mine_loses_and_on_a_flag_does_nothing(table):
+    first, second = table.mines()[:2]
+    table.mark(first)
+    table.uncover_neighbours()
+    assert table.board.status is Status.PLAYING
+    table.uncover_neighbours(second)
+    assert table.board.status is Status.LOST
 
 
 def test_a_does_not_count_the_flags_and_can_lose():

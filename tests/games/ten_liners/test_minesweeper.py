@@ -72,7 +72,12 @@ def test_only_flags_on_exactly_the_mines_win():
     assert table.board.status is Status.PLAYING
     table.mark()
     table.mark(second)
-    assert table.board.status is Status.WON
+    assert (table.board.status, table.board.uncovered) == (Status.WON, 167)
+
+
+def test_tiles_are_grey():
+    table = minesweeper(10)
+    assert {table.pilot.look(cell)[1] & 0x7F for cell in table.cells.values()} == {0o070}
 
 
 def test_a_mine_that_moves_under_the_only_flag_wins():
@@ -118,7 +123,7 @@ def test_help_stays_until_a_key_which_does_nothing_else(key):
     table = minesweeper(10)
     table.pilot.type("h")
     table.pilot.wait(2)
-    assert shows(table.pilot, "uncover")
+    assert shows(table.pilot, "uncover") and shows(table.pilot, "Press a key")
     table.press(key)
     assert not shows(table.pilot, "uncover")
 

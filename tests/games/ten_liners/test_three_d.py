@@ -1,3 +1,4 @@
+import itertools
 import re
 
 import pytest
@@ -46,7 +47,12 @@ def test_a_block_has_its_mines_and_plays_in_its_last_corner(size, difficulty):
 
 def test_it_asks_again_after_a_bad_answer():
     pilot = started("3d")
-    questions = {"Width 5-31": ("32", "7"), "Height 5-20": ("4", "7"), "Depth 1-8": ("9", "2"), "1-3": ("4", "1")}
+    questions = {
+        "Width 5-31": ("32", "7"),
+        "Height 5-20": ("4", "7"),
+        "Depth 1-8": ("9", "2"),
+        "Easy Normal Hard 1-3": ("4", "1"),
+    }
     for question, (bad, good) in questions.items():
         for answer in ("0", bad, "2.5", "x", "", "1000"):
             pilot.type(*answer, "ENTER")
@@ -112,6 +118,41 @@ def test_the_best_time_stands_until_a_better_one():
         table.skip(delay)
         table.win()
         times.append(table.seconds)
-        assert int(re.search(r"Best (\d+)", table.pilot.text()[0])[1]) == min(times)
-        table.pilot.type("SPACE", *answers(5, 5, 1, 1).split())
+        assert int(re.search(r"Best (\d+)", table.pilot.text()[1])[1]) == min(times)
+        table.pilot.type("SPACE")
         table.begin()
+
+
+@pytest.mark.parametrize("size", [(5, 5, 2), (6, 6, 4), (7, 7, 4), (5, 5, 5)])
+def test_the_layers_are_numbered_joined_and_centred_on_a_diagonal(size):
+    table = block(size, 1)
+    corners = [table.cells[0, 0, layer] for layer in range(size[2])]
+    [(down, across)] = {(b[0] - a[0], b[1] - a[1]) for a, b in itertools.pairwise(corners)}
+    assert down >= 3 and across > size[0]
+    assert [table.pilot.text()[row - 1][column] for row, column in corners] == list("12345"[: size[2]])
+    (top, left), (bottom, right) = corners[0], max(table.cells.values())
+    assert abs(left + right - 31) <= 1 and abs(top + bottom - 23) <= 1
+    for row, column in corners[:-1]:
+        assert any(table.pilot.look((row, column + size[0]))[0]) and any(table.pilot.look((row + size[1], column))[0])
+
+
+def test_a_flood_of_nearly_all_of_6x6x4_takes_under_45_seconds():
+    for seed in itertools.count():
+        table = block((6, 6, 4), 1, seed)
+        start = table.pilot.machine.seconds
+        table.uncover()
+        if table.board.uncovered > 120:
+            break
+    assert table.pilot.machine.seconds - start < 45
+
+
+def test_a_cell_that_a_flag_has_kept_from_a_flood_opens_with_c():
+    for seed in itertools.count():
+        table = block((5, 5, 3), 1, seed)
+        table.mark((1, 1, 1))
+        table.uncover((0, 0, 0))
+        if not table.board.number((0, 0, 0)):
+            break
+    table.mark((1, 1, 1))
+    table.uncover_neighbours((0, 0, 0))
+    assert table.board.state((1, 1, 1)) == OPEN
