@@ -85,18 +85,22 @@ class Player:
         deadline = time.monotonic()
         try:
             while self._is_open:
-                for event in pygame.event.get():
-                    self._handle(event)
-                if self._session.wants_restart():
-                    self._restart()
-                if not (self._is_paused or self._shows_help):
-                    self._advance()
-                self._draw()
+                self.turn()
                 deadline = max(deadline + FRAME_SECONDS, time.monotonic() - _LONGEST_CATCH_UP)
                 time.sleep(max(0, deadline - time.monotonic()))
         finally:
             self._speaker.close()
             self._window.close()
+
+    def turn(self) -> None:
+        """The input that is waiting, the frames that are due, and a picture."""
+        for event in pygame.event.get():
+            self._handle(event)
+        if self._session.wants_restart():
+            self._restart()
+        if not (self._is_paused or self._shows_help):
+            self._advance()
+        self._draw()
 
     def _restart(self) -> None:
         self._machine, self._insight = self._session.start()

@@ -33,7 +33,7 @@ from tools.pilot import Pilot
 
 _GLIDE = 0.6
 # The answers to each ten-liner's questions, and how many cells its first click is to open.
-_TEN_LINERS = {"minesweeper": ("2 5 ENTER", 60), "minefield": ("2", 60), "3d": ("7 ENTER 7 ENTER 6 ENTER 2 ENTER", 40)}
+_TEN_LINERS = {"minesweeper": ("2 5 ENTER", 60), "minefield": ("2", 60), "3d": ("6 ENTER 6 ENTER 4 ENTER 2 ENTER", 40)}
 
 
 def _save(path: Path) -> None:
@@ -70,18 +70,24 @@ def _flat_games(folder: Path) -> None:
     _play_by_logic(screen, (8, 8), 70)
     Hands(screen)
     _save(folder / "minefield.png")
+    screen = Minesweeper(Arcade(print, 2), window, Setup("minesweeper", (13, 13), 40, opens_area=True))
+    _play_by_logic(screen, (6, 6), 169)
+    Hands(screen).keys("i")
+    _save(folder / "chances.png")
 
 
 def _three_d(folder: Path) -> None:
-    screen = ThreeD(Arcade(print, 3), Setup("3d", (7, 7, 7), 27, no_guess=True))
+    screen = ThreeD(Arcade(print, 3), Setup("3d", (6, 6, 6), 20, no_guess=True))
     hands = Hands(screen)
-    _play_by_logic(screen, (6, 0, 0), 26)
+    _play_by_logic(screen, (5, 0, 0), 10)
     board = screen.board
     hands.settle()
     scene = screen.scene()
     numbers = [each for each in board.grid.positions() if board.state(each) == OPEN and scene.shows(each)]
-    hands.move(pixel_of(screen, min(numbers, key=lambda each: math.dist(each, (4, 2, 2)))))
+    hands.move((0, 0))
     _save(folder / "3d.png")
+    hands.move(pixel_of(screen, min(numbers, key=lambda each: math.dist(each, (4, 2, 2)))))
+    _save(folder / "3d-neighbours.png")
     hands.move((0, 0))
     hands.keys("3 q q t")
     hands.wait(_GLIDE)

@@ -36,6 +36,8 @@ KEYS = {
 }
 # What the 3D game has for its layers, each with a gap after it.
 _COLUMNS, _ROWS = 32, 21
+# What a game that asks nothing is made fast for: enough first clicks that one is likely to flood.
+_WITHOUT_QUESTIONS = "u RIGHT DOWN u g " * 4
 # Merged into another program, the counter must not share its DATA or functions.
 _NOT_IN_THE_COUNTER = ("reads", "functions")
 
@@ -52,6 +54,8 @@ def generate(name: str, options: GameOptions) -> Document:
     packing = Options(find_category(document.source.facts["category"]).limit, is_cached=True)
     if name == COUNTER:
         packing = replace(packing, first_line=COUNTER_FIRST_LINE, without=_NOT_IN_THE_COUNTER)
+    elif defines:
+        packing = replace(packing, keys=_WITHOUT_QUESTIONS)
     packed = pack(document, packing)
     return replace(packed, program=replace(packed.program, name=name.encode()[:10]))
 

@@ -50,3 +50,16 @@ def skip_time(monkeypatch):
     real, skipped = time.monotonic, []
     monkeypatch.setattr(time, "monotonic", lambda: real() + sum(skipped))
     return skipped.append
+
+
+@pytest.fixture
+def begin(launch):
+    """Opens a flat game and makes its first click."""
+    from tools.hands import pixel_of
+
+    def begin(setup):
+        screen, hands = launch(setup.game, setup)
+        hands.click(pixel_of(screen, (5, 5)))
+        return screen, hands
+
+    return begin

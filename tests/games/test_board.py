@@ -28,6 +28,10 @@ class NaiveBoard:
     def having(self, *states):
         return {position for position, state in self.states.items() if state in states}
 
+    def is_satisfied(self, position):
+        flags = self.having(FLAGGED) & {*self.around(position)}
+        return self.states[position] == OPEN and len(flags) == self.number(position)
+
     def uncover(self, position):
         if self.states[position] not in (COVERED, QUESTIONED):
             return
@@ -51,18 +55,16 @@ class NaiveBoard:
                 QUESTIONED: COVERED,
                 OPEN: OPEN,
             }[state]
-        elif state == OPEN and (
-            self.rules is MINEFIELD or len(flags & {*self.around(position)}) == self.number(position)
-        ):
-            for other in self.around(position):
+        elif state != FLAGGED if self.rules is MINEFIELD else self.is_satisfied(position):
+            for other in (position, *self.around(position)):
                 self.uncover(other)
         is_cleared = self.mines != self.having(COVERED, QUESTIONED, FLAGGED, OPEN) == self.mines | self.having(OPEN)
         if self.status is Status.PLAYING and (
             is_cleared or (self.rules is MINESWEEPER and self.having(FLAGGED) == self.mines)
         ):
             self.status = Status.WON
-            if self.rules is MINEFIELD:
-                self.states |= dict.fromkeys(self.mines, FLAGGED)
+            if self.rules is not THREE_D:
+                self.states = dict.fromkeys(self.states, OPEN) | dict.fromkeys(self.mines, FLAGGED)
 
 
 @st.composite

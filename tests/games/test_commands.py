@@ -5,12 +5,15 @@ import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
+from emulator_shim.rom import glyph
+from tenliner.games import ten_liners
 from tenliner.games.board import Action, Move
 from tenliner.games.flood import COVERED
 from tenliner.games.game import Game
-from tenliner.games.options import Setup
+from tenliner.games.options import GameOptions, Setup
 from tenliner.games.storage.scores import Leaderboard
 
 PLAY = [sys.executable, "-m", "tenliner", "play"]
@@ -80,3 +83,33 @@ def test_a_real_mouse_wins_a_seeded_game_in_a_real_window(x_display, folder, set
             # SDL takes this signal as the window's close button.
             process.terminate()
     assert (process.returncode, len(Leaderboard(folder).best(setup))) == (0, 1)
+
+
+def test_in_a_ten_liners_window_esc_pauses_and_f1_shows_its_keys(monkeypatch):
+    from emulator_shim.host import pygame
+    from emulator_shim.player import Player
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(Player, "play", lambda player: players.append(player))
+    players = []
+    ten_liners.play("minefield", GameOptions(), 1, print)
+    [player] = players
+    machine, shown = player._machine, []
+    monkeypatch.setattr(player._window, "show", shown.append)
+
+    def press(*keys):
+        for key in keys:
+            pygame.event.post(pygame.event.Event(pygame.KEYDOWN, key=key, mod=0, unicode=""))
+        before = machine.frame
+        for _ in range(100):
+            player.turn()
+        return machine.frame > before
+
+    assert [press(), press(pygame.K_ESCAPE), press(pygame.K_ESCAPE), press(pygame.K_F1)] == [True, False, True, False]
+    rows = shown[-1][24:-24, 32:-32].reshape(24, 8, 32, 8).swapaxes(1, 2) == 15
+    letters = {glyph(chr(code)): chr(code) for code in range(32, 127)}
+    assert "Tab F   Arrow or flag" in "".join(
+        letters.get(np.packbits(cell).tobytes(), "?") for row in rows for cell in row
+    )
+    assert press(pygame.K_x, pygame.K_LSHIFT, pygame.K_SPACE) and not machine.reports
+    pygame.display.quit()

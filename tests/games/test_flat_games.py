@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emulator_shim.host import pygame
-from emulator_shim.screen import cell_attribute, cell_bitmap, screen_text
+from emulator_shim.screen import screen_text
 from tenliner.games.art import picture
 from tenliner.games.board import Status
 from tenliner.games.flat.filling_window import FillingWindow
@@ -14,54 +14,18 @@ from tenliner.games.flood import COVERED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.options import Setup
 from tenliner.games.ui.canvas import FLASH, GREEN, RED, YELLOW
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
+from tests.games.flat_screens import (
+    BOTH_GAMES,
+    FIELD,
+    SWEEPER,
+    covered,
+    drawn,
+    number_beside_both_kinds,
+    paper,
+    text,
+    win,
+)
 from tools.hands import Hands, pixel_at, pixel_of
-
-SWEEPER = Setup("minesweeper", (13, 13), 35, no_guess=True)
-FIELD = Setup("minefield", (10, 10), 18, no_guess=True)
-BOTH_GAMES = pytest.mark.parametrize("setup", [SWEEPER, FIELD], ids=lambda setup: setup.game)
-
-
-def text(screen):
-    return "\n".join(screen_text(screen.page.display()))
-
-
-def drawn(screen, position):
-    """A cell's picture and attribute."""
-    place = screen.page.display(), screen.board_area.y + position[1], screen.board_area.x + position[0]
-    return cell_bitmap(*place), cell_attribute(*place)
-
-
-def paper(screen, position):
-    return drawn(screen, position)[1] >> 3 & 7
-
-
-def covered(screen, mines):
-    board = screen.board
-    return [each for each in board.grid.positions() if board.state(each) == COVERED and board.is_mine(each) == mines]
-
-
-def win(screen, hands):
-    while not screen.game.is_over:
-        hands.click(pixel_of(screen, covered(screen, mines=False)[0]))
-
-
-def number_beside_both_kinds(screen):
-    board, mines, safe = screen.board, set(covered(screen, True)), set(covered(screen, False))
-    for position in board.grid.positions():
-        around = set(board.grid.neighbours(position))
-        if board.state(position) == OPEN and around & mines and around & safe:
-            return position, around & mines, around & safe
-    raise AssertionError("the seed gives no such number")
-
-
-@pytest.fixture
-def begin(launch):
-    def begin(setup):
-        screen, hands = launch(setup.game, setup)
-        hands.click(pixel_of(screen, (5, 5)))
-        return screen, hands
-
-    return begin
 
 
 @BOTH_GAMES
@@ -76,7 +40,7 @@ def test_the_mouse_alone_wins_and_signs_a_record(begin, cli, skip_time, setup):
     hands.click_on("A", "C", "X", "<", "E", "OK")
     assert "ACE" in text(screen)
     assert f"{setup.mines} mines, no guessing\n  1  ACE " in cli("scores", setup.game).output
-    assert screen.board.flags_left == (0 if setup is FIELD else setup.mines)
+    assert screen.board.flags_left == 0
 
 
 @BOTH_GAMES
@@ -221,7 +185,7 @@ def test_minesweeper_asks_again_after_a_wrong_answer(launch, answer):
 
 def test_the_face_or_a_key_after_the_end_starts_a_new_game(begin, skip_time):
     screen, hands = begin(SWEEPER)
-    hands.click_on("Face")
+    hands.click_on("Face", "Give up")
     assert screen.board.uncovered == 0
     hands.click(pixel_of(screen, (0, 0)))
     hands.click(pixel_of(screen, covered(screen, mines=True)[0]))
@@ -242,10 +206,10 @@ def test_minefields_menus_set_up_a_game_that_is_remembered(launch):
     screen, hands = launch("minefield")
     hands.click_on("Difficulty", "Well Done")
     assert (screen.game.setup.size, screen.game.setup.mines) == ((31, 16), 90)
-    hands.click_on("Difficulty", "Safe Corners", "Difficulty", "Custom size...", "-", "-")
+    hands.click_on("Game", "Safe Corners", "Difficulty", "Custom Size...", "-", "-")
     hands.keys("down 3 down 8 3 return")
     assert "Mines: 1 to 82" in text(screen)
-    hands.keys("left return f10 right up return")
+    hands.keys("left return n")
     assert launch("minefield")[0].game.setup == Setup("minefield", (29, 3), 82, safe_corners=True, no_guess=True)
 
 
@@ -300,7 +264,19 @@ def test_the_launcher_waits_for_its_key_to_come_up(launch):
     assert not launcher.is_open
 
 
-KEYS = [*"uuummagihzvpbntrfc1234059", "left", "up", "down", "return", "return", "escape", "tab", "f10", "backspace"]
+KEYS = [
+    *"uuummagiihzvpbntrfcoy1234059",
+    "space",
+    "left",
+    "up",
+    "down",
+    "return",
+    "return",
+    "escape",
+    "tab",
+    "f10",
+    "backspace",
+]
 CLICKS = st.tuples(st.tuples(st.integers(-1, 32), st.integers(-1, 24)), st.sampled_from([LEFT, LEFT, MIDDLE, RIGHT]))
 
 

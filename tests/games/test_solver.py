@@ -1,18 +1,25 @@
 """The solver against brute force: every arrangement of the mines that the open numbers allow."""
 
 import itertools
+import math
+import re
+import textwrap
+import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tenliner.games.advice import advise
 from tenliner.games.board import Action, Move, Status
 from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
 from tenliner.games.mine_laying import GuessNeededError, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
+from tenliner.games.solver.chances import find_chances
 from tenliner.games.solver.hints import find_hint
 from tests.support.boards import board_with
 
@@ -136,3 +143,63 @@ def test_the_only_safe_cell_is_the_first_one_clicked():
     game = Game(Setup("minesweeper", (13, 13), 168, no_guess=True), 0)
     game.play(Move(Action.UNCOVER, (5, 9)))
     assert game.board.status is Status.WON
+
+
+@settings(max_examples=150)
+@given(positions_in_play())
+def test_each_reason_of_a_hint_is_true_and_fits_the_screen(board):
+    advice = advise(board, (0,) * len(board.grid.size), False) if board.safe_left else None
+    chances = chance_by_brute_force(board)
+    for step, reason in enumerate(advice.reasons if advice else ()):
+        assert all(chances[mine] == 1 for mine in reason.mines) and not (reason.safe and chances[reason.safe])
+        assert len(textwrap.wrap(replace(advice, step=step).words(board, advice.cell), 32)) <= 3
+        if match := re.match(r"This (\d+) (already touches|has only)", reason.words):
+            assert [board.number(each) for each in reason.numbers] == [int(match[1])] == [len(reason.mines)]
+
+
+def chance_by_brute_force(board):
+    opened = [position for position in board.grid.positions() if board.state(position) == OPEN]
+    covered = [position for position in board.grid.positions() if position not in opened]
+    wanted = [(set(board.grid.neighbours(number)), board.number(number)) for number in opened]
+    layouts = [
+        mines
+        for mines in itertools.combinations(covered, board.mine_count)
+        if all(len(cells.intersection(mines)) == count for cells, count in wanted)
+    ]
+    return {cell: sum(cell in mines for mines in layouts) / len(layouts) for cell in covered}
+
+
+@settings(max_examples=200)
+@given(positions_in_play())
+def test_the_chances_are_those_of_brute_force(board):
+    chances = find_chances(board, patience=math.inf)
+    expected = chance_by_brute_force(board)
+    assert {cell: chances[board.grid.cell(cell)] for cell in expected} == expected
+
+
+def test_the_chances_of_a_million_cells_add_up_to_the_mines():
+    game = Game(Setup("3d", (100, 100, 100), 200_000), 1)
+    game.play(Move(Action.UNCOVER, (5, 5, 5)))
+    assert find_chances(game.board, patience=math.inf).sum() == pytest.approx(200_000)
+
+
+def test_where_the_chances_take_over_a_second_it_says_so(monkeypatch):
+    board = board_with(THREE_D, (5, 4), [(0, 0), (4, 3)])
+    board.play(Move(Action.UNCOVER, (1, 1)))
+    assert "12.5% here" in advise(board, (0, 0), False).words(board, (0, 1))
+    monkeypatch.setattr("time.monotonic", itertools.count().__next__)
+    assert "over a second" in advise(board, (0, 0), False).reason.words
+
+
+@pytest.mark.parametrize("first", [(0, 0), (6, 6)])
+def test_an_opening_start_is_a_zero_where_there_is_room(first):
+    for mines in (50, 160, 168):
+        game = Game(Setup("minesweeper", (13, 13), mines, opens_area=True), mines)
+        game.play(Move(Action.UNCOVER, first))
+        assert (game.board.mines.sum(), game.board.number(first) == 0) == (mines, mines < 168)
+
+
+def test_seeds_give_the_boards_of_the_first_release():
+    setups = [Setup("minefield", (10, 10), 18, no_guess=each) for each in (False, True)] + [Setup("3d", (6, 6, 3), 8)]
+    boards = b"".join(lay_mines(setup, (1,) * len(setup.size), 7).tobytes() for setup in setups)
+    assert zlib.crc32(boards) == 2513972983

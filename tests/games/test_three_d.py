@@ -28,6 +28,7 @@ from tenliner.games.three_d.schemes import SCHEMES
 from tenliner.games.three_d.view import View
 from tenliner.games.three_d.viewer import Viewer
 from tenliner.games.ui import game_screen
+from tenliner.games.ui.page import ARROWS
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
 from tenliner.games.ui.work import Work
 from tests.games.test_board import NaiveBoard
@@ -338,3 +339,109 @@ def test_sizes_that_force_guesses_are_warned_of(play):
     assert "forces guesses" in play(Setup("3d", (5, 5, 5), 10))[0].message[0]
     screen = play(Setup("3d", (6, 6, 2), 5, no_guess=True))[0]
     assert ("needs guesses" in screen.message[0], screen.game.setup.no_guess) == (True, False)
+
+
+def shown(screen):
+    return pygame.surfarray.array3d(screen.window.surface.subsurface(screen.window.picture_rect)).astype(int)
+
+
+def test_the_keyboard_alone_wins_from_any_side(play):
+    screen, hands, _ = play()
+    hands.keys("shift+left " * 15 + "left")
+    while not screen.game.is_over:
+        target = min(having(screen.board, COVERED, mines=False), key=lambda each: math.dist(each, screen.cursor))
+        for key in ("left", "right", "up", "down", "q", "a"):
+            step = screen.viewer.cursor_step(*{"q": (0, 0, -1), "a": (0, 0, 1)}.get(key) or (*ARROWS[key], 0))
+            hands.keys(f"{key} " * np.dot(step, np.subtract(target, screen.cursor)))
+        hands.keys("u")
+        assert screen.board.state(target) == OPEN
+    assert screen.board.status is Status.WON
+
+
+@given(UNIT, st.floats(-1.5, 1.5))
+def test_an_arrow_moves_the_cursor_its_own_way_in_the_picture(turn, pitch):
+    viewer = Viewer((9, 9, 9))
+    viewer.camera = viewer.camera.orbited(turn * math.tau, pitch)
+    steps = [viewer.cursor_step(*way) for way in np.eye(3, dtype=int).tolist()]
+    assert abs(np.linalg.det(steps)) == 1 and (np.diag(viewer.camera.axes @ np.transpose(steps))[:2] > 0.3).all()
+
+
+def test_pointing_at_a_number_fades_the_rest_and_shows_a_hidden_neighbour(play):
+    screen, hands, _ = play(Setup("3d", (6, 6, 6), 100))
+    hands.click(pixel_of(screen, number := (5, 0, 0)))
+    hands.move((0, 0))
+    scene, before = screen.scene(), shown(screen)
+    hidden = next(each for each in screen.board.grid.neighbours(number) if not scene.shows(each))
+    hands.move(pixel_of(screen, number))
+    after, far = shown(screen), scene.pixel_of((0, 5, 0))
+    red, _, blue = after[scene.pixel_of(hidden)]
+    assert red > blue + 30 and after[far][0] < 0.7 * before[far][0]
+
+
+def test_full_zoom_shows_one_whole_block(play):
+    screen, hands, rest = play()
+    hands.keys("= " * 30)
+    rest()
+    scene = screen.scene()
+    pixels, _ = scene.corners(scene.contents.box)
+    assert scene.contents.box.size == (1, 1, 1) and scene.shows(scene.contents.box.low)
+    assert (pixels > 0).all() and (pixels < scene.size).all() and np.ptp(pixels[:, 1]) > 0.6 * scene.size[1]
+
+
+def test_after_a_loss_only_the_fatal_mine_is_red_and_numbers_can_be_studied(play):
+    screen, hands, rest = play()
+    hands.click(pixel_of(screen, (5, 0, 0)))
+    flagged, *_, fatal = having(screen.board, COVERED, mines=True)
+    for action, position in ((Action.MARK, flagged), (Action.MARK, having(screen.board, COVERED, mines=False)[0])):
+        screen.play(action, position)
+    screen.play(Action.UNCOVER, fatal)
+    hands.move((0, 0))
+    rest()
+    red, green, blue = np.moveaxis(shown(screen), 2, 0)
+    spots = np.argwhere((red > 190) & (green < 50) & (blue < 50))
+    scene = screen.scene()
+    far = (tuple(spot) for spot in spots[::5] if spot[1] > 48 and math.dist(spot, scene.pixel_of(fatal)) > 80)
+    assert len(spots) > 100 and {screen.board.number(scene.pick(spot)) for spot in far} <= {3}
+    assert np.abs(spots - scene.pixel_of(fatal)).max(axis=1).min() < 10
+    number = next(each for each in having(screen.board, OPEN) if screen.scene().shows(each))
+    hands.move(pixel_of(screen, number))
+    assert screen.hovered == number
+
+
+def test_a_guess_is_shown_with_its_chances_on_the_blocks(play):
+    screen, hands, _ = play(Setup("3d", (6, 6, 6), 100))
+    hands.click(pixel_of(screen, (5, 0, 0)))
+    hands.keys("i")
+    contents = screen.scene().contents
+    assert contents.percents[contents.grid.cell((4, 0, 0))] == round(100 * screen.board.number((5, 0, 0)) / 7)
+    plain = Contents(contents.grid, contents.looks, contents.box)
+    assert (painted(screen.scene()) != painted(replace(screen.scene(), contents=plain))).any()
+
+
+def test_a_new_players_first_click_leaves_most_of_the_work(launch):
+    screen, hands = launch("3d")
+    hands.keys("return")
+    for _ in range(5):
+        screen.play(Action.UNCOVER, (3, 3, 0))
+        assert screen.board.safe_left > screen.board.uncovered > 1
+        hands.keys("g return")
+
+
+def test_every_unfinished_game_can_be_reached_and_g_then_enter_starts_a_new_one(play):
+    screen, hands, _ = play()
+    games = []
+    for _ in range(7):
+        screen.play(Action.UNCOVER, (0, 0, 0))
+        games.append(screen.game.identity)
+        hands.keys("g return")
+        assert not screen.game.turns
+    hands.keys("g")
+    hands.click_on("More", "More", "Resume")
+    assert screen.game.identity == screen.arcade.saves.listed("3d")[-1].file[len("saves/3d-") : -len(".json")] in games
+
+
+def test_the_window_has_a_least_size(play):
+    _, hands, _ = play()
+    pygame.display.set_mode((200, 500), pygame.RESIZABLE)
+    hands.post(pygame.WINDOWSIZECHANGED)
+    assert pygame.display.get_window_size() == (480, 500)

@@ -16,7 +16,7 @@ from tenliner.workbench.pack import pack
 from tests.support.packing import opened
 
 # What only shapes the program, and so need not become code.
-NO_CODE = re.compile(r"\s*(#|$|[.#]{8}|(END|ELSE$|DO$|LOOP$|REPEAT|HOT|SUB|CONST|ABOUT|UDG|INCLUDE|EXIT)\b)")
+NO_CODE = re.compile(r"\s*(#|$|[.#]{8}|(END|ELSE$|DO$|LOOP$|REPEAT|HOT|SUB|FUNCTION|CONST|ABOUT|UDG|INCLUDE|EXIT)\b)")
 
 
 def stored_for(document, row):
@@ -59,8 +59,8 @@ def test_every_row_of_a_game_that_makes_code_maps_to_it_and_back(name, limit):
     document = pack(unpacked, Options(limit, effort=QUICK))
     rows = enumerate(unpacked.text_of(unpacked.file).partition("\nTEST ")[0].splitlines(), 1)
     lost = [text.strip() for row, text in rows if not NO_CODE.match(text) and not stored_for(document, row)]
-    # The first is switched off by a constant, and the second is never read.
-    assert [text for text in lost if "chosen_mines" not in text and text != "now = 0"] == []
+    # These are switched off by constants.
+    assert [text for text in lost if "chosen_mines" not in text] == []
     for line in document.program.lines:
         for span in document.source_map.spans_within(line.number, 0, len(line.body)):
             assert all(span in document.source_map.spans_of(*place.row) for place in span.places)

@@ -39,6 +39,12 @@ def test_hot_code_counts_twice():
     assert runs(code, "PLOT i,1") == 2 * runs(code, "PLOT i,2") == 60
 
 
+def test_a_long_hot_stretch_that_the_play_has_missed_still_counts_and_its_loops_more():
+    missed = "IF RND>2 THEN\n" + "PLOT i,3\n" * 12 + "FOR j=1 TO i: PLOT j,2: NEXT j\nEND IF"
+    code = code_of(f"FOR i=1 TO 30\nHOT\n{'PLOT i,1: ' * 20}PLOT i,4\n{missed}\nEND HOT\nNEXT i", played=True)
+    assert runs(code, "PLOT j,2") >= runs(code, "PLOT i,4") == 60
+
+
 @pytest.mark.parametrize(
     "title",
     ['REPEAT: k$ = INKEY$: PAUSE 1: UNTIL k$ = "s"', 'REPEAT: BORDER RND * 7: PAUSE 1: UNTIL INKEY$ = "s"'],

@@ -5,8 +5,9 @@ import json
 import os
 import sys
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -22,8 +23,18 @@ Record = dict[str, Any]
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Seconds = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 Count = Annotated[int, Meta(ge=0, le=1 << 40)]
+_OPTIONAL = ("opens_area", "idle_clicks")
 _Value = TypeVar("_Value")
 _DAMAGE = (ValidationError, ValueError, LookupError, TypeError, RecursionError, zlib.error, TenlinerError)
+
+
+def as_record(value: Any) -> Record:
+    return asdict(value, dict_factory=without_unused)
+
+
+def without_unused(fields: Iterable[tuple[str, Any]]) -> Record:
+    """An optional field is written only where it is used, so that other files stay just as they were."""
+    return {name: value for name, value in fields if value or name not in _OPTIONAL}
 
 
 class DataFolder:

@@ -15,7 +15,7 @@ from tenliner.games.flood import COVERED, FLAGGED, OPEN, OUTSIDE, QUESTIONED
 from tenliner.games.game import Game, Turn
 from tenliner.games.grid import Bytes, Grid, Position
 from tenliner.games.options import Setup
-from tenliner.games.storage.folder import Count, DataFolder, Finite, Record, Seconds
+from tenliner.games.storage.folder import Count, DataFolder, Finite, Record, Seconds, as_record, without_unused
 
 # More than any flat game takes, and few enough to play again at once.
 _TURNS_KEPT = 2000
@@ -42,7 +42,8 @@ class _Save(Struct):
     flagged: bytes
     questioned: bytes
     moves: list[tuple[Action, Position, Finite]]
-    clicks: Count = 0
+    # Those that made no move that still stands.
+    idle_clicks: Count = 0
 
 
 class Saves:
@@ -62,8 +63,9 @@ class Saves:
         mines = _packed(grid.inside(game.board.mines) != 0)
         planes = [_packed(states == state) for state in _PLANES.values()]
         moves = [(turn.move.action, turn.move.position, round(turn.seconds, 3)) for turn in turns]
-        fields = game.setup, game.seed, game.clock.seconds, game.was_helped, view, mines, *planes, moves, game.clicks
-        return self._folder.write(_file(game), dict(zip(_Save.__struct_fields__, fields, strict=True)))
+        heading = as_record(game.setup), game.seed, game.clock.seconds, game.was_helped, view
+        fields = *heading, mines, *planes, moves, game.clicks - len(turns)
+        return self._folder.write(_file(game), without_unused(zip(_Save.__struct_fields__, fields, strict=True)))
 
     def load(self, listed: Listed, engine: Engine = INTERPRETED) -> tuple[Game, Record] | None:
         if loaded := self._folder.read(listed.file, partial(_game_from, engine)):
@@ -108,7 +110,7 @@ def _game_from(engine: Engine, record: Record) -> tuple[Game, Record]:
             raise ValueError("a move that cannot be made")
         game.turns[-1] = Turn(move, when, change)
     game.clock, game.was_helped = Clock(save.seconds), save.was_helped
-    game.clicks = max(game.clicks, save.clicks)
+    game.clicks += save.idle_clicks
     has_its_mines = np.count_nonzero(board.mines) == save.setup.mines or not board.uncovered
     if game.is_over or not has_its_mines or board.flags_left < 0 or (board.mines & (board.states == OPEN)).any():
         raise ValueError("a board that no game leads to")

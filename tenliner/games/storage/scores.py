@@ -2,13 +2,13 @@
 
 import datetime
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from msgspec import convert
 
 from tenliner.games.options import Setup
 from tenliner.games.presets import levels, size_text
-from tenliner.games.storage.folder import DataFolder, Record, Seconds
+from tenliner.games.storage.folder import DataFolder, Record, Seconds, as_record
 
 PLACES = 10
 NAME_LENGTH = 10
@@ -65,7 +65,7 @@ class Leaderboard:
     def enter(self, score: Score) -> int | None:
         """Its place from 1, if it has one. Entering a score again changes its name."""
         name = f"scores/{file_prefix(score.setup)}{score.identity}.json"
-        if not self._folder.write(name, asdict(score)):
+        if not self._folder.write(name, as_record(score)):
             self._unwritten[name] = score
         ranked = list(self._ranked(file_prefix(score.setup)))
         for beaten in ranked[PLACES:]:

@@ -1,12 +1,12 @@
 """What the player chose last time."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from msgspec import convert
 
 from tenliner.games.options import GameOptions, Setup, resolve
-from tenliner.games.storage.folder import DataFolder, Record
+from tenliner.games.storage.folder import DataFolder, Record, as_record
 from tenliner.games.storage.scores import plain_name
 
 _FILE = "settings.json"
@@ -40,7 +40,7 @@ class Preferences:
 
         if changed(self.settings) != self.settings:
             self.settings = changed(self.settings)
-            self._folder.write(_FILE, asdict(changed(self._stored() or self.settings)))
+            self._folder.write(_FILE, as_record(changed(self._stored() or self.settings)))
 
     def _stored(self) -> Settings | None:
         return self._folder.read(_FILE, _settings_from)

@@ -1,13 +1,13 @@
 """Games played and won. Each run counts in files of its own, so that two open games lose no count."""
 
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 
 from msgspec import convert
 
 from tenliner.games.options import Setup
-from tenliner.games.storage.folder import Count, DataFolder
+from tenliner.games.storage.folder import Count, DataFolder, as_record
 from tenliner.games.storage.scores import file_prefix, table_of
 
 
@@ -34,7 +34,7 @@ class Tallies:
     def count(self, setup: Setup, played: int = 0, won: int = 0) -> None:
         name = f"tallies/{file_prefix(setup)}{self._run}.json"
         self._own[name] = self._own.get(name, Tally(table_of(setup))).plus(played, won)
-        self._folder.write(name, asdict(self._own[name]))
+        self._folder.write(name, as_record(self._own[name]))
 
     def tables(self, game: str = "") -> dict[Setup, Tally]:
         names = self._folder.names("tallies", game)

@@ -44,8 +44,8 @@ def weighed(code: Code, profile: Profile) -> Code:
     runs = _with_hot_code_raised(code, _with_waiting_cut(code, runs))
     for stretch in missed:
         least = min(guesses[index] for index in stretch)
-        runs |= {index: runs[index] or _IF_MISSED * min(guesses[index] / least, _MOST_TURNS) for index in stretch}
-    runs |= {index: guesses[index] * scale for index in unknown}
+        runs |= {index: (runs[index] or _IF_MISSED) * min(guesses[index] / least, _MOST_TURNS) for index in stretch}
+    runs |= {index: max(guesses[index] * scale, runs[index] * statements[index].hot) for index in unknown}
     return code.with_statements(each.running(runs.get(index, 0)) for index, each in enumerate(statements))
 
 
