@@ -84,6 +84,11 @@ def _report(title: str, program: tenliner.Program, answers: str) -> None:
             print(f"  {name:24} mean {statistics.mean(found):6.2f}  worst {max(found):6.2f}  of {len(found)}")
 
 
+def _first_press(pilot: Pilot) -> float:
+    _start(pilot, "6 ENTER 6 ENTER 4 ENTER 1 ENTER")
+    return _uncover(pilot)[1]
+
+
 def _time_begg(path: str) -> None:
     """His game lays its mines at the first U, and his question has a flashing cursor of its own."""
     pilot = Pilot(tenliner.load(path))
@@ -107,6 +112,8 @@ def main() -> None:
     for mines in (85, 112, 113, 169):
         seconds = _start(Pilot(programs["minesweeper"]), " ".join([*str(mines), "ENTER"]))
         print(f"Minesweeper, {mines} mines: ready in {seconds:.2f}")
+    pilots = (Pilot(programs["3d"], seed) for seed in range(_MOST_GAMES))
+    print(f"3D, 6x6x4 easy: the longest first press takes {max(map(_first_press, pilots)):.1f}")
     for path in sys.argv[1:]:
         _time_begg(path)
 
