@@ -46,6 +46,10 @@ class Document:
         """Whether the stored lines differ from those that the author wrote."""
         return self.is_packed or self.source is not None
 
+    @property
+    def typical_keys(self) -> str:
+        return self.source.facts.get("keys", "") if self.source else ""
+
     def text_of(self, file: str) -> str:
         return decode_text(self.texts[file], file) if file in self.texts else ""
 

@@ -103,7 +103,7 @@ def _packed_form(document: Document, options: Options) -> "Packed":
 def _own_keys(document: Document) -> str:
     from tenliner.workbench.verify.players import presses_of
 
-    keys = document.source.facts.get("keys", "") if document.source else ""
+    keys = document.typical_keys
     try:
         presses_of(keys)
     except TenlinerError as error:

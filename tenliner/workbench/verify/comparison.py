@@ -38,10 +38,11 @@ def verify(
     seconds: float = DEFAULT_SECONDS,
     recorded: Reads | None = None,
 ) -> Verified:
-    """Plays what is recorded, `keys`, and then its own, for so many of the original's seconds.
+    """Plays what is recorded and `keys`, or else the source's typical game, and then its own.
 
-    Raises ProgramError at a difference.
+    It takes so many of the original's seconds. Raises ProgramError at a difference.
     """
+    keys = keys if keys or recorded else original.typical_keys
     return _Comparison(as_it_was_packed(original, packed), packed, seconds, recorded).run(keys)
 
 
