@@ -21,22 +21,25 @@ _MIDDLE_C = 261.63
 class Beeper:
     """Each sample is the mean level over its own time, which keeps the pitch true and high notes clean."""
 
-    def __init__(self) -> None:
+    def __init__(self, clock_rate: int = CLOCK_RATE) -> None:
+        self._clock_rate = clock_rate
         self._time = self._sample = 0
         self._area = self._level = self._output = 0.0
 
-    def render(self, changes: Sequence[tuple[int, bool]], tstates: int = FRAME_TSTATES) -> Samples:
+    def render(
+        self, changes: Sequence[tuple[int, bool]] | NDArray[np.float64], tstates: int = FRAME_TSTATES
+    ) -> Samples:
         """The sound of the next stretch of time, given the level at its start and each change within it."""
         first, start = self._sample, self._time
         self._time += tstates
-        self._sample = self._time * SAMPLE_RATE // CLOCK_RATE
-        times, levels = np.array([*changes, (tstates, False)], float).T
+        self._sample = self._time * SAMPLE_RATE // self._clock_rate
+        times, levels = np.vstack((np.asarray(changes, float), (tstates, 0))).T
         times = np.minimum(times, tstates)
         areas = self._area + np.concatenate(([0], np.cumsum(np.diff(times) * levels[:-1])))
-        ends = np.arange(first + 1, self._sample + 1) * CLOCK_RATE / SAMPLE_RATE - start
+        ends = np.arange(first + 1, self._sample + 1) * self._clock_rate / SAMPLE_RATE - start
         totals = np.concatenate(([0], np.interp(ends, times, areas)))
         self._area = areas[-1] - totals[-1]
-        return self._filtered(np.diff(totals) * SAMPLE_RATE / CLOCK_RATE)
+        return self._filtered(np.diff(totals) * SAMPLE_RATE / self._clock_rate)
 
     def _filtered(self, levels: NDArray[np.float64]) -> Samples:
         output = np.empty_like(levels)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from emulator_shim import addresses as at
+from emulator_shim.paging import BANK_SIZE
 from emulator_shim.processor import SP, Processor
 
 # The two stacks grow by less than this between the times that they are looked at.
@@ -22,7 +23,8 @@ class Footprint:
     def note(self, processor: Processor, growth: int = 0) -> None:
         self.work_end = max(self.work_end, processor.word(at.STKEND) + growth)
         top, pointer = processor.word(at.RAMTOP), processor.registers[SP]
-        self.stack_bottoms[top] = min(pointer, self.stack_bottoms.get(top, top))
+        if pointer >= at.SYSTEM_VARIABLES:
+            self.stack_bottoms[top] = min(pointer, self.stack_bottoms.get(top, top))
 
     def copy(self) -> "Footprint":
         return Footprint(self.work_end, dict(self.stack_bottoms))
@@ -39,7 +41,11 @@ def first_difference(memory: bytes, other: bytes, *footprints: Footprint) -> int
     for first, end in sorted(span for footprint in footprints for span in footprint.spans()):
         compared.append((start, max(start, first)))
         start = max(start, end)
-    compared.append((start, len(memory)))
+    compared.append((start, at.ROM_0))
+    if len(memory) > at.ROM_0:
+        # A 128K keeps variables and a stack of its own in the printer buffer. Bank 7, the last, is the editor's.
+        compared = [(first, at.PRINTER_BUFFER if end == at.SYSTEM_VARIABLES else end) for first, end in compared]
+        compared.append((at.ROM_0 + BANK_SIZE, len(memory) - BANK_SIZE - 1))
     for first, end in sorted(compared):
         if memory[first:end] != other[first:end]:
             return next(address for address in range(first, end) if memory[address] != other[address])

@@ -21,6 +21,8 @@ class NoDisplayError(Exception):
 def open_display() -> None:
     # Otherwise a window that grows keeps its corner, and runs off the desktop.
     os.environ.setdefault("SDL_VIDEO_CENTERED", "1")
+    # Otherwise Windows stretches the picture on a dense screen, and blurs it.
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
     try:
         pygame.display.init()
     except pygame.error as error:

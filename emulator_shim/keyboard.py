@@ -1,11 +1,11 @@
-"""The keyboard as a program sees it. BASIC looks at it seldom, so a tap stays down until it has been noticed."""
+"""Keyboard and joystick as a program sees them. BASIC looks seldom, so a tap stays down until it has been noticed."""
 
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from emulator_shim.keys import BREAK, CAPS, HALF_ROWS, POSITIONS, SYMBOL, Chord
+from emulator_shim.keys import BREAK, CAPS, HALF_ROWS, JOYSTICK, POSITIONS, SYMBOL, Chord, is_joystick_port, typed
 
 # All in frames. A program may read INKEY$ twice running, or only some time after PAUSE has ended.
 _HOLD_AFTER_READ = 4
@@ -52,7 +52,7 @@ class Stroke:
     def see(self, port: int) -> None:
         """Of several keys, each is to be read, unless the program comes round to one of them again."""
         keys = {key for key in self.chord if key not in (CAPS, SYMBOL)} or {self.chord[-1]}
-        found = {key for key in keys if row_bits(port, [key]) != NO_KEYS}
+        found = {key for key in keys if port_value(port, [key]) != port_value(port, [])}
         if self.read_at is None and (found & self.seen or found | self.seen == keys):
             self.read_at = self.age
         self.seen |= found
@@ -124,13 +124,18 @@ class Keyboard:
             self.press(action.chord, action.keys if action.verb == "down" else None, action.patience, action.hold)
 
     @property
+    def _newest(self) -> Stroke | None:
+        """Of those that the ROM can see."""
+        return next((each for each in reversed(self._down) if typed(each.chord)), None)
+
+    @property
     def has_unnoticed_tap(self) -> bool:
-        return any(each.holder is None and each.read_at is None and each.taken_at is None for each in self._down[-1:])
+        stroke = self._newest
+        return bool(stroke and stroke.holder is None and stroke.read_at is None and stroke.taken_at is None)
 
     def last_key_was_read(self) -> None:
-        for stroke in self._down[-1:]:
-            if stroke.scans and stroke.read_at is None:
-                stroke.read_at = stroke.age
+        if (stroke := self._newest) and stroke.scans and stroke.read_at is None:
+            stroke.read_at = stroke.age
 
     def end_frame(self, new_key_is_unread: bool) -> None:
         """`new_key_is_unread` is the ROM's own flag, which PAUSE and the editor clear."""
@@ -148,7 +153,7 @@ class Keyboard:
     def scan(self, port: int, by_interrupt: bool) -> int:
         """A row of the ROM's key scan. It rejects two keys at once, so it sees only the newest, whole."""
         if port == 0xFEFE:
-            stroke = self._down[-1] if self._down else None
+            stroke = self._newest
             is_a_tap = stroke and stroke.holder is None and not stroke.hold
             would_repeat = stroke and is_a_tap and by_interrupt and stroke.scans >= _BEFORE_REPEAT
             self._scanned[by_interrupt] = () if would_repeat else stroke.chord if stroke else tuple(self.shifts)
@@ -170,6 +175,11 @@ class Keyboard:
         # The host's Shift has gone into typing a symbol.
         return row_bits(port, keys if SYMBOL in keys else keys | self.shifts)
 
+    def read_joystick(self, port: int) -> int:
+        for stroke in self._down:
+            stroke.see(port)
+        return port_value(port, [key for stroke in self._down for key in stroke.chord])
+
     def _may_start(self, key: str) -> bool:
         if any(stroke.holder is None or stroke.chord[-1] == key for stroke in self._down):
             return False
@@ -179,8 +189,14 @@ class Keyboard:
 
 def row_bits(port: int, keys: Iterable[str]) -> int:
     bits = NO_KEYS
-    for key in keys:
-        row, bit = POSITIONS[key]
+    for row, bit in (POSITIONS[key] for key in keys if key in POSITIONS):
         if not port >> len(HALF_ROWS) + row & 1:
             bits &= ~(1 << bit)
     return bits
+
+
+def port_value(port: int, keys: Iterable[str]) -> int:
+    """What IN gives while these are down and the speaker is at rest."""
+    if is_joystick_port(port):
+        return sum(JOYSTICK.get(key, 0) for key in set(keys))
+    return 0xFF if port & 1 else 0xA0 | row_bits(port, keys)

@@ -1,4 +1,4 @@
-"""The Spectrum's forty keys, and which of them type each character."""
+"""The Spectrum's forty keys and the joystick's five, and which of them type each character."""
 
 CAPS = "CAPS"
 SYMBOL = "SYMBOL"
@@ -15,6 +15,8 @@ HALF_ROWS = (
     ("SPACE", SYMBOL, *"mnb"),
 )
 POSITIONS = {key: (row, bit) for row, keys in enumerate(HALF_ROWS) for bit, key in enumerate(keys)}
+# The bit of each at the Kempston port.
+JOYSTICK = {"JOY_RIGHT": 1, "JOY_LEFT": 2, "JOY_DOWN": 4, "JOY_UP": 8, "JOY_FIRE": 16}
 
 # Keys held together, the main one last.
 Chord = tuple[str, ...]
@@ -25,13 +27,22 @@ _EXTENDED = dict(zip("[]~|\\{}©", "yuasdfgp", strict=True))
 _WITH_CAPS = {"EDIT": "1", "CAPSLOCK": "2", "LEFT": "5", "DOWN": "6", "UP": "7", "RIGHT": "8", "GRAPHICS": "9"}
 _WITH_CAPS |= {"DELETE": "0", "BACKSPACE": "0", "BREAK": "SPACE", "EXTEND": SYMBOL}
 
-KEY_NAMES = ("ENTER", "SPACE", CAPS, SYMBOL, *_WITH_CAPS)
+KEY_NAMES = ("ENTER", "SPACE", CAPS, SYMBOL, *_WITH_CAPS, *JOYSTICK)
+
+
+def is_joystick_port(port: int) -> bool:
+    return port & 0x21 == 1
+
+
+def typed(chord: Chord) -> Chord:
+    """Without the joystick's part."""
+    return tuple(key for key in chord if key not in JOYSTICK)
 
 
 def chords_for(key: str) -> tuple[Chord, ...]:
     """What to press, one chord after another, for a character or a key's name; nothing if there is no such key."""
     name = "SPACE" if key == " " else key.upper() if len(key) > 1 else key
-    if name in POSITIONS:
+    if name in POSITIONS or name in JOYSTICK:
         return ((name,),)
     if name.isascii() and name.lower() in POSITIONS:
         return ((CAPS, name.lower()),)

@@ -7,13 +7,20 @@ from functools import cache
 from emulator_shim import addresses as at
 from emulator_shim.deck import Deck
 from emulator_shim.keyboard import Keyboard
+from emulator_shim.keys import is_joystick_port
+from emulator_shim.model import SPECTRUM_48K, Model
+from emulator_shim.paging import BANK_SIZE
 from emulator_shim.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME, B, D, F, NoPorts, Processor
 from emulator_shim.rom import REPORT_CODES, report_message, rom
+from emulator_shim.sound_chip import PORT_MASK, SELECT_PORT, SoundChip
 
 _SPEAKER_BIT = 0x10
 _LOAD = b'\xef""'
 _CLS = b"\xfb"
 _GO_TO = b"\xec"
+# RST 28 calls a routine of the other ROM.
+_CLS_FROM_ROM_0 = bytes.fromhex("ef 6b0d c9")
+_ENTER = 13
 _LOADING_FRAMES = 500
 _FRAMES_TO_PRINT_A_REPORT = 5
 
@@ -47,17 +54,24 @@ class Report:
 
 
 @cache
-def _booted() -> tuple[bytes, tuple[int, ...]]:
-    processor = Processor(rom().ljust(0x10000, b"\0"), [0] * (HALTED + 1), NoPorts())
-    processor.run(10 * at.CLOCK_RATE, at.EDITOR)
-    return bytes(processor.memory), tuple(processor.registers)
+def _booted(model: Model) -> tuple[bytes, tuple[int, ...]]:
+    """At the editor, or at the 128K's menu."""
+    if model.is_128k:
+        image = rom("128-1").ljust(at.ROM_0, b"\0") + rom("128-0") + bytes(5 * BANK_SIZE + 1)
+    else:
+        image = rom().ljust(at.ROM_0, b"\0")
+    processor = Processor(image, [0] * (HALTED + 1), NoPorts())
+    processor.run(10 * model.clock_rate, at.MENU_KEY_WANTED - at.ROM_0 if model.is_128k else at.EDITOR)
+    return processor.image(), tuple(processor.registers)
 
 
 class Machine:
-    """A 48K Spectrum, just switched on, with a tape in its deck."""
+    """A Spectrum, just switched on, with a Kempston joystick and a tape in its deck."""
 
-    def __init__(self, blocks: Iterable[bytes] = ()) -> None:
-        self.processor = Processor(*_booted(), self)
+    def __init__(self, blocks: Iterable[bytes] = (), model: Model = SPECTRUM_48K) -> None:
+        self.model = model
+        self.processor = Processor(*_booted(model), self)
+        self.sound_chip = SoundChip() if model.is_128k else None
         self.memory = self.processor.memory
         self.keyboard = Keyboard()
         self.deck = Deck(self.processor, blocks)
@@ -70,7 +84,7 @@ class Machine:
         self.border_changes = [(0, 7)]
         self.speaker_changes = [(0, False)]
         self._registers = self.processor.registers
-        self._frame_start = self._origin = self._registers[TIME] // at.FRAME_TSTATES * at.FRAME_TSTATES
+        self._frame_start = self._origin = self._registers[TIME] // model.frame_tstates * model.frame_tstates
 
     @property
     def tstates(self) -> int:
@@ -79,10 +93,12 @@ class Machine:
 
     @property
     def seconds(self) -> float:
-        return self.tstates / at.CLOCK_RATE
+        return self.tstates / self.model.clock_rate
 
     @property
     def display(self) -> bytes:
+        if paged := self.processor.paged:
+            return bytes(paged.screen[: at.DISPLAY_END - at.DISPLAY])
         return bytes(self.memory[at.DISPLAY : at.DISPLAY_END])
 
     @property
@@ -100,7 +116,7 @@ class Machine:
         return self.last_report is not None
 
     def enter(self, keyed: bytes) -> None:
-        """Puts a line in the editor, as if ENTER had just been pressed after it."""
+        """Puts a line in the 48K's editor, as if ENTER had just been pressed after it."""
         processor = self.processor
         start = processor.word(at.E_LINE)
         end = start + len(keyed) + 2
@@ -115,7 +131,7 @@ class Machine:
         self._registers[PC], self._registers[HALTED], self._registers[INTERRUPTS_ON] = at.CHECK_SYNTAX, 0, 1
 
     def load_and_start(self, line: int, seed: int = 0) -> None:
-        """Loads the next program, which must not start by itself, and goes to a line with FRAMES at `seed`.
+        """A 48K loads the next program, which must not start by itself, and goes to a line with FRAMES at `seed`.
 
         Time starts anew. If loading fails, its report stands and nothing starts.
         """
@@ -126,12 +142,45 @@ class Machine:
             if self.reports and self.reports[-1].is_error:
                 return
             self.reports.clear()
-        self.frame = 0
-        self._registers[TIME] = self._origin = self._frame_start
-        self.memory[at.FRAMES : at.FRAMES + 3] = (seed % (1 << 24)).to_bytes(3, "little")
         self.enter(_GO_TO + str(line).encode())
+        self._start_the_clock(seed)
+
+    def load(self, seed: int = 0, clears: bool = False) -> None:
+        """As `load_and_start`, for a program that starts by itself: by LOAD "", or by the 128K's Tape Loader.
+
+        That leaves its name on the screen, unless a 128K `clears` it.
+        """
+        processor = self.processor
+
+        def hold() -> None:
+            self.is_held = True
+            for address in at.STATEMENT_RETURNS:
+                processor.remove_trap(address)
+
+        for address in at.STATEMENT_RETURNS:
+            processor.trap(address, hold)
+        if self.model.is_128k:
+            self.memory[at.LAST_K] = _ENTER
+            self.memory[at.FLAGS] |= at.NEW_KEY_FLAG
+        else:
+            self.enter(_LOAD)
+        while not (self.is_held or self.reports) and self.frame < _LOADING_FRAMES:
+            self.run_frame()
+        if not self.is_held:
+            return
+        if clears:
+            processor.push(back := self._registers[PC])
+            self.memory[at.MEMBOT : at.MEMBOT + len(_CLS_FROM_ROM_0)] = _CLS_FROM_ROM_0
+            self._registers[PC] = at.MEMBOT
+            processor.run(self._registers[TIME] + self.model.clock_rate, back)
+        self.is_held = self.is_mid_frame = False
+        self._start_the_clock(seed)
+
+    def _start_the_clock(self, seed: int) -> None:
+        self.frame, self._origin = 0, self._frame_start
+        self.memory[at.FRAMES : at.FRAMES + 3] = (seed % (1 << 24)).to_bytes(3, "little")
         # Going on from the very start of a frame would count that frame's interrupt twice.
-        self._registers[TIME] += 64
+        self._registers[TIME] = self._frame_start + 64
 
     def watch_last_key(self, on_read: Callable[[], None]) -> None:
         """Calls `on_read` whenever the program reads the keyboard with PEEK."""
@@ -146,12 +195,14 @@ class Machine:
         if not self.is_mid_frame:
             self.border_changes = [(0, self.border_changes[-1][1])]
             self.speaker_changes = [(0, self.speaker_changes[-1][1])]
+            if self.sound_chip:
+                self.sound_chip.begin_frame()
         registers, processor = self._registers, self.processor
-        end = self._frame_start + at.FRAME_TSTATES
+        end = self._frame_start + self.model.frame_tstates
         self.is_held = False
         while registers[TIME] < end and not self.is_held:
             processor.run(end, at.NEW_KEY_DISCARDED)
-            if registers[PC] == at.NEW_KEY_DISCARDED and self.keyboard.has_unnoticed_tap:
+            if processor.place(registers[PC]) == at.NEW_KEY_DISCARDED and self.keyboard.has_unnoticed_tap:
                 # CLS and INPUT forget the last key, but a tap is to stay until it is noticed.
                 registers[PC] = at.NEW_KEY_KEPT
         self.is_mid_frame = registers[TIME] < end
@@ -165,7 +216,8 @@ class Machine:
     def _look_for_report(self) -> None:
         """The ROM waits for an interrupt before each report, so a frame ends just there."""
         processor = self.processor
-        if self._registers[PC] == at.INTERRUPT and processor.word(self._registers[SP]) == at.AFTER_LAST_HALT:
+        interrupted = processor.place(processor.word(self._registers[SP]) - 1)
+        if self._registers[PC] == at.INTERRUPT and interrupted in at.LAST_HALTS:
             line, number = processor.word(at.PPC), self.memory[at.ERR_NR] + 1 & 0xFF
             place = line if line < 0x8000 else 0, self.memory[at.SUBPPC], processor.word(at.CH_ADD)
             report = Report(number, *place, processor.pair(B), processor.pair(D), self._registers[F], self.variables)
@@ -175,9 +227,11 @@ class Machine:
             self._coming_report = None
 
     def read(self, port: int) -> int:
+        if is_joystick_port(port):
+            return self.keyboard.read_joystick(port)
         if port & 1:
-            return 0xFF
-        address = self._registers[PC]
+            return self.sound_chip.read() if self.sound_chip and port & PORT_MASK == SELECT_PORT else 0xFF
+        address = self.processor.place(self._registers[PC])
         if address == at.KEY_SCAN_READ:
             keys = self.keyboard.scan(port, not self._registers[INTERRUPTS_ON])
         else:
@@ -186,9 +240,11 @@ class Machine:
         return keys | 0xA0 | self.speaker_changes[-1][1] << 6
 
     def write(self, port: int, value: int) -> None:
+        time = self._registers[TIME] - self._frame_start
+        if self.sound_chip:
+            self.sound_chip.write(port, value, time)
         if not port & 1:
-            time = self._registers[TIME] - self._frame_start
             if value & 7 != self.border_changes[-1][1]:
-                self.border_changes.append((time, value & 7))
+                self.border_changes.append((self.model.beam_time(time), value & 7))
             if bool(value & _SPEAKER_BIT) != self.speaker_changes[-1][1]:
                 self.speaker_changes.append((time, bool(value & _SPEAKER_BIT)))

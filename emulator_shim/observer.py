@@ -4,8 +4,9 @@ The clock moves only when the program looks at it or waits, and input arrives wh
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, KeysView
+from collections.abc import Callable, Hashable, KeysView, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal, NamedTuple
 
 from emulator_shim import addresses as at
@@ -13,6 +14,7 @@ from emulator_shim import reads
 from emulator_shim.deck import Deck, DeckState
 from emulator_shim.footprint import Footprint
 from emulator_shim.machine import Machine
+from emulator_shim.paging import LOCKED
 from emulator_shim.processor import TIME, A, B, C, D, H, NoPorts, Processor, Suspended
 from emulator_shim.reads import Reader, Reads
 
@@ -28,13 +30,14 @@ _PRINTER_LINE = 0x0ECE
 _RESET = 0x11CB
 _REPORT = 0x1313
 _ROOM_MADE, _POINTERS = 0x165A, 0x1664
-_STATEMENT_RETURN = 0x1B76
 _OUT = 0x1E7D
 _POKE = 0x1E83
 _GO_SUB, _GO_TO = 0x1EFF, 0x1E67
 _BORDER = 0x229B
 _IN, _STACK_A = 0x34A8, 0x2D28
 _VAL = 0x35DE
+_RESET_128K, _REPORT_128K, _PLAY = (at.ROM_0 + address for address in (0x019D, 0x034E, 0x0985))
+_STACKED_SIZE = 5
 _EI_RET = b"\xfb\xc9"
 # A packed program jumps by POKEing these.
 _JUMP_ADDRESSES = (23618, 23620)
@@ -102,9 +105,8 @@ class Observer:
     """
 
     def __init__(self, machine: Machine, recorded: Reads | None = None) -> None:
-        processor = Processor(bytes(machine.memory), list(machine.processor.registers), NoPorts(), contention=False)
-        self._processor, self._memory, self._registers = processor, processor.memory, processor.registers
-        self._deck = Deck(processor, ())
+        self._clock_rate, self._is_recorded = machine.model.clock_rate, bool(recorded)
+        self._switch_on(machine.processor.image(), machine.processor.registers)
         self._deck.state = machine.deck.state
         self._footprint = Footprint()
         self._reader = Reader(recorded) if recorded else None
@@ -113,17 +115,24 @@ class Observer:
         self._running = (0, 0), 0
         self._input: Input = lambda request: None
         self._is_over: Callable[[], bool] = lambda: False
-        self._memory[at.INTERRUPT : at.INTERRUPT + 2] = _EI_RET
-        stand_ins = {
+        self.start = self._snapshot()
+
+    def _switch_on(self, image: bytes, registers: Sequence[int]) -> None:
+        processor = Processor(image, registers, NoPorts(), contention=False)
+        self._processor, self._memory, self._registers = processor, processor.memory, processor.registers
+        self._deck = Deck(processor, ())
+        for address in (at.INTERRUPT, at.ROM_0 + at.INTERRUPT) if processor.paged else (at.INTERRUPT,):
+            self._memory[address : address + 2] = _EI_RET
+        stand_ins: dict[int, Callable[[], int]] = {
             _BEEPER: self._beep,
             at.ATTRIBUTE_SET: self._cell,
             _CLEAR_SCREEN: self._clear,
             _PRINTER_LINE: self._printer_line,
             at.KEY_WANTED: self._key_for_the_rom,
-            _RESET: lambda: self._end("reset"),
-            _REPORT: lambda: self._end("report", self._registers[A]),
+            **dict.fromkeys((_RESET, _RESET_128K), lambda: self._end("reset")),
+            **dict.fromkeys((_REPORT, _REPORT_128K), lambda: self._end("report", self._registers[A])),
+            _PLAY: self._play,
             _ROOM_MADE: self._make_room,
-            at.STATEMENT_START: self._statement,
             _OUT: self._out,
             _POKE: self._poke,
             _GO_SUB: self._go_sub,
@@ -134,11 +143,12 @@ class Observer:
             at.PEEKED: self._peek,
             _VAL: self._val,
         }
-        if recorded:
+        for start, back in zip(at.STATEMENT_STARTS, at.STATEMENT_RETURNS, strict=True):
+            stand_ins[start] = partial(self._statement, start, back)
+        if self._is_recorded:
             stand_ins[at.SEED_FROM_FRAMES] = self._seed
         for address, handler in stand_ins.items():
             processor.stand_in(address, handler)
-        self.start = self._snapshot()
 
     def run(
         self, start: Snapshot, given: Input, luck: int | None, events: int, seconds: float, patience: float
@@ -147,30 +157,34 @@ class Observer:
 
         It is given up after `patience` seconds more. `luck` sets the clock and the seed of RND.
         """
-        self._memory[at.DISPLAY :] = start.memory[at.DISPLAY :]
-        self._processor.set_registers(start.registers)
+        if self._processor.paged and self._processor.paged.paging & LOCKED:
+            self._switch_on(start.memory, start.registers)
+        else:
+            self._processor.restore(start.memory, start.registers)
         self._deck.state, self._footprint = start.deck, start.footprint.copy()
         self._reader = start.reader.copy() if start.reader and luck is None else None
         if luck is not None:
             self._processor.set_word(at.SEED, luck & 0xFFFF)
             self._tick(luck & 0xFF)
         step, registers, began = Step(), self._registers, self._registers[TIME]
-        due = began + int(seconds * at.CLOCK_RATE)
+        due = began + int(seconds * self._clock_rate)
         self._step, self._input, self._running = step, given, (self._position(), began)
         self._is_over = lambda: len(step.events) >= events or (registers[TIME] > due and bool(step.events))
-        limit = due + int(patience * at.CLOCK_RATE)
+        limit = due + int(patience * self._clock_rate)
         try:
             while registers[TIME] < limit:
                 self._processor.run(limit)
         except Suspended:
             step.end = self._snapshot()
         self._note_time(self._position())
-        step.seconds = (registers[TIME] - began) / at.CLOCK_RATE
+        step.seconds = (registers[TIME] - began) / self._clock_rate
         return step
 
     def _snapshot(self) -> Snapshot:
         self._footprint.note(self._processor)
-        return Snapshot(bytes(self._memory), tuple(self._registers), self._deck.state, self._footprint, self._reader)
+        return Snapshot(
+            self._processor.image(), tuple(self._registers), self._deck.state, self._footprint, self._reader
+        )
 
     def _position(self) -> Position:
         return self._processor.word(at.PPC), self._memory[at.SUBPPC]
@@ -226,12 +240,15 @@ class Observer:
         self._processor.push(address + 3)
         return target
 
-    def _statement(self) -> int:
+    def _statement(self, start: int, back: int) -> int:
         if (position := self._position())[0] < _DIRECT_COMMAND:
             self._note_time(position)
             self._step.counts[position] += 1
             self._since.add(position)
-        return self._load_hl(_STATEMENT_RETURN, at.STATEMENT_START)
+        if start >= at.ROM_0:
+            # That ROM has a GO SUB of its own.
+            self._footprint.note(self._processor)
+        return self._load_hl(back, start)
 
     def _note_time(self, following: Position) -> None:
         position, began = self._running
@@ -247,10 +264,19 @@ class Observer:
         return self._call(_GO_TO, _GO_SUB)
 
     def _val(self) -> int:
-        word = self._processor.word
-        start, length = word(word(at.STKEND) - 4), word(word(at.STKEND) - 2)
-        self._step.evaluated.add(bytes(self._memory[start : start + length]))
-        return self._load_hl(word(at.CH_ADD), _VAL)
+        self._step.evaluated.add(self._string_at(self._processor.word(at.STKEND) - _STACKED_SIZE))
+        return self._load_hl(self._processor.word(at.CH_ADD), _VAL)
+
+    def _string_at(self, stacked: int) -> bytes:
+        start, length = self._processor.word(stacked + 1), self._processor.word(stacked + 3)
+        return bytes(self._memory[start : start + length])
+
+    def _play(self) -> int:
+        end = self._processor.word(at.STKEND)
+        first = end - _STACKED_SIZE * self._registers[B]
+        self._record("play", *map(self._string_at, range(first, end, _STACKED_SIZE)))
+        self._processor.set_word(at.STKEND, first)
+        return self._processor.pop()
 
     def _beep(self) -> int:
         self._record("beep", self._processor.pair(D), self._processor.pair(H))

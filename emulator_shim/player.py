@@ -6,11 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
-from emulator_shim.addresses import FRAME_SECONDS
-from emulator_shim.beeper import Beeper
+from emulator_shim.gamepads import GAMEPAD_EVENTS, Gamepads
 from emulator_shim.host import pygame
 from emulator_shim.host_keys import pass_key
+from emulator_shim.key_layouts import host_events
 from emulator_shim.machine import Machine
+from emulator_shim.mixer import Mixer
 from emulator_shim.panel import SidePanel
 from emulator_shim.panel_rows import Insight
 from emulator_shim.recording import picture_of
@@ -25,6 +26,7 @@ HELP = (
     "F3    Fast-forward while held",
     "F4    Source and variables",
     "F5    Restart",
+    "F6    Arrows as a joystick",
     "F7    Step",
     "F8    Step over a call",
     "F11   Full screen",
@@ -68,11 +70,14 @@ class Session(Protocol):
 class Player:
     """With `game_keys`, which F1 then shows, the program is to be played and not broken into: Esc pauses."""
 
-    def __init__(self, title: str, session: Session, speed: float = 1, game_keys: Sequence[str] = ()) -> None:
+    def __init__(
+        self, title: str, session: Session, speed: float = 1, game_keys: Sequence[str] = (), joystick: bool = False
+    ) -> None:
         self._title, self._session, self._speed, self._game_keys = title, session, speed, game_keys
         self._machine, self._insight = session.start()
-        self._window = Window(f"{title} (F1 for keys)")
-        self._speaker, self._beeper = Speaker(), Beeper()
+        self._window = Window(title)
+        self._speaker, self._mixer, self._gamepads = Speaker(), Mixer(self._machine), Gamepads()
+        self._arrows_are_a_joystick = joystick
         self._panel: SidePanel | None = None
         self._is_open = True
         self._is_paused = self._shows_help = self._is_fast = False
@@ -80,21 +85,23 @@ class Player:
         self._frames_until_panel = 0
         # They reach the keyboard only between frames, so that a recording can say exactly when.
         self._key_events: list[pygame.event.Event] = []
+        self._pause(False)
 
     def play(self) -> None:
-        deadline = time.monotonic()
+        # On Windows the monotonic clock ticks only every 15.6 ms.
+        deadline = time.perf_counter()
         try:
             while self._is_open:
                 self.turn()
-                deadline = max(deadline + FRAME_SECONDS, time.monotonic() - _LONGEST_CATCH_UP)
-                time.sleep(max(0, deadline - time.monotonic()))
+                deadline = max(deadline + self._machine.model.frame_seconds, time.perf_counter() - _LONGEST_CATCH_UP)
+                time.sleep(max(0, deadline - time.perf_counter()))
         finally:
             self._speaker.close()
             self._window.close()
 
     def turn(self) -> None:
         """The input that is waiting, the frames that are due, and a picture."""
-        for event in pygame.event.get():
+        for event in host_events():
             self._handle(event)
         if self._session.wants_restart():
             self._restart()
@@ -104,12 +111,14 @@ class Player:
 
     def _restart(self) -> None:
         self._machine, self._insight = self._session.start()
+        self._mixer = Mixer(self._machine)
         # A machine that is paused before its first frame would show only a blank screen.
         self._pause(False)
 
     def _pause(self, is_paused: bool) -> None:
         self._is_paused, self._frames_until_panel = is_paused, 0
-        self._window.set_title(f"{self._title} ({'paused; F2 goes on' if is_paused else 'F1 for keys'})")
+        arrows = "the arrows are a joystick; " * self._arrows_are_a_joystick
+        self._window.set_title(f"{self._title} ({arrows}{'paused; F2 goes on' if is_paused else 'F1 for keys'})")
 
     def _show_panel(self, is_shown: bool) -> None:
         if is_shown != bool(self._panel):
@@ -119,18 +128,18 @@ class Player:
     def _advance(self) -> None:
         speed = self._speed * (_FAST_FORWARD if self._is_fast else 1)
         self._frames_due += speed
-        give_up = time.monotonic() + 2 * FRAME_SECONDS
+        give_up = time.perf_counter() + 2 * self._machine.model.frame_seconds
         while self._frames_due >= 1 and self._is_open:
             self._frames_due -= 1
             if not self._machine.is_mid_frame:
                 self._pass_keys()
             self._is_open = self._session.run_frame()
             if speed == 1 and not self._machine.is_mid_frame:
-                self._speaker.stream(self._beeper.render(self._machine.speaker_changes))
+                self._speaker.stream(self._mixer.render())
             if self._machine.is_held:
                 self._pause(True)
                 self._show_panel(True)
-            if self._machine.is_held or time.monotonic() > give_up:
+            if self._machine.is_held or time.perf_counter() > give_up:
                 self._frames_due = 0
 
     def _pass_keys(self) -> None:
@@ -138,8 +147,10 @@ class Player:
         for event in events if self._session.takes_keys() else ():
             if event.type == pygame.WINDOWFOCUSLOST:
                 self._machine.keyboard.release_all()
+            elif event.type in GAMEPAD_EVENTS:
+                self._gamepads.pass_event(event, self._machine.keyboard)
             else:
-                pass_key(event, self._machine.keyboard)
+                pass_key(event, self._machine.keyboard, self._arrows_are_a_joystick)
 
     def _draw(self) -> None:
         picture = picture_of(self._machine)
@@ -169,7 +180,9 @@ class Player:
             self._is_fast = event.type == pygame.KEYDOWN
         elif event.type == pygame.KEYDOWN:
             self._key_down(event)
-        elif event.type == pygame.KEYUP:
+        elif event.type == pygame.JOYDEVICEADDED:
+            self._gamepads.open(event.device_index)
+        elif event.type == pygame.KEYUP or event.type in GAMEPAD_EVENTS:
             self._key_events.append(event)
 
     def _key_down(self, event: pygame.event.Event) -> None:
@@ -184,6 +197,9 @@ class Player:
             self._show_panel(not self._panel)
         elif event.key == pygame.K_F5:
             self._restart()
+        elif event.key == pygame.K_F6 and not self._game_keys:
+            self._arrows_are_a_joystick = not self._arrows_are_a_joystick
+            self._pause(self._is_paused)
         elif event.key in (pygame.K_F7, pygame.K_F8):
             self._insight.step(over=event.key == pygame.K_F8)
             self._pause(False)

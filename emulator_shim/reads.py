@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from math import inf
 
 from emulator_shim import addresses as at
+from emulator_shim.keyboard import port_value
 
 # The sources of input. A PAUSE 0 gives its frames, and the editor a key for INPUT or `scroll?`.
 INKEY, LONG_PAUSE, EDITOR = "INKEY$", "PAUSE 0", "INPUT"
@@ -17,7 +18,6 @@ SEED, TIMED_PAUSE, WAIT = "RANDOMIZE", "PAUSE", "WAIT"
 PEEKED_KEYS = (at.LAST_K, at.KSTATE_4)
 # Those that the ROM's interrupt changes.
 PEEKED_PLACES = frozenset((*range(at.KSTATE, at.LAST_K + 1), at.FLAGS, *range(at.FRAMES, at.FRAMES + 3)))
-_NOTHING_PRESSED = 0xBF
 
 # The number of inputs so far, the number of this read since the last input, and the value.
 Change = tuple[int, int, int]
@@ -89,4 +89,4 @@ class Reader:
         if not is_input(source):
             return None
         self.strays |= {source}
-        return _NOTHING_PRESSED if source.startswith("IN ") else 0
+        return port_value(int(source.removeprefix("IN ")), ()) if source.startswith("IN ") else 0

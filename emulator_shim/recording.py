@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from emulator_shim.addresses import CHARS, FRAME_SECONDS
-from emulator_shim.beeper import SAMPLE_RATE, Beeper
+from emulator_shim.beeper import SAMPLE_RATE
 from emulator_shim.machine import Machine
+from emulator_shim.mixer import Mixer
 from emulator_shim.screen import PALETTE, Picture, flash_is_swapped, render, screen_text
 
 if TYPE_CHECKING:
@@ -89,11 +90,12 @@ class GifRecorder:
 
 class WavRecorder:
     def __init__(self) -> None:
-        self._beeper = Beeper()
+        self._mixer: Mixer | None = None
         self._samples = bytearray()
 
     def add(self, machine: Machine) -> None:
-        self._samples += self._beeper.render(machine.speaker_changes).astype(np.dtype("<i2")).tobytes()
+        self._mixer = self._mixer or Mixer(machine)
+        self._samples += self._mixer.render().astype(np.dtype("<i2")).tobytes()
 
     def wav(self) -> bytes:
         file = io.BytesIO()

@@ -1,21 +1,24 @@
-"""The 48K ROM, which SkoolKit ships under Amstrad's permission, and the data in it."""
+"""The ROMs, which SkoolKit ships under Amstrad's permission, and the data in them."""
 
 import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from emulator_shim.addresses import DISPLAY, FONT, REPORT_MESSAGES
+from emulator_shim.addresses import DISPLAY, FONT, REPORT_MESSAGES, REPORT_MESSAGES_128K, ROM_0
 
-REPORT_CODES = "0123456789ABCDEFGHIJKLMNOPQR"
+_CODES_48K, _FIRST_OF_THE_128K = "0123456789ABCDEFGHIJKLMNOPQR", 0x1D
+REPORT_CODES = _CODES_48K.ljust(_FIRST_OF_THE_128K, "?") + "abcdefghijklmno"
+# Each ends in a character with its top bit set.
+_MESSAGE = re.compile(rb"[\x00-\x7f]*[\x80-\xff]")
 
 
 @cache
-def rom() -> bytes:
+def rom(name: str = "48") -> bytes:
     # Finding the package is much quicker than importing it.
     spec = find_spec("skoolkit")
     assert spec and spec.origin
-    return (Path(spec.origin).parent / "resources" / "48.rom").read_bytes()
+    return (Path(spec.origin).parent / "resources" / f"{name}.rom").read_bytes()
 
 
 def font() -> bytes:
@@ -30,8 +33,11 @@ def glyph(character: str) -> bytes:
 
 
 def report_message(number: int) -> str:
-    """The words of a report. In the ROM each ends in a character with its top bit set."""
-    if number >= len(REPORT_CODES):
+    if number < len(_CODES_48K):
+        words = _MESSAGE.findall(rom(), REPORT_MESSAGES)[number]
+    elif _FIRST_OF_THE_128K <= number < len(REPORT_CODES):
+        entry = REPORT_MESSAGES_128K - ROM_0 + 2 * (number - _FIRST_OF_THE_128K)
+        words = _MESSAGE.findall(rom("128-0"), int.from_bytes(rom("128-0")[entry : entry + 2], "little"))[0]
+    else:
         return "unknown report"
-    words = re.findall(rb"[\x00-\x7f]*[\x80-\xff]", rom()[REPORT_MESSAGES:FONT])[number]
     return bytes(code & 0x7F for code in words).decode()

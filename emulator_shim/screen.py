@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from emulator_shim.addresses import ATTRIBUTES, DISPLAY
+from emulator_shim.model import SPECTRUM_48K
 from emulator_shim.rom import font
 
 COLUMNS, ROWS = 32, 24
@@ -20,8 +21,7 @@ PALETTE = [(level * (i >> 1 & 1), level * (i >> 2 & 1), level * (i & 1)) for lev
 _BITMAP_SIZE = ATTRIBUTES - DISPLAY
 # Display memory is ordered by third, then pixel line, then character row.
 LINE_ORDER = np.array([y & 0xC0 | (y & 7) << 3 | y >> 3 & 7 for y in range(8 * ROWS)])
-_LINE_TSTATES = 224
-_LINE_TIMES = 14336 + _LINE_TSTATES * (np.arange(HEIGHT) - BORDER_HEIGHT)
+_LINE_TIMES = SPECTRUM_48K.first_row + SPECTRUM_48K.row_tstates * (np.arange(HEIGHT) - BORDER_HEIGHT)
 _SPECIAL_CHARACTERS = {"^": "↑", "`": "£", "\x7f": "©"}
 _BLOCKS = " ▝▘▀▗▐▚▜▖▞▌▛▄▟▙█"
 

@@ -36,16 +36,22 @@ class Stopwatch:
         self._is_waiting = self._has_stopped = False
         self._since = 0
         processor = machine.processor
-        processor.trap(at.STATEMENT_START, self._statement)
+        for address in at.STATEMENT_STARTS:
+            processor.trap(address, self._statement)
         processor.trap(at.WAIT_KEY, lambda: self._book(then_wait=True))
         processor.trap(at.KEY_FOUND, self._book)
         processor.trap(at.PAUSE_LOOKS_FOR_A_KEY, self._pause)
-        processor.trap(at.LAST_HALT, self.stop)
+        for address in at.LAST_HALTS:
+            processor.trap(address, self.stop)
+
+    def seconds(self, tstates: float) -> float:
+        return tstates / self._machine.model.clock_rate
 
     def stop(self) -> None:
         self._book()
         self._position, self._has_stopped = None, True
-        self._machine.processor.remove_trap(at.LAST_HALT)
+        for address in at.LAST_HALTS:
+            self._machine.processor.remove_trap(address)
 
     def _book(self, then_wait: bool = False) -> None:
         now = self._machine.tstates

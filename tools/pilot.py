@@ -8,6 +8,7 @@ from emulator_shim.processor import SP
 from emulator_shim.recording import text_of
 from emulator_shim.screen import COLUMNS, ROWS, cell_attribute, cell_bitmap
 from tenliner.basic.program import Program
+from tenliner.workbench.document import Start
 from tenliner.workbench.run import start_machine
 
 Cell = tuple[int, int]
@@ -15,9 +16,9 @@ _LONGEST_WAIT = 300
 
 
 class Pilot:
-    def __init__(self, program: Program, seed: int = 1, has_title: bool = False) -> None:
+    def __init__(self, program: Program, seed: int = 1, has_title: bool = False, machine: str = "48k") -> None:
         """A title plays on until a key is pressed."""
-        self.machine = start_machine(program, seed=seed)
+        self.machine = start_machine(program, seed=seed, start=Start(machine))
         for chord in chords_for("SPACE") if has_title else ():
             self.machine.keyboard.press(chord, patience=50 * _LONGEST_WAIT)
         self.wait_until(self.is_waiting)
@@ -25,9 +26,8 @@ class Pilot:
     def is_waiting(self) -> bool:
         processor = self.machine.processor
         in_editor = self.machine.memory[at.FLAGX] & at.INPUT_FLAG
-        return self.machine.keyboard.is_idle and bool(
-            in_editor or processor.word(processor.registers[SP]) == at.PAUSE_GOES_ON
-        )
+        in_a_pause = processor.place(processor.word(processor.registers[SP])) == at.PAUSE_GOES_ON
+        return self.machine.keyboard.is_idle and bool(in_editor or in_a_pause)
 
     def wait_until(self, condition: Callable[[], object]) -> float:
         """Gives the Spectrum seconds that it took."""

@@ -14,6 +14,8 @@ CONTROL_CODES = {name: code for code, name in CONTROLS.items()}
 CHARACTERS = {code: chr(code) for code in range(0x20, 0x7F)} | {0x5E: "↑", 0x60: "£", 0x7F: "©"}
 CHARACTERS |= dict(enumerate("▝▘▀▗▐▚▜▖▞▌▛▄▟▙█", 0x81))
 CODES = {char: code for code, char in CHARACTERS.items()} | {"^": 0x5E, "`": 0x60}
+# Other tools write the UDGs as letters in circles or squares.
+CODES |= {chr(ord(first) + index): FIRST_UDG + index for first in "Ⓐⓐ🄰🅐🅰" for index in range(len(UDG_LETTERS))}
 
 
 def parameter_count(code: int) -> int:

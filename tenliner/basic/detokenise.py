@@ -37,6 +37,9 @@ def spell(body: bytes, exact: bool = False, guard_names: bool = False) -> list[U
                 units += spell_literally(lexeme.data, lexeme.start + 1)
             else:
                 units += _code(body, lexeme.start + 1, lexeme.end, exact)
+        elif body[lexeme.start] in KEYWORDS_128K and not guard_names:
+            gap = "" if not units or units[-1][1].endswith(" ") else " "
+            units.append((lexeme.start, f"{gap}{KEYWORDS_128K[body[lexeme.start]]} "))
         elif guard_names and lexeme.kind == "name" and _hides_a_keyword(lexeme.text):
             letters = _code(body, lexeme.start, lexeme.end, exact)
             units += [

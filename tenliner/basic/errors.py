@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+USE_A_128K = '--machine 128k runs it, as does ABOUT machine "128k" in a source'
 MAX_FAULTS = 20
 _EXCERPT_WIDTH = 100
 

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tenliner.basic.keywords import KEYWORDS_128K
+from tenliner.basic.program import Program
 from tenliner.basic.scanner import scan, statement_spans
 
-_SPELT = re.compile(rb"(?:PLAY|play|Play)(?=\"|[A-Za-z]\$)|(?:SPECTRUM|spectrum|Spectrum)\Z")
+A_128K = "a 128K Spectrum"
+_SPELT = re.compile(rb"(?:PLAY|play|Play)(?=[\"(\xa5-\xc2]|[A-Za-z]\$)|(?:SPECTRUM|spectrum|Spectrum)\Z")
 _TOKENS = {keyword.encode(): token for token, keyword in KEYWORDS_128K.items()}
 # A statement's shape is its lexemes, with a dot for each that is not a symbol.
 _SHAPES = {
-    "a 128K Spectrum": re.compile(r"[\xa3\xa4]|(?:LOAD|SAVE|VERIFY|MERGE|ERASE|CAT)!"),
+    A_128K: re.compile(r"[\xa3\xa4]|(?:LOAD|SAVE|VERIFY|MERGE|ERASE|CAT)!"),
     "an Interface 1": re.compile(
         r"(?:LOAD|SAVE|VERIFY|MERGE)\*.|(?:CLS|CLEAR)#\Z|CAT[.#]|(?:FORMAT|ERASE|OPEN #).*;\.|MOVE[.#].*TO[.#]"
     ),
@@ -22,6 +24,8 @@ class Extension(NamedTuple):
     start: int
     end: int
     machine: str
+    # Whether the grammar knows it.
+    is_checked: bool
 
 
 def spelt_128k_commands(body: bytes) -> list[tuple[int, int, int]]:
@@ -33,12 +37,18 @@ def spelt_128k_commands(body: bytes) -> list[tuple[int, int, int]]:
 def find_extensions(body: bytes) -> Iterator[Extension]:
     for start, end in statement_spans(body):
         shape = "".join(lexeme.text if lexeme.kind == "symbol" else "." for lexeme in scan(body[start:end]))
-        yield from (Extension(start, end, machine) for machine, pattern in _SHAPES.items() if pattern.match(shape))
+        machines = (machine for machine, pattern in _SHAPES.items() if pattern.match(shape))
+        yield from (Extension(start, end, machine, shape.startswith("\xa4")) for machine in machines)
+
+
+def needs_a_128k(program: Program) -> bool:
+    return any(each.machine == A_128K for line in program.lines for each in find_extensions(line.body))
 
 
 def without_extensions(body: bytes) -> bytes:
-    """The line with spaces in place of those statements, so that the rest can be checked where it stands."""
+    """The line with spaces in place of those that go unchecked, so that the rest can be checked where it stands."""
     rest = bytearray(body)
-    for start, end, _ in find_extensions(body):
-        rest[start:end] = b" " * (end - start)
+    for start, end, _, is_checked in find_extensions(body):
+        if not is_checked:
+            rest[start:end] = b" " * (end - start)
     return bytes(rest)

@@ -52,7 +52,7 @@ def _meaning(body: bytes) -> list[tuple[str, str, bytes]]:
 def _reads_back(row: str, line: Line, words: Words, exact: bool) -> bool:
     start = len(str(line.number))
     try:
-        body = bytes(key_line(row, start, words).data)
+        body = bytes(key_line(row, start, words, extensions=True).data)
         lacks_hidden_bytes = not exact and not all(lexeme.data for lexeme, _ in hidden_defaults(line.body))
     except LineError:
         return False

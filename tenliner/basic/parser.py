@@ -52,6 +52,7 @@ _SYMBOLS = {
     "PRINT": ["PRINT", "LPRINT"],
     "LIST": ["LIST", "LLIST"],
     "OPEN": ["OPEN #"],
+    "PLAY": ["\xa4"],
 }
 # Any other keyword is its own terminal.
 _TERMINALS = {keyword: keyword for keyword in KEYWORDS.values()}
@@ -157,7 +158,7 @@ def _command_hint(found: Lexeme, after: Sequence[Lexeme]) -> str:
     if found.kind != "name":
         return ""
     if found.text.upper().startswith(tuple(KEYWORDS_128K.values())):
-        return "for a 128K command, start the line with {UNCHECKED} and write {PLAY} or {SPECTRUM}"
+        return 'the 128K\'s PLAY takes strings, as in PLAY "cde", and its SPECTRUM takes nothing'
     if after and after[0].text in ("=", "("):
         return "an assignment starts with LET"
     meant = command_like(found.text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place, ProgramError
+from tenliner.basic.errors import MAX_FAULTS, USE_A_128K, Fault, LineError, Place, ProgramError
 from tenliner.basic.escapes import read_units
 from tenliner.basic.program import LINE_NUMBER_LIMIT, MAX_LINE_NUMBER, MAX_PROGRAM_SIZE, Line, Program
 from tenliner.basic.rows import NUMBERED, Row, split_lines, split_rows
@@ -125,11 +125,15 @@ class _Reader:
             match = NUMBERED.match(row.text)
             number = _number(match) if match else ~index
             earlier = kept.pop(number, None)
-            if match and earlier and len(self._warnings) < MAX_FAULTS:
+            if match and earlier:
                 message = f"line {number} is used twice; this one replaces that at line {earlier.line} of the file"
-                self._warnings.append(row.warning(match.start(1), message))
+                self._warn(row.warning(match.start(1), message))
             kept[number] = row
         return list(kept.values())
+
+    def _warn(self, warning: Fault) -> None:
+        if len(self._warnings) < MAX_FAULTS:
+            self._warnings.append(warning)
 
     def _line(self, row: Row) -> None:
         match = NUMBERED.match(row.text)
@@ -140,12 +144,13 @@ class _Reader:
         if number > (LINE_NUMBER_LIMIT - 1 if self._keeps_order else MAX_LINE_NUMBER):
             raise LineError(match.start(1), f"line numbers end at {MAX_LINE_NUMBER}")
         if not row.text[match.end() :].strip():
-            raise LineError(match.end(), f"line {number} is empty", "keying in a bare number deletes that line")
+            self._warn(row.warning(match.end(), f"line {number} is empty; it is stored so, and counts as a line"))
         if len(row.text) - row.text.count(" ") > MAX_CODE_SIZE:
             raise LineError(match.end(), TOO_LARGE)
         keyed = key_line(row.text, match.end(), self._words, extensions=True)
-        for offset, machine in keyed.extensions[: max(MAX_FAULTS - len(self._warnings), 0)]:
-            self._warnings.append(row.warning(offset, f"this statement needs {machine}; its syntax is not checked"))
+        for offset, machine, is_checked in keyed.extensions:
+            message = f"this statement needs {machine}" + ("" if is_checked else "; its syntax is not checked")
+            self._warn(row.warning(offset, message, USE_A_128K if "128K" in machine else ""))
         self._lines.append(Line(number, bytes(keyed.data), keyed.has_enter))
         self._size += len(keyed.data) + 4 + keyed.has_enter
         self._origins[number] = Origin(row.place_at(match.start(1)), keyed.offsets, row)

@@ -16,6 +16,18 @@ _PLAIN_CHARACTERS = frozenset([*CODES, "\t"]) - {"\\"}
 
 def read_any_dialect(text: str, file: str = "<text>", dialect: str | None = None) -> Listing:
     """Without `dialect` it is told from the text, with a warning where that is a guess."""
+    try:
+        return _read(text, file, dialect)
+    except (FileError, ProgramError) as error:
+        from tenliner.basic.dialects.other_basics import other_basic
+
+        if not (cause := other_basic(list(islice(split_rows(text, file), MAX_ROWS)))):
+            raise
+        faults = error.faults if isinstance(error, ProgramError) else ()
+        raise ProgramError([cause, *(each for each in faults if each.place.row != cause.place.row)]) from None
+
+
+def _read(text: str, file: str, dialect: str | None) -> Listing:
     remaining = split_rows(text, file)
     rows = list(islice(remaining, MAX_ROWS + 1))
     # Only a plain listing can be longer than that, by using its line numbers again.
@@ -57,6 +69,8 @@ def _is_plain(rows: list[Row]) -> bool:
     if not all(line[0].isdigit() for line in lines) or not all(start.startswith(_COMMANDS) for start in starts):
         return False
     code = "".join(lines)
+    if "#" in code and any(row.text.lstrip().lower().startswith("#define") for row in rows):
+        return False
     if not _PLAIN_CHARACTERS.issuperset(code) or "0X" in code.upper().replace("{0X", ""):
         return False
     if "{" not in code:

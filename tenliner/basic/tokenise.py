@@ -40,8 +40,8 @@ class Keyed:
     data: bytearray = field(default_factory=bytearray)
     offsets: list[int] = field(default_factory=list)
     has_enter: bool = True
-    # Where in the text a statement needs more than a 48K Spectrum, and what it needs.
-    extensions: list[tuple[int, str]] = field(default_factory=list)
+    # Where in the text a statement needs more than a 48K Spectrum, what it needs, and whether it has been checked.
+    extensions: list[tuple[int, str, bool]] = field(default_factory=list)
 
     def add(self, offset: int, data: bytes) -> None:
         if len(self.data) > _LONGEST_LINE:
@@ -80,7 +80,7 @@ class Keyed:
 def key_line(text: str, start: int, words: Words, extensions: bool = False) -> Keyed:
     """The stored bytes for `text[start:]`, a line without its number. A LineError's offset is in the text.
 
-    With `extensions`, statements of the 128K and of Interface 1 pass unchecked.
+    With `extensions`, statements of the 128K and of Interface 1 pass, all but PLAY unchecked.
     """
     markers = set()
     while marker := _MARKER.match(text, start):
@@ -135,7 +135,7 @@ def _set_extensions_aside(keyed: Keyed) -> bytes:
         keyed.data[start:end] = [token]
         del keyed.offsets[start + 1 : end]
     data = bytes(keyed.data)
-    keyed.extensions = [(keyed.offsets[each.start], each.machine) for each in find_extensions(data)]
+    keyed.extensions = [(keyed.offsets[each.start], each.machine, each.is_checked) for each in find_extensions(data)]
     return without_extensions(data)
 
 

@@ -10,6 +10,8 @@ from tenliner.basic.scanner import Lexeme
 from tenliner.basic.tree import COMPARISONS, EMPTY, Kind, Node, Space, Symbol, is_assignable, subscripted, target_symbol
 
 _TAKES_A_STRING = (Kind.VAL_STRING, Kind.CODE, Kind.VAL, Kind.LEN)
+# Three are heard, and the others go to MIDI.
+_MOST_CHANNELS = 8
 _Children = list[Any]
 
 
@@ -46,6 +48,12 @@ class TreeBuilder(Transformer[Token, Any]):
     def command(self, children: _Children) -> Node:
         keyword = children[0].value
         return Node(Kind(keyword.text), nodes_among(children), at=keyword.start)
+
+    def play(self, children: _Children) -> Node:
+        strings = nodes_among(children)
+        if len(strings) > _MOST_CHANNELS:
+            raise LineError(strings[_MOST_CHANNELS].at, f"PLAY takes at most {_MOST_CHANNELS} strings")
+        return Node(Kind.PLAY, strings, at=children[0].value.start)
 
     def let(self, children: _Children) -> Node:
         target, value = nodes_among(children)

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from emulator_shim.errors import NoSimulatorError
 from tenliner.basic.errors import FileError, ProgramError, TenlinerError
 from tenliner.cli import commands
 
@@ -31,6 +32,9 @@ class _Commands(click.Group):
             has_place = isinstance(error, FileError | ProgramError)
             click.echo(str(error) if has_place else f"tenliner: error: {error}", err=True)
             ctx.exit(1 if isinstance(error, ProgramError) else 2)
+        except NoSimulatorError as error:
+            click.echo(f"tenliner: error: {error}", err=True)
+            ctx.exit(2)
 
 
 @click.group("tenliner", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -57,7 +61,8 @@ def main() -> None:
     # Packing makes many small objects and few cycles, so the collector need seldom look.
     gc.set_threshold(50_000)
     try:
-        tenliner(prog_name="tenliner")
+        # On Windows click would take `--keys "*"` for a wildcard. `lint` expands its own.
+        tenliner(prog_name="tenliner", windows_expand_args=False)
     except OSError as error:
         if error.filename:
             raise

@@ -12,7 +12,7 @@ from tenliner.workbench.load import read_text_file
 if TYPE_CHECKING:
     from emulator_shim.replay import Game
 
-_KEYS = "Keys to type: characters, names (ENTER, LEFT), waits (2.5s), chords (p+SPACE) and held keys (p:2s)."
+_KEYS = "Keys to type: characters, names (ENTER, JOY_UP), waits (2.5s), chords (p+SPACE) and held keys (p:2s)."
 _KEYS_FROM = "Play this file first: a game from `run --record`, or words as for --keys."
 
 

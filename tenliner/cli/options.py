@@ -10,11 +10,11 @@ from typing import Any, cast
 import click
 
 from tenliner.basic.dialects import DIALECTS
-from tenliner.basic.errors import TenlinerError
+from tenliner.basic.errors import USE_A_128K, TenlinerError
 from tenliner.cli.terminal import warn
 from tenliner.contest.categories import CATEGORIES, Category, find_category
 from tenliner.contest.problems import CODES
-from tenliner.workbench.document import Document
+from tenliner.workbench.document import MACHINES, Document
 from tenliner.workbench.load import open_file
 
 # Whether a file can be read is found out by reading it, which words the failure better.
@@ -84,9 +84,9 @@ class Reader:
     dialect: str | None
     defines: dict[str, str]
 
-    def open(self, file: str, allow_damage: bool = False) -> Document:
-        document = open_file(file, self.program, allow_damage, self.dialect, self.defines)
-        warn(document.warnings)
+    def open(self, file: str, allow_damage: bool = False, machine: str | None = None) -> Document:
+        document = open_file(file, self.program, allow_damage, self.dialect, self.defines).on(machine)
+        warn(each for each in document.warnings if each.hint != USE_A_128K or document.start.machine != "128k")
         return document
 
 
@@ -114,4 +114,9 @@ seconds_option = click.option(
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0), metavar="N", help="Set the frame counter at the start, so that RANDOMIZE repeats."
+)
+machine_option = click.option(
+    "--machine",
+    type=click.Choice(MACHINES, case_sensitive=False),
+    help="The Spectrum to run on; the source's ABOUT machine by default, or else 48k.",
 )

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from tenliner.basic.program import Program
+from tenliner.basic.program import LINE_NUMBER_LIMIT, Program
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
 from tenliner.contest.counting import Rule, find_rule, line_length, overflow_offset
 from tenliner.contest.problems import Problem
@@ -40,7 +40,7 @@ def judge(
 
     rule = find_rule(rule)
     lines = tuple(LineLength(line.number, line_length(line, rule)) for line in program.lines)
-    found = [problem for problem in check(program) if problem.code not in ignore]
+    found = [problem for problem in (*check(program), *_uncounted(program)) if problem.code not in ignore]
     broken = {problem.code for problem in found if problem.severity == "error"}
     longest = max((line.length for line in lines), default=0)
     fitting = tuple(
@@ -54,6 +54,13 @@ def judge(
         sizes = [problem for problem in _size_problems(program, category, rule) if problem.code not in ignore]
         found = sizes + [problem for problem in found if not (category.may_load and problem.code == "load")]
     return Verdict(lines, fitting, tuple(found))
+
+
+def _uncounted(program: Program) -> Iterator[Problem]:
+    """The ROM runs whatever starts as a line does."""
+    if len(program.tail) > 4 and (number := int.from_bytes(program.tail[:2])) < LINE_NUMBER_LIMIT:
+        message = f"line {number} claims more bytes than the program has, so it cannot be counted"
+        yield Problem("line-too-long", "error", None, message)
 
 
 def _size_problems(program: Program, category: Category, rule: Rule) -> Iterator[Problem]:

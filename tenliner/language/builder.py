@@ -63,9 +63,6 @@ class ClauseBuilder(TreeBuilder):
     def row(self, children: _Children) -> Clause:
         return Clause(Word.ROW, (children[0],))
 
-    def play(self, children: _Children) -> Clause:
-        return Clause(Word.BASIC, (self.command(children),))
-
     def local(self, children: _Children) -> Clause:
         return Clause(Word.LOCAL, tuple(self.name([each]) for each in children if each.type == "NAME"))
 

@@ -14,7 +14,7 @@ from tenliner.language.pictures import PICTURE_ROW, PICTURE_START, Picture, read
 
 FORMAT_VERSION = 1
 MAX_INCLUDE_DEPTH = 20
-FACTS = ("title", "author", "category", "description", "controls", "keys")
+FACTS = ("title", "author", "category", "description", "controls", "keys", "machine")
 _CODE = re.compile(r'(?:"[^"]*"?|[^"#rR]|#(?![ \t]|$)|(?<=\w)[rR]|[rR](?![eE][mM]\b))*+')
 _INCLUDE = re.compile(r'\s*INCLUDE\b\s*(?:"([^"]+)"\s*$)?', re.IGNORECASE)
 _FROM = re.compile(r"\s*UDG\s+([A-Za-z]\w*)\s+FROM\b\s*(.*)", re.IGNORECASE | re.ASCII)
@@ -158,6 +158,9 @@ class _Reader:
             self.text.faults.append(Fault(row.place, f"ABOUT takes one of {', '.join(FACTS)}, and text in quotes"))
             return
         earlier = self.text.facts.get(name.lower())
+        if name.lower() == "machine" and (earlier or text[1:-1].lower() not in ("48k", "128k")):
+            self.text.faults.append(Fault(row.place, 'ABOUT machine is "48k" or "128k", and is given once'))
+            return
         self.text.facts[name.lower()] = (f"{earlier}\n" if earlier else "") + text[1:-1].replace('""', '"')
 
     def _include(self, name: str | None, place: Place, including: tuple[str, ...]) -> None:

@@ -1,6 +1,7 @@
 """A tape as a row of blocks, and the BASIC programs among them."""
 
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 from operator import xor
@@ -14,6 +15,8 @@ DATA_FLAG = 0xFF
 _HEADER = struct.Struct("<B10sHHH")
 _NO_AUTOSTART = 0x8000
 _MOST_FAULTS = 1000
+# After a header. A longer block is a loader's own.
+_MOST_SPARE = 4
 HEADER_BLOCK_SIZE = _HEADER.size + 2
 PROGRAM, NUMBER_ARRAY, CHARACTER_ARRAY, CODE = range(4)
 
@@ -66,6 +69,8 @@ class Tape:
 
     blocks: tuple[bytes, ...]
     damage: tuple[str, ...] = ()
+    # What else the file holds, which may be bytes too but cannot be read.
+    unread: tuple[str, ...] = ()
 
     def program_positions(self) -> list[int]:
         """The index of each header block that has a BASIC program after it."""
@@ -111,6 +116,9 @@ class TapeBuilder:
         if not size:
             return
         header = self._program_header
+        if len(block) == size:
+            block = self._as_the_rom_loads(block)
+            size = len(block)
         if len(block) < size:
             self.report(f"is cut short: it has {len(block)} of its {size} bytes")
         elif has_checksum and checksum(block):
@@ -123,7 +131,18 @@ class TapeBuilder:
         if block:
             self.blocks.append(block)
 
-    def finish(self) -> Tape:
+    def _as_the_rom_loads(self, block: bytes) -> bytes:
+        """It reads as many bytes as it wants, and never sees any that follow."""
+        header = read_header(self.blocks[-1]) if self.blocks else None
+        if header and block[0] == DATA_FLAG and (header.kind == PROGRAM or checksum(block)):
+            wanted = header.size + 2
+        elif HEADER_BLOCK_SIZE < len(block) <= HEADER_BLOCK_SIZE + _MOST_SPARE and block[0] == HEADER_FLAG:
+            wanted = HEADER_BLOCK_SIZE
+        else:
+            return block
+        return block if checksum(block[:wanted]) else block[:wanted]
+
+    def finish(self, unread: Iterable[str] = ()) -> Tape:
         if self._program_header:
             self.report("is missing: the tape ends after a program's header")
-        return Tape(tuple(self.blocks), tuple(self._damage))
+        return Tape(tuple(self.blocks), tuple(self._damage), tuple(unread))

@@ -3,6 +3,7 @@
 import struct
 import zlib
 from dataclasses import replace
+from typing import NamedTuple
 
 from tenliner.basic.errors import FileError
 from tenliner.basic.program import Program
@@ -29,8 +30,14 @@ def snapshot_format(data: bytes) -> str | None:
     return "z80" if is_whole_version_1 and len(data) > _Z80_HEADER_SIZE else None
 
 
-def read_snapshot(data: bytes, kind: str, file: str) -> Program:
-    """The program, with the variables that it had at the time. It autostarts at its first line."""
+class Snapshot(NamedTuple):
+    # With the variables that it had at the time. It autostarts at its first line.
+    program: Program
+    # All 64K, with nothing for the ROM.
+    memory: bytes
+
+
+def read_snapshot(data: bytes, kind: str, file: str) -> Snapshot:
     memory = bytes(_RAM_START) + _ram(data, kind, file)
     start, middle, end = (struct.unpack_from("<H", memory, address)[0] for address in (PROG, VARS, E_LINE))
     if not END_OF_SYSTEM_VARIABLES <= start <= middle < end or memory[end - 1] != _END_OF_VARIABLES:
@@ -38,12 +45,12 @@ def read_snapshot(data: bytes, kind: str, file: str) -> Program:
     program = Program.from_bytes(memory[start:middle], variables=memory[middle : end - 1])
     if not program.lines:
         raise FileError(file, "there is no BASIC program in this snapshot")
-    return replace(program, autostart=program.lines[0].number)
+    return Snapshot(replace(program, autostart=program.lines[0].number), memory)
 
 
 def _ram(data: bytes, kind: str, file: str) -> bytes:
     from skoolkit import SkoolKitError
-    from skoolkit.snapshot import Snapshot
+    from skoolkit.snapshot import Snapshot as Reader
 
     ram = b""
     cause = "it is cut short or lacks a part"
@@ -54,7 +61,7 @@ def _ram(data: bytes, kind: str, file: str) -> bytes:
             cause = "it is larger than any Spectrum's memory"
         elif data:
             # A 128K keeps the top of BASIC in page 0, even while its editor has another paged in.
-            snapshot = Snapshot.get(data, kind)
+            snapshot = Reader.get(data, kind)
             ram = bytes(snapshot.ram(0))
     except (SkoolKitError, zlib.error) as error:
         cause = str(error).lower()

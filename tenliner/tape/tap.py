@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterable
 
-from tenliner.tape.blocks import DATA_FLAG, HEADER_BLOCK_SIZE, HEADER_FLAG, Tape, TapeBuilder, checksum, read_header
+from tenliner.tape.blocks import (
+    DATA_FLAG,
+    HEADER_BLOCK_SIZE,
+    HEADER_FLAG,
+    PROGRAM,
+    Tape,
+    TapeBuilder,
+    checksum,
+    read_header,
+)
 
 _HEADER_LENGTH = HEADER_BLOCK_SIZE.to_bytes(2, "little")
 _PADDING = re.compile(rb"(?:\0\0)*+(?:\0\Z)?")
@@ -14,6 +23,8 @@ def looks_like_tap(data: bytes) -> bool:
     size = int.from_bytes(data[:2], "little")
     if data[:3] == _HEADER_LENGTH + bytes([HEADER_FLAG]):
         return True
+    if HEADER_BLOCK_SIZE < size < 2 * HEADER_BLOCK_SIZE and data[2:4] == bytes([HEADER_FLAG, PROGRAM]):
+        return checksum(data[2 : 2 + HEADER_BLOCK_SIZE]) == 0
     return data[2:3] == bytes([DATA_FLAG]) and 2 <= size <= len(data) - 2 and checksum(data[2 : 2 + size]) == 0
 
 
@@ -40,7 +51,9 @@ def _sound_block(data: bytes, position: int, before: list[bytes]) -> bytes | Non
     header = read_header(before[-1]) if before else None
     flag, size = (DATA_FLAG, header.size + 2) if header else (HEADER_FLAG, HEADER_BLOCK_SIZE)
     end = position + size
-    if end > len(data) or data[position] != flag or (header and data[end : end + 2] not in (b"", _HEADER_LENGTH)):
+    # Otherwise the length is right, and the block has bytes to spare.
+    is_followed = data[end : end + 2] in (b"", _HEADER_LENGTH) if header else data[end + 2 : end + 3] in (b"", b"\xff")
+    if end > len(data) or data[position] != flag or not is_followed:
         return None
     return None if checksum(data[position:end]) else data[position:end]
 

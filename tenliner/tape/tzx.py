@@ -10,6 +10,7 @@ SIGNATURE = b"ZXTape!\x1a"
 MAX_SKIPPED_BLOCKS = 500_000
 _VERSION = bytes((1, 20))
 _STANDARD, _TURBO, _PURE_DATA = 0x10, 0x11, 0x14
+_UNREAD = {0x15: "a direct recording", 0x18: "a CSW recording", 0x19: "generalized data", 0x40: "a snapshot"}
 _PAUSE_MILLISECONDS = 1000
 
 
@@ -55,7 +56,7 @@ def read_tzx(data: bytes) -> Tape:
     position = len(SIGNATURE) + len(_VERSION)
     if data[len(SIGNATURE) : position - 1] != _VERSION[:1] or len(data) < position:
         return Tape((), ("it does not start as a TZX file of version 1 does",))
-    skipped = 0
+    skipped, kinds = 0, set()
     while position < len(data) and not tape.is_hopeless:
         kind = data[position]
         fixed, count_size, item_size = _LAYOUTS.get(kind, _ANY_OTHER)
@@ -70,8 +71,9 @@ def read_tzx(data: bytes) -> Tape:
         elif (skipped := skipped + 1) > MAX_SKIPPED_BLOCKS:
             tape.report(f"comes after more than {MAX_SKIPPED_BLOCKS} TZX blocks without data, the limit")
             break
+        kinds.add(kind)
         position = start + size
-    return tape.finish()
+    return tape.finish(f"{what} (TZX block 0x{kind:02X})" for kind, what in _UNREAD.items() if kind in kinds)
 
 
 def write_tzx(blocks: Iterable[bytes]) -> bytes:

@@ -4,7 +4,6 @@ import os
 
 from tenliner.basic.decoding import looks_like_text
 from tenliner.basic.errors import FileError
-from tenliner.basic.program import Program
 from tenliner.tape import plus3dos, snapshot, tzx
 from tenliner.tape.blocks import Tape
 from tenliner.tape.tap import looks_like_tap, read_tap
@@ -20,8 +19,7 @@ _ADVICE = {
 }
 
 
-def read_binary(data: bytes, file: str) -> Tape | Program:
-    """A tape, or the program in a snapshot."""
+def read_binary(data: bytes, file: str) -> Tape | snapshot.Snapshot:
     if data.startswith(tzx.SIGNATURE):
         return tzx.read_tzx(data)
     if data.startswith(plus3dos.SIGNATURE):
@@ -42,6 +40,8 @@ def read_binary(data: bytes, file: str) -> Tape | Program:
             return tape
     if kind or extension in snapshot.FORMATS:
         return snapshot.read_snapshot(data, kind or extension, file)
+    if extension in ("p", "81", "p81", "o", "80"):
+        raise FileError(file, "it looks like a program for the ZX81 or ZX80; tenliner reads only the Spectrum's")
     if 0 < data.count(0) < len(data) / 50 and looks_like_text(data.replace(b"\0", b"")):
         row = data.count(b"\n", 0, data.index(0)) + 1
         raise FileError(file, f"it looks like text, but has a zero byte in line {row}")

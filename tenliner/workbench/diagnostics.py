@@ -4,8 +4,12 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from tenliner.basic.errors import Fault, Place
+from tenliner.basic.extensions import A_128K
 from tenliner.basic.program import Program
 from tenliner.basic.scanner import statement_spans
+from tenliner.contest.categories import Category
+from tenliner.contest.counting import Rule
+from tenliner.contest.lint import Verdict, judge
 from tenliner.contest.problems import Problem
 from tenliner.workbench.document import Document
 from tenliner.workbench.mentions import mentions
@@ -50,3 +54,15 @@ def statement_span(program: Program, line: int, statement: int) -> tuple[bytes, 
 def statement_place(document: Document, line: int, statement: int) -> Place:
     span = statement_span(document.program, line, statement)
     return document.place_of(line, span[1]) if span else document.place_of(None)
+
+
+def judge_for_its_machine(
+    document: Document, category: Category | None, rule: Rule, ignore: Collection[str]
+) -> Verdict:
+    """One that is meant for a 128K is not told that it needs one."""
+    verdict = judge(document.program, category, rule, ignore)
+    if document.start.machine != "128k":
+        return verdict
+    return replace(
+        verdict, problems=tuple(each for each in verdict.problems if not each.message.endswith(f"needs {A_128K}"))
+    )

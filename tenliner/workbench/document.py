@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tenliner.basic.decoding import decode_text
 from tenliner.basic.detokenise import spell
@@ -16,6 +16,19 @@ if TYPE_CHECKING:
     from tenliner.language.includes import Comment
     from tenliner.language.source import Source
     from tenliner.packer.packed import Packed
+
+
+MACHINES = ("48k", "128k")
+
+
+class Start(NamedTuple):
+    """How a program is to be started."""
+
+    machine: str = MACHINES[0]
+    # With its name on the screen, as LOAD "" leaves one that starts by itself. Otherwise as after RUN.
+    as_loaded: bool = False
+    # The 64K of a snapshot that holds more than the program.
+    memory: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -35,6 +48,12 @@ class Document:
     unpacked: "Document | None" = None
     # For a program that came from text: each file as it was read, by its path.
     texts: Mapping[str, bytes] = field(default_factory=dict)
+    # The bytes as they were, where `program` has had the length of a line put right.
+    unmended: Program | None = None
+    start: Start = field(default_factory=Start)
+
+    def on(self, machine: str | None) -> "Document":
+        return replace(self, start=self.start._replace(machine=machine)) if machine else self
 
     @property
     def is_packed(self) -> bool:

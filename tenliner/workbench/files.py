@@ -4,12 +4,15 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from io import FileIO
 
 from tenliner.basic.errors import FileError
 
 STANDARD_STREAM = "-"
 MAX_FILE_SIZE = 32 << 20
+# The names under which files are written, before they take their own.
+DRAFTS = ".tenliner-*.tmp"
 
 
 def display_name(path: str) -> str:
@@ -90,7 +93,7 @@ def _replace(path: str, data: bytes) -> None:
     exists = os.path.exists(path)
     if exists and not os.access(path, os.W_OK):
         raise PermissionError(0, "it is read-only")
-    draft = os.path.join(os.path.dirname(path), f".tenliner-{os.urandom(6).hex()}.tmp")
+    draft = os.path.join(os.path.dirname(path), DRAFTS.replace("*", os.urandom(6).hex()))
     try:
         with open(draft, "xb") as file:
             file.write(data)
@@ -98,10 +101,37 @@ def _replace(path: str, data: bytes) -> None:
             os.fsync(file.fileno())
         if exists:
             os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(draft, path)
+        try:
+            os.replace(draft, path)
+        except PermissionError:
+            if not exists:
+                raise
+            _overwrite(path, data)
     finally:
         with suppress(OSError):
             os.remove(draft)
+
+
+def _overwrite(path: str, data: bytes) -> None:
+    """Windows replaces no file that is open, as a tape is in an emulator, but may let it be written to."""
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(open(path, "r+b", buffering=0))
+        except PermissionError:
+            raise PermissionError(0, "another program has locked it; eject it there, or name another file") from None
+        old = file.read()
+        try:
+            _fill(file, data)
+        except OSError:
+            _fill(file, old)
+            raise
+
+
+def _fill(file: FileIO, data: bytes) -> None:
+    file.seek(0)
+    while data:
+        data = data[file.write(data) :]
+    file.truncate()
 
 
 def _cause(path: str, error: OSError) -> str:

@@ -16,7 +16,7 @@ from tenliner.workbench.files import write_file
 from tenliner.workbench.play import Playing
 from tenliner.workbench.recordings import recording_text
 from tenliner.workbench.reports import report_fault
-from tenliner.workbench.run import Run
+from tenliner.workbench.run import Run, run_of
 
 
 class Capture:
@@ -71,6 +71,7 @@ class Launcher:
     capture: Capture
     say: Callable[[str], None]
     tell: Callable[[str], None]
+    joystick: bool = False
 
     def run(self, document: Document, newer: Callable[[], Document | None] | None = None) -> bool:
         """Whether it ended without an error. In a window, whatever `newer` gives takes over."""
@@ -112,7 +113,7 @@ class Launcher:
         seed = self.seed
         if seed is None:
             seed = 0 if self.is_headless else random.randrange(1 << 16)
-        run = Run(document.program, document.other_blocks, self.keys, self.seconds, seed, game=self.game)
+        run = run_of(document, self.keys, self.seconds, seed, self.game)
         self.capture.begin(run)
         return run
 
@@ -135,7 +136,7 @@ class Launcher:
             return run, debugger
 
         playing = Playing(document, start, self.tell)
-        playing.play(self.speed, newer or (lambda: None))
+        playing.play(self.speed, newer or (lambda: None), joystick=self.joystick)
         return playing.run, playing.debugger
 
     def _run_headless(self, document: Document) -> tuple[Run, Debugger | None]:

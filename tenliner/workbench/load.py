@@ -3,16 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from tenliner.basic.decoding import decode_text, looks_like_text
 from tenliner.basic.errors import Fault, FileError, Place
-from tenliner.basic.program import Program
+from tenliner.basic.line_lengths import with_true_lengths
 from tenliner.basic.source_map import SourceMap
 from tenliner.tape.blocks import Tape
 from tenliner.tape.catalogue import catalogue
 from tenliner.tape.tap import looks_like_tap
-from tenliner.workbench.document import Document
+from tenliner.workbench.document import MACHINES, Document, Start
 from tenliner.workbench.files import display_name, read_file
+
+if TYPE_CHECKING:
+    from tenliner.tape.snapshot import Snapshot
 
 _LONGEST_CATALOGUE = 40
 # These are all printable at their start, and no listing starts like them.
@@ -40,16 +44,16 @@ def open_data(
     """`program` picks one of a tape's, counting from 1. `dialect` and `defines` apply to text."""
     content = _content(data, file)
     if isinstance(content, Tape):
-        return _open_tape(content, file, program, allow_damage)
+        return _mended(_open_tape(content, file, program, allow_damage))
     if program not in (None, 1):
         raise FileError(file, f"there is no program {program}; only a tape holds more than one")
-    if isinstance(content, Program):
-        return _open_snapshot(content, file)
+    if not isinstance(content, str):
+        return _mended(_open_snapshot(content, file))
     document = _open_text(content, file, dialect, defines or {})
     return replace(document, texts={file: data, **document.texts})
 
 
-def _content(data: bytes, file: str) -> Tape | Program | str:
+def _content(data: bytes, file: str) -> "Tape | Snapshot | str":
     if not looks_like_tap(data) and looks_like_text(data) and not data.startswith(_TEXT_LIKE_SIGNATURES):
         return decode_text(data, file)
     from tenliner.workbench.binary_files import read_binary
@@ -62,6 +66,9 @@ def _positions(tape: Tape, file: str, allow_damage: bool) -> list[int]:
     if tape.damage and not (allow_damage and positions):
         advice = "; `list` shows what is left" if positions else ""
         raise FileError(file, f"the tape is damaged: {tape.damage[0]}{advice}")
+    if not positions and tape.unread:
+        advice = "load it in an emulator, and save a .tap or a snapshot from there"
+        raise FileError(file, f"no BASIC program can be read here: the tape holds {tape.unread[0]}; {advice}")
     if not positions:
         held = "; ".join(islice(catalogue(tape), 4)) or "no standard, turbo or pure-data block"
         raise FileError(file, f"there is no BASIC program on this tape, which holds {held}")
@@ -74,11 +81,13 @@ def _open_tape(tape: Tape, file: str, wanted: int | None, allow_damage: bool) ->
         raise FileError(file, f"there is no program {wanted}; the tape holds {len(positions)}")
     index = positions[(wanted or 1) - 1]
     warnings = tuple(Fault(Place(file), damage, severity="warning") for damage in tape.damage)
+    warnings += tuple(_note(file, f"it also holds {each}, which is not read") for each in tape.unread)
     if wanted is None:
         warnings += _catalogue(tape, file)
         if len(positions) > 1:
             warnings += (_note(file, f"program 1 of {len(positions)} is taken; --program N picks another"),)
-    return Document(file, tape.program_at(index), SourceMap(), warnings, tape.blocks[index + 2 :] + tape.blocks[:index])
+    others = tape.blocks[index + 2 :] + tape.blocks[:index]
+    return Document(file, tape.program_at(index), SourceMap(), warnings, others, start=Start(as_loaded=True))
 
 
 def _note(file: str, message: str) -> Fault:
@@ -94,14 +103,31 @@ def _catalogue(tape: Tape, file: str) -> tuple[Fault, ...]:
     return tuple(_note(file, entry) for entry in entries)
 
 
-def _open_snapshot(program: Program, file: str) -> Document:
+def _mended(document: Document) -> Document:
+    if not (found := with_true_lengths(document.program)):
+        return document
+    program, number = found
+    message = f"the stored length of line {number} is wrong; the line is read up to its ENTER"
+    hint = (
+        "" if number == program.lines[-1].number else "a Spectrum does not find the lines after it; `build` mends that"
+    )
+    warnings = (*document.warnings, Fault(Place(document.file), message, hint, "warning"))
+    return replace(document, program=program, warnings=warnings, unmended=document.program)
+
+
+def _open_snapshot(snapshot: "Snapshot", file: str) -> Document:
     """What a run has left in the variables is no part of the program, unless the program relies on it."""
+    from emulator_shim.high_memory import holds_more
     from tenliner.contest.checks.saved_variables import may_need_variables
 
-    if not program.variables or may_need_variables(program):
-        return Document(file, program)
-    note = _note(file, f"{len(program.variables)} bytes of variables are left out; the program sets its own")
-    return Document(file, replace(program, variables=b""), warnings=(note,))
+    program, start, notes = snapshot.program, Start(), []
+    if program.variables and not may_need_variables(program):
+        notes.append(f"{len(program.variables)} bytes of variables are left out; the program sets its own")
+        program = replace(program, variables=b"")
+    if holds_more(snapshot.memory):
+        notes.append("its memory also holds graphics, code or data: `run` keeps them, but no tape or listing does")
+        start = Start(memory=snapshot.memory)
+    return Document(file, program, warnings=tuple(_note(file, each) for each in notes), start=start)
 
 
 def _open_text(text: str, file: str, dialect: str | None, defines: Mapping[str, str]) -> Document:
@@ -128,7 +154,8 @@ def _open_source(text: str, file: str, defines: Mapping[str, str]) -> Document:
     source = read_source(text, file, read_included, defines)
     written, warnings = write_unpacked(source.checked)
     all_warnings = (*source.warnings, *warnings)
-    return Document(file, written.program, written.source_map, all_warnings, source=source, texts=included)
+    start = Start(source.facts.get("machine", MACHINES[0]).lower())
+    return Document(file, written.program, written.source_map, all_warnings, source=source, texts=included, start=start)
 
 
 def read_text_file(path: str) -> str:

@@ -15,8 +15,8 @@ from tenliner.contest.problems import SIZE_CODES, Problem
 from tenliner.packer.effort import NORMAL, QUICK
 from tenliner.packer.options import Leave, Options
 from tenliner.packer.profile import Profile
-from tenliner.workbench.diagnostics import source_problems
-from tenliner.workbench.document import Document
+from tenliner.workbench.diagnostics import judge_for_its_machine, source_problems
+from tenliner.workbench.document import Document, Start
 
 if TYPE_CHECKING:
     from tenliner.packer.packed import Packed
@@ -68,18 +68,21 @@ def _packed(document: Document, options: Options) -> "Packed":
 
 
 def _packed_form(document: Document, options: Options) -> "Packed":
+    from tenliner.basic.extensions import needs_a_128k
     from tenliner.packer.pack import pack_program, pack_source
     from tenliner.packer.packed import left_alone
     from tenliner.workbench.recordings import read_recording
     from tenliner.workbench.verify.timing import Play
 
     plays: list[Play] = []
+    # So that the tape is the same whatever it is then run on.
+    played = replace(document, start=Start("128k" if needs_a_128k(document.program) else "48k"))
 
     @cache
     def measure() -> Profile:
         recorded = read_recording(options.recording).reads if options.recording else None
         keys = options.keys if options.keys or recorded else _own_keys(document)
-        plays.append(Play(document, keys, options.effort.seconds, lambda: options.checkpoint(0), recorded))
+        plays.append(Play(played, keys, options.effort.seconds, lambda: options.checkpoint(0), recorded))
         return plays[0].profile()
 
     if document.source:
@@ -88,7 +91,7 @@ def _packed_form(document: Document, options: Options) -> "Packed":
         packed = pack_program(document.program, document.place_of, options, measure)
     if not plays or not packed.source_map:
         return packed
-    before, after = plays[0].times(replace(document, program=packed.program))
+    before, after = plays[0].times(replace(played, program=packed.program))
     packed = replace(packed, speed=before / after if after else None)
     if options.smallest:
         is_worse = _length(packed.program, options) > _length(document.program, options)
@@ -158,7 +161,7 @@ def judge_document(
         except DoesNotFit as error:
             no_room = Problem("too-many-lines", "error" if category else "warning", None, error.faults[0].message)
         else:
-            verdict = judge(result.program, category, options.count, ignore)
+            verdict = judge_for_its_machine(result, category, options.count, ignore)
             return result, category, replace(verdict, problems=verdict.problems + source_problems(document, ignore))
     # The lines of the unpacked program are not those that would be entered.
     others = judge(document.program, category, options.count, {*ignore, *SIZE_CODES, "hidden-listing"}).problems

@@ -31,7 +31,11 @@ class Playing:
         self._newer: Callable[[], Document | None] = lambda: None
 
     def play(
-        self, speed: float = 1, newer: Callable[[], Document | None] = lambda: None, game_keys: Sequence[str] = ()
+        self,
+        speed: float = 1,
+        newer: Callable[[], Document | None] = lambda: None,
+        game_keys: Sequence[str] = (),
+        joystick: bool = False,
     ) -> None:
         """Returns when the window closes. Whenever `newer` gives a program, that one takes over."""
         from emulator_shim.host import NoDisplayError
@@ -39,7 +43,7 @@ class Playing:
 
         self._newer = newer
         try:
-            Player(printable(os.path.basename(self.document.file)), self, speed, game_keys).play()
+            Player(printable(os.path.basename(self.document.file)), self, speed, game_keys, joystick).play()
         except NoDisplayError as error:
             raise TenlinerError(f"cannot open a window: {error}; `tenliner run --headless` needs none") from None
 

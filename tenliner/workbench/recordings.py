@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, MsgspecError, Struct, json
 
-from emulator_shim.keys import POSITIONS
+from emulator_shim.keys import JOYSTICK, POSITIONS
 from emulator_shim.replay import Game
 from tenliner.basic.errors import FileError
 
@@ -37,7 +37,7 @@ def read_recording(text: str, file: str = "<recording>") -> Game:
 
 def _flaw(game: Game) -> str | None:
     for action in game.actions:
-        if not set(action.chord) <= POSITIONS.keys() or not (action.chord or action.verb == "shifts"):
+        if not set(action.chord) <= {*POSITIONS, *JOYSTICK} or not (action.chord or action.verb == "shifts"):
             return f"{action.keys[:40]!r} is not a key"
     for source, changes in game.reads.changes.items():
         if changes != sorted(changes) or any(not 0 <= value < _LARGEST for _, _, value in changes):

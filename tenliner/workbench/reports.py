@@ -6,7 +6,8 @@ from typing import NamedTuple
 from emulator_shim.machine import Report
 from emulator_shim.processor import CARRY, ZERO
 from tenliner.basic.detokenise import plain_text
-from tenliner.basic.errors import Fault
+from tenliner.basic.errors import USE_A_128K, Fault
+from tenliner.basic.extensions import A_128K, find_extensions
 from tenliner.basic.keywords import TOKENS
 from tenliner.basic.program import PROGRAM_START, Line, Program
 from tenliner.basic.scanner import scan
@@ -19,7 +20,7 @@ from tenliner.workbench.values import brief_text, sizes_text, value_text
 
 _LINE_HEADER = 4
 _LONGEST_STATEMENT, _MOST_VALUES = 200, 12
-_SUBSCRIPT_WRONG, _OUT_OF_RANGE = "3", "B"
+_SUBSCRIPT_WRONG, _OUT_OF_RANGE, _NONSENSE = "3", "B", "C"
 # By the report's code.
 _COMPLAINTS = {"1": "no FOR {} has run", "2": "{} has no value yet", "P": "{} has no DEF FN"}
 _Values = Mapping[Symbol, Value]
@@ -48,6 +49,9 @@ def report_fault(document: Document, report: Report) -> Fault:
     # Of statements that have been joined, the one that the ROM had got to.
     if line == own_line and document.was_rewritten and 0 < read - start <= len(text):
         place = document.place_of(report.line, read - 1)
+    needs_a_128k = any(each.machine == A_128K for each in find_extensions(text))
+    if report.code == _NONSENSE and needs_a_128k and document.start.machine != "128k":
+        return Fault(place, f"{report}: this statement needs {A_128K}", USE_A_128K)
     statement = "" if document.source else f" in {plain_text(text)[:_LONGEST_STATEMENT]}"
     shown = _shown(document, _read_by(text, named), values)
     if not (line and (found := _complaint(document, line, read, report, values))):

@@ -4,28 +4,45 @@ import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from emulator_shim.addresses import KSTATE_4, LAST_K
+from emulator_shim import high_memory
+from emulator_shim.addresses import KEY_WANTED, KSTATE_4, LAST_K, PAUSE_LOOKS_FOR_A_KEY, PROG, STATEMENT_STARTS, VARS
 from emulator_shim.key_script import KeyScript
 from emulator_shim.machine import Machine, Report
+from emulator_shim.model import MODELS
 from emulator_shim.read_traps import Listener
 from emulator_shim.replay import Game, Replay
 from tenliner.basic.errors import TenlinerError
 from tenliner.basic.program import Program
 from tenliner.basic.scanner import scan
 from tenliner.tape.blocks import program_blocks
+from tenliner.workbench.document import Document, Start
 
 # Without --seconds, a run that has no window ends this long after its last key.
 DEFAULT_SECONDS = 60
-_LONGEST_WITHOUT_A_READ = 600
+_LONGEST_WITHOUT_A_READ, _LONGEST_STATEMENT = 600, 180
 
 
-def start_machine(program: Program, other_blocks: Iterable[bytes] = (), seed: int = 0) -> Machine:
+_AFTER_RUN = Start()
+
+
+def start_machine(
+    program: Program, other_blocks: Iterable[bytes] = (), seed: int = 0, start: Start = _AFTER_RUN
+) -> Machine:
     """A Spectrum that has loaded the program and is about to run it, from its autostart line if it has one."""
-    machine = Machine((*program_blocks(replace(program, autostart=None)), *other_blocks))
+    model, line = MODELS[start.machine], program.autostart or 0
+    as_loaded = start.as_loaded and program.autostart is not None
+    starts_itself = as_loaded or model.is_128k
+    blocks = program_blocks(replace(program, autostart=line if starts_itself else None))
+    machine = Machine((*blocks, *other_blocks), model)
     numerals = {lexeme.text for line in program.lines for lexeme in scan(line.body) if lexeme.kind == "number"}
     if numerals & {str(LAST_K), str(KSTATE_4)}:
         machine.watch_last_key(machine.keyboard.last_key_was_read)
-    machine.load_and_start(program.autostart or 0, seed)
+    if starts_itself:
+        machine.load(seed, clears=not as_loaded)
+    else:
+        machine.load_and_start(line, seed)
+    if start.memory and not machine.reports:
+        high_memory.restore(machine.processor, start.memory)
     return machine
 
 
@@ -44,6 +61,7 @@ class Run:
         seed: int = 0,
         watchers: Iterable[Callable[[Machine], None]] = (),
         game: Game | None = None,
+        start: Start = _AFTER_RUN,
     ) -> None:
         try:
             self._script = KeyScript(keys)
@@ -51,9 +69,11 @@ class Run:
             raise TenlinerError(str(error)) from None
         other_blocks = tuple(other_blocks)
         content = program.to_bytes(), program.variables, program.autostart, other_blocks
-        self._tape = hashlib.sha256(repr(content).encode()).hexdigest()[:16]
+        # Elsewhere the same tape keeps other time.
+        setting = "" if start == _AFTER_RUN else repr((start, program.name))
+        self._tape = hashlib.sha256((repr(content) + setting).encode()).hexdigest()[:16]
         self._seed = game.seed if game else seed
-        self.machine = start_machine(program, other_blocks, self._seed)
+        self.machine = start_machine(program, other_blocks, self._seed, start)
         self._seconds, self.watchers = seconds, list(watchers)
         self.replay = Replay(self.machine, game, game.tape == self._tape) if game else None
         self.is_replaying = bool(game)
@@ -67,6 +87,19 @@ class Run:
     @property
     def failed(self) -> bool:
         return bool(self.report and self.report.is_error)
+
+    def has_crashed(self) -> bool:
+        """Whether it has been reset, or now runs no statement for long, though it does not wait for a key."""
+        machine, processor = self.machine, self.machine.processor
+        if self.report or processor.word(VARS) <= processor.word(PROG):
+            return not self.report
+        signs: list[int] = []
+        for address in (*STATEMENT_STARTS, KEY_WANTED, PAUSE_LOOKS_FOR_A_KEY):
+            processor.trap(address, lambda: signs.append(machine.frame))
+        limit = machine.seconds + _LONGEST_STATEMENT
+        while not (signs or machine.has_ended) and machine.seconds < limit:
+            machine.run_frame()
+        return machine.seconds >= limit
 
     def record(self) -> Callable[[], Game]:
         """Call it before the first frame. It gives a function for the game so far."""
@@ -113,3 +146,10 @@ class Run:
                     break
             elif self.report or self._ends_with_replay or self.machine.seconds > last_key + after_last_key:
                 break
+
+
+def run_of(
+    document: Document, keys: str = "", seconds: float | None = None, seed: int = 0, game: Game | None = None
+) -> Run:
+    program = document.unmended if document.unmended and not document.packing else document.program
+    return Run(program, document.other_blocks, keys, seconds, seed, game=game, start=document.start)

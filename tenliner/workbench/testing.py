@@ -18,7 +18,7 @@ from tenliner.workbench.diagnostics import statement_place
 from tenliner.workbench.document import Document
 from tenliner.workbench.pack import pack
 from tenliner.workbench.reports import report_fault
-from tenliner.workbench.run import Run
+from tenliner.workbench.run import run_of
 
 # A test and all that it calls need not fit where the game does.
 _LINES = 3 * MAX_LINES
@@ -55,7 +55,7 @@ def _alone(document: Document, source: Source) -> Document:
 
 
 def _run(document: Document, test: Block, seconds: float, seed: int) -> tuple[float, tuple[Fault, ...]]:
-    run = Run(document.program, seconds=seconds, seed=seed)
+    run = run_of(document, seconds=seconds, seed=seed)
     machine, processor = run.machine, run.machine.processor
     while run.run_frame() and not machine.has_ended:
         pass

@@ -41,7 +41,8 @@ def test_turbo_and_pure_data_blocks_are_read_and_the_others_skipped():
     turbo = b"\x11" + struct.pack("<6HBH", 2168, 667, 735, 855, 1710, 8063, 8, 0) + bytes((19, 0, 0)) + HEADER
     pure = b"\x14" + struct.pack("<2HBH", 855, 1710, 8, 0) + bytes((len(DATA), 0, 0)) + DATA
     opened = open_data(TZX[:10] + SKIPPED + turbo + SKIPPED + pure + SKIPPED, "a")
-    assert (opened.program, opened.warnings) == (PROGRAM, ())
+    assert opened.program == PROGRAM
+    assert all("is not read" in each.message for each in opened.warnings)
 
 
 def test_a_plus3dos_file():

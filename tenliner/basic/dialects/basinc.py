@@ -9,6 +9,7 @@ from tenliner.basic.dialects.shapes import BASINC_HEADER
 from tenliner.basic.dialects.values import five_bytes
 from tenliner.basic.errors import LineError
 from tenliner.basic.escapes import read_literal
+from tenliner.basic.program import MAX_PROGRAM_SIZE
 from tenliner.basic.rows import Row
 
 # For a program that does not start by itself BasinC writes two spaces, read as a number.
@@ -23,6 +24,8 @@ def as_directive(row: Row) -> Row:
     if not match:
         return row
     directive = "#"
+    if (match["autostart"] or "").startswith("@"):
+        return row.edited([(0, match.start("autostart"), "#autostart ")])
     if match["autostart"]:
         line = int(match["autostart"])
         directive = f"#autostart {'none' if line == _NO_AUTOSTART or line >= 0x8000 else line}"
@@ -58,9 +61,14 @@ def _variable(text: str) -> bytes:
     shape, count = struct.pack(f"<B{len(sizes)}H", len(sizes), *sizes), math.prod(sizes)
     if kind == "numarray" and len(numbers := value.split(",")) == count:
         return _with_length(_NUMBER_ARRAY | letter, shape + b"".join(five_bytes(float(each)) for each in numbers))
-    for characters in (_string(value), _string(re.sub('" *, *"', "", value))) if kind == "strarray" else ():
-        if len(characters) == count:
-            return _with_length(_STRING_ARRAY | letter, shape + characters)
+    if kind == "strarray" and count <= MAX_PROGRAM_SIZE:
+        # BasinC leaves out the spaces at the end.
+        whole, items = _string(value), [_string(f'"{each}"') for each in re.split('" *, *"', value[1:-1])]
+        characters = whole if len(whole) == count else b"".join(items)
+        if len(characters) < count and max(map(len, items)) <= sizes[-1]:
+            characters = b"".join(each.ljust(sizes[-1]) for each in items)
+        if len(characters) <= count:
+            return _with_length(_STRING_ARRAY | letter, shape + characters.ljust(count))
     raise ValueError(kind)
 
 

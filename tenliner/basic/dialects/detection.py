@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tenliner.basic.dialects import BACKSLASH_DIALECTS, DIALECTS
 from tenliner.basic.dialects import foreign_escapes as foreign
-from tenliner.basic.dialects.shapes import BASIC_LINE, BASINC_HEADER, LABEL, Literals, number_column
+from tenliner.basic.dialects.shapes import BASIC_LINE, BASINC_HEADER, LABEL, NUMBER_AND_STEP, Literals, number_column
 from tenliner.basic.errors import Fault
 from tenliner.basic.escapes import is_escape
 from tenliner.basic.rows import Row
@@ -52,6 +52,8 @@ def declared_dialect(rows: Sequence[Row]) -> str | None:
 
 def detect(rows: Sequence[Row], wrapped: bool = False) -> tuple[str, list[Fault]]:
     """The dialect that the signs speak for most, and a warning if they leave room for one that reads differently."""
+    if any(BASINC_HEADER.match(row.text) for row in rows):
+        return "basinc", []
     column = number_column(rows)
     signs = _weighed(list(_signs(rows, column)), column, printed=wrapped and column == 4)
     tally = Counter((sign.dialects, sign.weight) for sign in signs)
@@ -112,8 +114,8 @@ def _signs(rows: Sequence[Row], column: int | None) -> Iterator[_Sign]:
             if _SHARED_DIRECTIVE.match(row.text):
                 yield _Sign(frozenset({"tenliner", "txt2bas"}), _LAYOUT)
             continue
-        if BASINC_HEADER.match(row.text):
-            yield _Sign(frozenset({"basinc"}), _PROOF)
+        if NUMBER_AND_STEP.match(row.text):
+            yield _Sign(frozenset({"zmakebas"}), _PROOF)
         elif LABEL.match(row.text):
             yield _Sign(frozenset({"zmakebas", "basinc"}), _PROOF)
         matches = list(_SIGN.finditer(row.text))

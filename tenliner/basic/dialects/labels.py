@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from tenliner.basic.dialects.shapes import BASIC_LINE, LABEL, Literals
+from tenliner.basic.dialects.shapes import BASIC_LINE, LABEL, NUMBER_AND_STEP, Literals
 from tenliner.basic.errors import MAX_FAULTS, Fault, ProgramError
 from tenliner.basic.rows import NUMBERED, Edit, Row, joined
 
@@ -58,9 +58,15 @@ def numbered(rows: Sequence[Row], dialect: str) -> list[Row]:
             number = int(own[1][:9]) if own else number + step
             numbers.update(dict.fromkeys(waiting, number))
             waiting.clear()
-            result.append(row.edited([(0, start, "" if own else f"{number} ")]))
+            edits = [(0, start, "" if own else f"{number} ")]
+            if stepped := NUMBER_AND_STEP.match(row.text, start):
+                step = int(stepped[1])
+                edits.append((*stepped.span(1), ""))
+            result.append(row.edited(edits))
     numbers.update(dict.fromkeys(waiting, number + step))
-    result = [row if row.is_comment else row.edited(_references(row, numbers, faults)) for row in result]
+    for index, row in enumerate(result):
+        if not row.is_comment or row.text.startswith("#autostart "):
+            result[index] = row.edited(_references(row, numbers, faults))
     if faults:
         raise ProgramError(faults)
     return result

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from tenliner.basic.dialects.shapes import BASIC_LINE, BASINC_HEADER
 from tenliner.basic.errors import Fault, FileError, LineError, ProgramError
+from tenliner.basic.program import LINE_NUMBER_LIMIT
 from tenliner.basic.rows import COMMAND, NUMBERED, Row
 from tenliner.basic.tokenise import key_line
 from tenliner.basic.words import Words
@@ -46,6 +47,25 @@ def without_prose(rows: Sequence[Row]) -> tuple[list[Row], list[Fault]]:
             message = f"the text {side} the listing, {extent} of the file, is left out"
             warnings.append(prose[0].warning(0, message, "a line that starts with # is a comment"))
     return [row for row in rows if row.line not in left_out], warnings
+
+
+def without_listed_variables(rows: list[Row], warnings: list[Fault]) -> list[Row]:
+    """tzxcat goes on into a tape's saved variables, as if their first two bytes were a line's number."""
+    last = max((index for index, row in enumerate(rows) if _is_line(row) and not _is_past_the_lines(row)), default=None)
+    if last is None or last + 1 == len(rows) or rows[last].text.rstrip().endswith("\\"):
+        return rows
+    if not _is_past_the_lines(row := rows[last + 1]) or _is_statement(
+        row._replace(text=row.text.lstrip(" 0123456789"))
+    ):
+        return rows
+    message = "no line has such a number; from here on this is taken for saved variables, and is left out"
+    warnings.append(row.warning(0, message, "if the program needs its variables, use the tape"))
+    return rows[: last + 1]
+
+
+def _is_past_the_lines(row: Row) -> bool:
+    match = NUMBERED.match(row.text)
+    return bool(match and LINE_NUMBER_LIMIT <= int(match[1][:6]) <= 0xFFFF)
 
 
 def lacks_numbers(rows: Sequence[Row]) -> bool:

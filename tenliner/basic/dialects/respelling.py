@@ -55,7 +55,8 @@ def _edits(row: Row, dialect: str, warnings: list[Fault]) -> Iterator[Edit]:
             # The editor would refuse zmakebas's BIN 0x1F, so it becomes the same value in decimal.
             text = escape if at in literals else f" {int(escape.lower().partition('0x')[2], 16)} "
         elif (data := foreign.zmakebas_escape(escape) or foreign.basinc_escape(escape)) is None:
-            text = _unknown_escape(row, escape, at, warnings)
+            is_kept = dialect == "basinc" and len(escape) <= 2 and escape != "\\{"
+            text = escape if is_kept else _unknown_escape(row, escape, at, warnings)
         yield at, match.end(), text if data is None else "".join(map(byte_escape, data))
 
 

@@ -9,8 +9,10 @@ from tenliner.basic.rows import COMMAND, Row
 # LIST marks the current line with > in place of the space.
 BASIC_LINE = re.compile(rf"\s*+([0-9]{{1,9}})(?:[\s>]*+(?P<command>(?ai:{COMMAND}))|\s++[{{:\\\x10-\x17]|\{{)")
 LABEL = re.compile(r'\s*+@([^\s:"]{1,64}):')
+# zmakebas goes on from such a number in steps of the second.
+NUMBER_AND_STEP = re.compile(rf"\s*+[0-9]{{1,4}}(\+[0-9]{{1,4}})\s*(?ai:{COMMAND})")
 BASINC_HEADER = re.compile(
-    r"\s*+(?:check [0-9a-f]{8}\s*$|auto *(?P<autostart>[0-9]{1,9})\s*$"
+    r"\s*+(?:check [0-9a-f]{8}\s*$|auto *(?P<autostart>[0-9]{1,9}|@[^\s:]{1,64})\s*$"
     r"|var (?P<variable>[a-z0-9 ]+\$? *: *(?:num|str).*))",
     re.IGNORECASE | re.ASCII,
 )

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 
 from tenliner.basic.dialects import BACKSLASH_DIALECTS, DIALECTS
 from tenliner.basic.dialects.detection import declared_dialect, detect
-from tenliner.basic.dialects.prose import NOT_A_LISTING, lacks_numbers, without_prose
-from tenliner.basic.dialects.shapes import BASIC_LINE, LABEL, number_column
+from tenliner.basic.dialects.prose import NOT_A_LISTING, lacks_numbers, without_listed_variables, without_prose
+from tenliner.basic.dialects.shapes import BASIC_LINE, LABEL, NUMBER_AND_STEP, number_column
+from tenliner.basic.dialects.txt2bas import expanded
 from tenliner.basic.dialects.wrapping import lost_graphics, unwrapped, without_cursor
 from tenliner.basic.errors import MAX_FAULTS, Fault, FileError, LineError, ProgramError, TenlinerError
 from tenliner.basic.reader import MAX_CODE_SIZE, TOO_LARGE
@@ -27,10 +28,12 @@ def translate(rows: list[Row], dialect: str | None) -> tuple[list[Row], list[Fau
             raise FileError(rows[0].file, NOT_A_LISTING)
         raise ProgramError([Fault(rows[MAX_ROWS].place_at(0), f"the listing passes {MAX_ROWS} rows, the limit")])
     dialect = dialect or declared_dialect(rows)
+    if dialect in (None, "txt2bas") and (with_directives := expanded(rows)):
+        rows, dialect = with_directives, "txt2bas"
     warnings: list[Fault] = []
     # In a printed listing, what looks like a label is the rest of a string.
     may_have_labels = dialect in BACKSLASH_DIALECTS or (dialect is None and number_column(rows) != 4)
-    needs_numbers = may_have_labels and any(LABEL.match(row.text) for row in rows)
+    needs_numbers = may_have_labels and any(LABEL.match(row.text) or NUMBER_AND_STEP.match(row.text) for row in rows)
     if not needs_numbers and lacks_numbers(rows):
         _check_size(rows)
         needs_numbers = (dialect or detect(rows)[0]) in BACKSLASH_DIALECTS
@@ -40,6 +43,8 @@ def translate(rows: list[Row], dialect: str | None) -> tuple[list[Row], list[Fau
     mended = None if needs_numbers or dialect == "tenliner" else unwrapped(rows)
     if mended:
         rows, warnings = mended[0], warnings + mended[1]
+    if not needs_numbers:
+        rows = without_listed_variables(rows, warnings)
     rows = [without_cursor(row) for row in rows]
     if dialect is None:
         dialect, doubts = detect(rows, wrapped=bool(mended))

@@ -17,8 +17,8 @@ _MISSPELT_LINE = re.compile(
 # Unlike the # of a stream.
 _COMMENT = re.compile(r"\s*+#(?: |[A-Za-z]{4})")
 _CURSOR = re.compile(r"\s*+[0-9]+(>)")
-# A question mark that ends a word or a bracket is most likely just that.
-_LOST_GRAPHIC = re.compile(r"(?<![A-Za-z0-9)?])\?|\?(?=[A-Za-z0-9?])")
+# A question mark that ends a word or a bracket, even after a space, is most likely just that.
+_LOST_GRAPHIC = re.compile(r"(?<![A-Za-z0-9)?])(?<![A-Za-z0-9)] )\?|\?(?=[A-Za-z0-9?])")
 
 
 @dataclass

@@ -29,7 +29,7 @@ class Kind(Enum):
     LIST, LLIST, LPRINT, COPY, OPEN, CLOSE = "LIST", "LLIST", "LPRINT", "COPY", "OPEN #", "CLOSE #"
     SAVE, LOAD, VERIFY, MERGE = "SAVE", "LOAD", "VERIFY", "MERGE"
     CAT, FORMAT, MOVE, ERASE = "CAT", "FORMAT", "MOVE", "ERASE"
-    # Of the 128K Spectrum, and only from a source.
+    # Of the 128K Spectrum.
     PLAY = "PLAY"
 
     # Of the source language: a picture's name, and a string whose args are pictures and the text around them.

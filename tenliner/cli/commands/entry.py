@@ -10,6 +10,7 @@ from tenliner.cli.options import (
     FILE,
     Reader,
     ignore_option,
+    machine_option,
     reading_options,
     seconds_option,
     seed_option,
@@ -41,6 +42,7 @@ from tenliner.workbench.pack import category_for
 @keys_options
 @seconds_option
 @seed_option
+@machine_option
 @packing_options
 @ignore_option
 @reading_options
@@ -51,6 +53,7 @@ def command(
     keys: Keys,
     seconds: float | None,
     seed: int | None,
+    machine: str | None,
     options: Options,
     ignore: set[str],
     reader: Reader,
@@ -70,7 +73,7 @@ def command(
 
     output = output or (source if source == STANDARD_STREAM else os.path.splitext(source)[0] + ".zip")
     refuse_to_replace(source, output)
-    document = reader.open(source)
+    document = reader.open(source, machine=machine)
     category = category_for(document, category)
     options = replace(options, limit=category.limit, leave=Leave.IF_IT_FITS_AND_LISTS)
     options = replace(options, keys=keys.from_file, recording=keys.recording)

@@ -1,4 +1,6 @@
+import glob
 import json
+import os
 import re
 from dataclasses import asdict, replace
 
@@ -38,7 +40,7 @@ def command(
     """
     status = 0
     objects = []
-    for file in files:
+    for file in (name for pattern in files for name in _expanded(pattern)):
         try:
             document = reader.open(file)
             with progress() as show:
@@ -57,6 +59,11 @@ def command(
     if as_json:
         say(json.dumps(objects, indent=2))
     click.get_current_context().exit(status)
+
+
+def _expanded(pattern: str) -> list[str]:
+    """The shells of Windows leave wildcards to the program."""
+    return [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]
 
 
 def _object(file: str, verdict: Verdict) -> dict[str, object]:

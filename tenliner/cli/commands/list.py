@@ -27,6 +27,8 @@ def command(file: str, exact: bool, output: str, reader: Reader) -> None:
     refuse_to_replace(file, output)
     is_for_zmakebas = reader.dialect == "zmakebas"
     document = (replace(reader, dialect=None) if is_for_zmakebas else reader).open(file, allow_damage=True)
+    if exact and document.unmended:
+        document = replace(document, program=document.unmended)
     text = _for_zmakebas(document, exact) if is_for_zmakebas else _ours(document, exact)
     write_file(output, text.encode())
 

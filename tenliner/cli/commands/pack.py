@@ -5,7 +5,7 @@ from dataclasses import replace
 import click
 
 from tenliner.cli.keys import Keys, keys_options
-from tenliner.cli.options import CATEGORY, FILE, Reader, reading_options, seconds_option
+from tenliner.cli.options import CATEGORY, FILE, Reader, machine_option, reading_options, seconds_option
 from tenliner.cli.output import Header, header_options, output_option, write_program
 from tenliner.cli.packing import (
     check_on_the_rom,
@@ -44,6 +44,7 @@ from tenliner.workbench.pack import category_for
     metavar="[PASS]",
     help="Print the code after this pass, or after all. A tape is then written only with -o.",
 )
+@machine_option
 @packing_options
 @header_options
 @reading_options
@@ -57,6 +58,7 @@ def command(
     without: tuple[str, ...],
     smallest: bool,
     stage: str | None,
+    machine: str | None,
     options: Options,
     header: Header,
     reader: Reader,
@@ -71,7 +73,7 @@ def command(
     """
     if stage and output == STANDARD_STREAM:
         raise click.UsageError("--dump-ir prints to standard output, so the tape cannot go there")
-    document = reader.open(source)
+    document = reader.open(source, machine=machine)
     limit = category_for(document, category).limit
     if header.autostart is not None and document.source:
         raise click.UsageError("the source language has no line numbers for --autostart")

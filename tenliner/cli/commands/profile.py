@@ -5,7 +5,7 @@ import click
 
 from tenliner.basic.errors import printable
 from tenliner.cli.keys import Keys, keys_options
-from tenliner.cli.options import FILE, Reader, reading_options, seconds_option, seed_option
+from tenliner.cli.options import FILE, Reader, machine_option, reading_options, seconds_option, seed_option
 from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.packing import pack_first_option, pack_with_progress, packing_options
 from tenliner.cli.terminal import say, tell, warn
@@ -23,6 +23,7 @@ from tenliner.workbench.files import STANDARD_STREAM, write_file
 @click.option("--top", type=click.IntRange(1), default=10, show_default=True, metavar="N", help="Rows in each table.")
 @click.option("--json", "as_json", is_flag=True, help="Print every statement's figures as JSON.")
 @click.option("--html", type=FILE, metavar="PAGE", help="Write the listing, coloured by time, as a web page.")
+@machine_option
 @packing_options
 @reading_options
 def command(
@@ -34,6 +35,7 @@ def command(
     top: int,
     as_json: bool,
     html: str | None,
+    machine: str | None,
     options: Options,
     reader: Reader,
 ) -> None:
@@ -50,7 +52,7 @@ def command(
 
     if html:
         refuse_to_replace(file, html, "name another with --html")
-    document = reader.open(file)
+    document = reader.open(file, machine=machine)
     if category:
         document = pack_with_progress(document, replace(options, limit=category.limit, leave=Leave.IF_IT_FITS))
         warn(document.warnings)

@@ -6,7 +6,15 @@ import click
 
 from tenliner.basic.errors import printable
 from tenliner.cli.keys import Keys, keys_options
-from tenliner.cli.options import FILE, PositiveNumber, Reader, reading_options, seconds_option, seed_option
+from tenliner.cli.options import (
+    FILE,
+    PositiveNumber,
+    Reader,
+    machine_option,
+    reading_options,
+    seconds_option,
+    seed_option,
+)
 from tenliner.cli.output import refuse_to_replace
 from tenliner.cli.packing import pack_first_option, pack_with_progress, packing_options, show_lengths
 from tenliner.cli.terminal import say, tell, warn
@@ -32,6 +40,7 @@ def _breaks(ctx: click.Context, param: click.Parameter, values: tuple[str, ...])
 @click.option("--speed", type=PositiveNumber(100), default=1, metavar="X", help="Times real speed; silent unless 1.")
 @seed_option
 @click.option("--headless", is_flag=True, help="Run at full speed without a window.")
+@click.option("--joystick", is_flag=True, help="Have the arrows and Space work a Kempston joystick; F6 switches.")
 @keys_options
 @click.option("--record", type=FILE, metavar="FILE", help="Keep the game that is played, for --keys-from.")
 @seconds_option
@@ -45,6 +54,7 @@ def _breaks(ctx: click.Context, param: click.Parameter, values: tuple[str, ...])
 @click.option("--gif", type=FILE, metavar="GIF", help="Save the whole run as an animation.")
 @click.option("--wav", type=FILE, metavar="WAV", help="Save the whole run's sound.")
 @click.option("--save-to", type=FILE, metavar="TAP", help="Keep what the program SAVEs.")
+@machine_option
 @packing_options
 @reading_options
 def command(
@@ -54,6 +64,7 @@ def command(
     speed: float,
     seed: int | None,
     headless: bool,
+    joystick: bool,
     keys: Keys,
     record: str | None,
     seconds: float | None,
@@ -65,6 +76,7 @@ def command(
     gif: str | None,
     wav: str | None,
     save_to: str | None,
+    machine: str | None,
     options: Options,
     reader: Reader,
 ) -> None:
@@ -85,7 +97,7 @@ def command(
         refuse_to_replace(file, path, "name another")
 
     def load(checkpoint: Callable[[], None] = lambda: None) -> Document:
-        document = reader.open(file)
+        document = reader.open(file, machine=machine)
         if wanted := category or (named_category(document) if watch else None):
             packing = replace(options, limit=wanted.limit, leave=Leave.IF_IT_FITS)
             if watch:
@@ -102,6 +114,8 @@ def command(
 
     names = tuple(name.strip() for each in traces for name in each.split(",") if name.strip())
     requests, capture = Requests(breaks, names, shows_variables), Capture(screenshot, gif, wav, save_to, record)
-    launcher = Launcher(keys.words, keys.game, seconds, seed, headless, speed, text, requests, capture, say, tell)
+    launcher = Launcher(
+        keys.words, keys.game, seconds, seed, headless, speed, text, requests, capture, say, tell, joystick
+    )
     is_fine = launcher.watch(file, load) if watch else launcher.run(load())
     click.get_current_context().exit(0 if is_fine else 1)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import click
 
 from tenliner.basic.errors import Fault, Place, printable
-from tenliner.cli.options import CATEGORY, FILE, PositiveNumber, Reader, reading_options, seed_option
+from tenliner.cli.options import CATEGORY, FILE, PositiveNumber, Reader, machine_option, reading_options, seed_option
 from tenliner.cli.packing import packing_options
 from tenliner.cli.terminal import coloured, counted, say, tell, warn
 from tenliner.contest.categories import Category
@@ -17,10 +17,17 @@ _LIMIT = "Stop a test that has not ended after this much Spectrum time."
 @click.option("--category", type=CATEGORY, help="Run each test packed for this category too.")
 @click.option("--seconds", type=PositiveNumber(1e6), default=300, show_default=True, metavar="S", help=_LIMIT)
 @seed_option
+@machine_option
 @packing_options
 @reading_options
 def command(
-    source: str, category: Category | None, seconds: float, seed: int | None, options: Options, reader: Reader
+    source: str,
+    category: Category | None,
+    seconds: float,
+    seed: int | None,
+    machine: str | None,
+    options: Options,
+    reader: Reader,
 ) -> None:
     """Run the TEST blocks of a source on the ROM.
 
@@ -30,7 +37,7 @@ def command(
     """
     from tenliner.workbench.testing import run_tests
 
-    document = reader.open(source)
+    document = reader.open(source, machine=machine)
     packing = replace(options, limit=category.limit) if category else None
     passed = failed = 0
     for outcome in run_tests(document, seconds, seed or 0, packing):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
+from tenliner.basic.extensions import A_128K
 from tenliner.basic.keywords import KEYWORDS_128K
 from tenliner.basic.tree import Kind, Node, Space, Symbol, subscripted
 from tenliner.basic.variables_area import stored_symbols
@@ -22,8 +23,8 @@ _NEED_NOT_RUN = (Kind.REM, Kind.DATA, Kind.DEF_FN, Kind.NEXT, Kind.EMPTY)
 def unchecked_statements(outline: Outline) -> Iterator[Problem]:
     for statement in outline.statements:
         node = statement.node
-        if node.kind == Kind.EXTENSION:
-            yield statement.problem("needs-hardware", "warning", f"this statement needs {node.text}")
+        if node.kind in (Kind.EXTENSION, Kind.PLAY):
+            yield statement.problem("needs-hardware", "warning", f"this statement needs {node.text or A_128K}")
         elif node.kind == Kind.REFUSED:
             yield statement.problem("syntax", "warning", f"the ROM would refuse this statement: {node.text}")
         elif any(each.kind == "number" and not each.data for each in statement.lexemes()):

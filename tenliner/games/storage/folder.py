@@ -15,7 +15,7 @@ import platformdirs
 from msgspec import Meta, ValidationError, convert, to_builtins
 
 from tenliner.basic.errors import FileError, TenlinerError, printable
-from tenliner.workbench.files import read_file, write_file
+from tenliner.workbench.files import DRAFTS, read_file, write_file
 
 VERSION = 1
 Record = dict[str, Any]
@@ -47,6 +47,10 @@ class DataFolder:
         self._told: set[str] = set()
         # Files that could not be used and are still in their place.
         self._untouchable: set[str] = set()
+        # A game that is killed as it saves leaves one behind.
+        with suppress(OSError):
+            for draft in (*self.path.glob(DRAFTS), *self.path.glob(f"*/{DRAFTS}")):
+                draft.unlink(missing_ok=True)
 
     def names(self, subfolder: str, prefix: str = "") -> list[str]:
         """The latest first."""
@@ -82,8 +86,13 @@ class DataFolder:
         file = self.path / name
         with suppress(OSError):
             file.parent.mkdir(parents=True, exist_ok=True)
+        data = json.dumps({"version": VERSION, **record}, default=to_builtins).encode() + b"\n"
+        # Another game that starts just now may sweep the first draft away.
+        with suppress(FileError):
+            write_file(str(file), data)
+            return True
         try:
-            write_file(str(file), json.dumps({"version": VERSION, **record}, default=to_builtins).encode() + b"\n")
+            write_file(str(file), data)
         except FileError as error:
             reason = error if os.path.isdir(file.parent) else f"{printable(str(file.parent))}: error: cannot make it"
             self._report(f"{reason}; play goes on without it", "The data folder cannot be written: nothing is kept.")

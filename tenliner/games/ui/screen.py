@@ -3,6 +3,7 @@
 import time
 
 from emulator_shim.host import pygame
+from emulator_shim.key_layouts import host_events
 from emulator_shim.window import HostWindow
 from tenliner.games.ui.canvas import Area, Spot
 from tenliner.games.ui.dialog import Dialog
@@ -42,16 +43,17 @@ class Screen:
     def run(self) -> None:
         try:
             while self.is_open:
-                start = time.monotonic()
+                # On Windows the monotonic clock ticks only every 15.6 ms.
+                start = time.perf_counter()
                 self.step()
-                frame = _BUSY_FRAME if start < self._busy_until else _IDLE_FRAME
-                time.sleep(max(0, start + frame - time.monotonic()))
+                frame = _BUSY_FRAME if time.monotonic() < self._busy_until else _IDLE_FRAME
+                time.sleep(max(0, start + frame - time.perf_counter()))
         finally:
             self.leave()
 
     def step(self) -> None:
         """One turn of the loop: all the input that is waiting, and then a frame if anything has changed."""
-        events = pygame.event.get()
+        events = host_events()
         for event in events:
             self._handle(event)
             self._settle()

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from emulator_shim.addresses import CLOCK_RATE
 from emulator_shim.machine import Report
 from emulator_shim.replay import Game
 from emulator_shim.stopwatch import Stopwatch
@@ -20,7 +19,7 @@ from tenliner.workbench.costs.time_hints import TimeHint, time_hints
 from tenliner.workbench.debugging.statements import Statements
 from tenliner.workbench.document import Document
 from tenliner.workbench.forms import as_it_was_packed
-from tenliner.workbench.run import Run
+from tenliner.workbench.run import run_of
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class Profile:
 def profile(
     document: Document, keys: str = "", seconds: float | None = None, seed: int = 0, game: Game | None = None
 ) -> Profile:
-    run = Run(document.program, document.other_blocks, keys, seconds, seed, game=game)
+    run = run_of(document, keys, seconds, seed, game)
     watch = Stopwatch(run.machine)
     play = PackedPlay(run, watch, game.seed if game else seed) if document.is_packed else None
     run.finish(ends_with_program=True)
@@ -143,12 +142,12 @@ def profile(
     # A program that loads another runs lines that this one does not have.
     known = {(each.line, each.index) for line in lines for each in line.statements}
     others = sorted(position for position in watch.counts if position not in known)
-    strays = [StatementTime(*at, watch.counts[at], watch.tstates[at] / CLOCK_RATE, "(loaded)") for at in others]
+    strays = [StatementTime(*at, watch.counts[at], watch.seconds(watch.tstates[at]), "(loaded)") for at in others]
     lines += tuple(LineTime(each.line, (each,)) for each in strays)
     statements = Statements(document)
     repeats = _repeats(statements, play) if play else Repeats(statements, watch, None)
     calls, loops = (_ranked(each) for each in ((repeats.calls(), repeats.loops()) if repeats else ((), ())))
-    return Profile(lines, watch.waiting / CLOCK_RATE, run.report, calls, loops, time_hints(statements, watch))
+    return Profile(lines, watch.seconds(watch.waiting), run.report, calls, loops, time_hints(statements, watch))
 
 
 def _repeats(packed: Statements, play: PackedPlay) -> Repeats | None:
@@ -167,7 +166,7 @@ def _statements(document: Document, line: Line, watch: Stopwatch) -> Iterator[St
         position = line.number, index
         text = plain_text(line.body[start:end])
         shares = _shares(document.source_map.spans_within(line.number, start, end), start, end)
-        yield StatementTime(*position, watch.counts[position], watch.tstates[position] / CLOCK_RATE, text, shares)
+        yield StatementTime(*position, watch.counts[position], watch.seconds(watch.tstates[position]), text, shares)
 
 
 def _shares(spans: Sequence[Span], start: int, end: int) -> dict[Place, float]:

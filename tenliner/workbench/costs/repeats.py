@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
-from emulator_shim.addresses import CLOCK_RATE
 from emulator_shim.stopwatch import Calls, Position, Stopwatch
 from tenliner.basic.errors import Place
 from tenliner.basic.tree import Kind
@@ -114,7 +113,9 @@ class Repeats:
     def _repeat(
         self, name: str, place: Place, start: Position, count: int, is_in_it: Callable[[Calls, Position], bool]
     ) -> Repeat:
-        times = [(at, time / CLOCK_RATE) for (calls, at), time in self._watch.within.items() if is_in_it(calls, at)]
+        times = [
+            (at, self._watch.seconds(time)) for (calls, at), time in self._watch.within.items() if is_in_it(calls, at)
+        ]
         packed = sum(seconds * self._speeds.get(at, 0) for at, seconds in times) if self._speeds else None
         where = f"{public_name(place.file)}:{place.line}" if self._source else self._statements.where(start)
         return Repeat(name, place, where, count, sum(seconds for _, seconds in times), packed)

@@ -10,7 +10,7 @@ from emulator_shim.replay import Game
 from emulator_shim.stopwatch import Position, Stopwatch
 from tenliner.basic.errors import Place
 from tenliner.workbench.debugging.statements import Statements
-from tenliner.workbench.run import Run
+from tenliner.workbench.run import Run, run_of
 
 # The unpacked form is given up if it takes this many times as long.
 _SLOWEST = 5
@@ -55,7 +55,7 @@ class PackedPlay:
         """None if the unpacked form does not come as far."""
         document, has_ended = unpacked.document, self._run.machine.has_ended
         game = Game(self._seed, "", 0, [], self._progress.reads)
-        run = Run(document.program, document.other_blocks, seconds=_SLOWEST * self._run.machine.seconds, game=game)
+        run = run_of(document, seconds=_SLOWEST * self._run.machine.seconds, game=game)
         watch, progress = Stopwatch(run.machine), Progress(run)
         while not run.machine.has_ended and (has_ended or progress.mark < self._mark):
             if not run.run_frame():

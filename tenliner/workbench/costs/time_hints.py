@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from emulator_shim.addresses import CLOCK_RATE
 from emulator_shim.stopwatch import Position, Stopwatch
 from tenliner.basic.errors import Place
 from tenliner.basic.tree import VALS, Kind
@@ -53,9 +52,10 @@ def time_hints(statements: Statements, watch: Stopwatch) -> list[TimeHint]:
         where, so_far = counts.get((kind, place), (statements.where(position), 0))
         counts[kind, place] = where, so_far + count
     hints = [
-        TimeHint(kind, place, where, n, n * own_time(kind) / CLOCK_RATE) for (kind, place), (where, n) in counts.items()
+        TimeHint(kind, place, where, n, watch.seconds(n * own_time(kind)))
+        for (kind, place), (where, n) in counts.items()
     ]
-    least = _LEAST_SHARE * watch.tstates.total() / CLOCK_RATE
+    least = _LEAST_SHARE * watch.seconds(watch.tstates.total())
     return sorted(
         (each for each in hints if each.count >= _LEAST_COUNT and each.seconds >= least), key=lambda each: -each.seconds
     )

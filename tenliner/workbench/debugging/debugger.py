@@ -45,7 +45,8 @@ class Debugger:
         self._report: Report | None = None
         self._told: dict[Symbol, Value | None] = {}
         self.has_ended = False
-        machine.processor.trap(at.STATEMENT_START, self._begin)
+        for address in at.STATEMENT_STARTS:
+            machine.processor.trap(address, self._begin)
 
     def step(self, over: bool) -> None:
         """The machine will be held at the next statement of the source; with `over`, at none in a call."""

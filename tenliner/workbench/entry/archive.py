@@ -13,19 +13,19 @@ from tenliner.basic.charset import CHARACTERS
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule, line_length
-from tenliner.contest.lint import judge
 from tenliner.tape.blocks import program_blocks
 from tenliner.tape.tap import write_tap
-from tenliner.workbench.diagnostics import problem_fault, source_problems
-from tenliner.workbench.document import Document
+from tenliner.workbench.diagnostics import judge_for_its_machine, problem_fault, source_problems
+from tenliner.workbench.document import MACHINES, Document, Start
 from tenliner.workbench.entry.instructions import heading, instructions
-from tenliner.workbench.entry.moment import Moment, run_to_moment
+from tenliner.workbench.entry.moment import SECONDS_AFTER_LAST_KEY, Moment, run_to_moment
 from tenliner.workbench.entry.notes import line_notes
 from tenliner.workbench.entry.proof import proof_text
 from tenliner.workbench.entry.proof_picture import proof_picture
 from tenliner.workbench.entry.source_files import source_files
 from tenliner.workbench.entry.variables import variable_table
 from tenliner.workbench.reports import report_fault
+from tenliner.workbench.run import run_of
 from tenliner.workbench.save import name_from_path
 
 _NEEDED_FACTS = ("title", "author", "description", "controls")
@@ -65,7 +65,7 @@ def make_entry(
     """`given` facts override the source's. Raises ProgramError if the program breaks a rule."""
     if not document.program.lines:
         raise ProgramError([Fault(Place(document.file), "no entry is made: the program has no lines")])
-    verdict = judge(document.program, category, rule, ignore)
+    verdict = judge_for_its_machine(document, category, rule, ignore)
     findings = [problem_fault(document, problem) for problem in (*verdict.problems, *source_problems(document, ignore))]
     if not verdict.ok:
         refusal = Fault(Place(document.file), f"no entry is made: the program breaks the rules of {category.name}")
@@ -73,11 +73,16 @@ def make_entry(
     told = [*(document.source.facts.items() if document.source else ()), *given.items()]
     known = {name: text.strip() for name, text in told if text and text.strip()}
     facts = {"title": _stand_in_title(document), **known, "category": category.name}
+    name = document.program.name or name_from_path(_file_stem(facts["title"]))
+    # As the jury will have it.
+    document = replace(document, program=replace(document.program, name=name), unmended=None)
+    document = replace(document, start=Start(document.start.machine, as_loaded=True))
     moment = run_to_moment(document, keys, seconds, seed, game)
     warnings = (
         *findings,
         *_stricter_count(document, category, rule),
         *_moment_warnings(document, moment),
+        *(() if moment.error else _on_the_other_machine(document, keys, seconds, seed, game)),
         *_missing_facts(document, known),
     )
     return Entry(_files(document, facts, category, rule, moment, defines or {}), warnings)
@@ -92,7 +97,7 @@ def _files(
     defines: Mapping[str, str],
 ) -> dict[str, bytes]:
     title, stem = facts["title"], _file_stem(facts["title"])
-    program = replace(document.program, name=document.program.name or name_from_path(stem))
+    program = document.program
     notes = [*heading(f"{title}: notes", "="), *line_notes(document, rule), *variable_table(document)]
     described = {
         f"{stem}.tap": ("the program, as a tape", write_tap([*program_blocks(program), *document.other_blocks])),
@@ -106,7 +111,8 @@ def _files(
         "notes.txt": ("notes on each line, and a table of variables", "\n".join([*notes, ""]).encode()),
         **source_files(document, stem, defines),
     }
-    text = instructions(facts, program, f"{stem}.tap", {name: what for name, (what, _) in described.items()})
+    contents = {name: what for name, (what, _) in described.items()}
+    text = instructions(facts, program, document.start.machine.upper(), f"{stem}.tap", contents)
     return {"readme.txt": text.encode(), **{name: content for name, (_, content) in described.items()}}
 
 
@@ -141,6 +147,24 @@ def _moment_warnings(document: Document, moment: Moment) -> list[Fault]:
     message = f"the screen is blank after {moment.seconds:.1f} seconds"
     hint = "--keys and --seconds choose the moment"
     return [Fault(Place(document.file), message, hint, "warning")] if moment.is_blank else []
+
+
+def _on_the_other_machine(
+    document: Document, keys: str, seconds: float | None, seed: int, game: Game | None
+) -> list[Fault]:
+    """A juror's emulator may start as either."""
+    (machine,) = set(MACHINES) - {document.start.machine}
+    run = run_of(other := document.on(machine), keys or document.typical_keys * (not game), None, seed, game)
+    run.finish(max(seconds or 0, SECONDS_AFTER_LAST_KEY))
+    if run.report and run.failed:
+        fault = report_fault(other, run.report)
+        message = f"on a {machine.upper()} Spectrum it stops: {fault.message}"
+    elif run.has_crashed():
+        fault, message = Fault(Place(document.file), ""), f"on a {machine.upper()} Spectrum it crashes"
+    else:
+        return []
+    hint = f"the readme asks for a {document.start.machine.upper()}; `run --machine {machine}` shows what happens"
+    return [replace(fault, message=message, hint=hint, severity="warning")]
 
 
 def _missing_facts(document: Document, known: Mapping[str, str]) -> list[Fault]:

@@ -6,7 +6,7 @@ from emulator_shim.rom import glyph
 from tenliner.basic.charset import FIRST_UDG, UDG_LETTERS
 from tenliner.basic.scanner import scan
 from tenliner.workbench.document import Document
-from tenliner.workbench.run import Run
+from tenliner.workbench.run import run_of
 
 # Enough to get past most title screens and questions.
 _LIKELY_KEYS = "1 ENTER 1 ENTER y ENTER"
@@ -21,7 +21,7 @@ def graphics_of(document: Document, machine: Machine) -> bytes:
     strings = b"".join(each.data for each in lexemes if each.kind == "string")
     missing = [index for index, letter in enumerate(letters) if drawn[index] == letter and FIRST_UDG + index in strings]
     if missing:
-        run = Run(document.program, document.other_blocks, _LIKELY_KEYS, _PATIENCE_SECONDS)
+        run = run_of(document, _LIKELY_KEYS, _PATIENCE_SECONDS)
         run.finish()
         later = _in_memory(run.machine)
         drawn = [later[index] if index in missing else picture for index, picture in enumerate(drawn)]

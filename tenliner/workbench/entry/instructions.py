@@ -7,7 +7,11 @@ from tenliner.basic.errors import printable
 from tenliner.basic.program import Program
 
 _PAGE_WIDTH = 78
-_DEFAULT_EMULATOR = "Fuse (free; Linux, Windows, macOS), set to Spectrum 48K"
+_DEFAULT_EMULATOR = "Fuse (free; Linux, Windows, macOS), set to Spectrum {}"
+_LOADING = {
+    "48K": 'type LOAD "" (J, then SYMBOL SHIFT and P twice) and ENTER',
+    "128K": "press ENTER for the menu's Tape Loader",
+}
 
 
 def paragraphs(text: str, indent: str = "") -> list[str]:
@@ -21,23 +25,26 @@ def heading(text: str, rule: str = "-") -> list[str]:
     return [text, rule * min(len(text), _PAGE_WIDTH), ""]
 
 
-def instructions(facts: Mapping[str, str], program: Program, tape: str, contents: Mapping[str, str]) -> str:
+def instructions(
+    facts: Mapping[str, str], program: Program, machine: str, tape: str, contents: Mapping[str, str]
+) -> str:
     """A fact that is missing is left out. `contents` describes the entry's files, by name."""
     rows = heading(facts["title"], "=")
     labelled = {
         "Author": facts.get("author"),
         "Category": facts["category"] + " of the BASIC 10Liner contest",
-        "Computer": "Sinclair ZX Spectrum 48K",
+        "Computer": f"Sinclair ZX Spectrum {machine}",
         "Language": "Sinclair BASIC",
-        "Emulator": facts.get("emulator") or _DEFAULT_EMULATOR,
+        "Emulator": facts.get("emulator") or _DEFAULT_EMULATOR.format(machine),
     }
     rows += [f"{label + ':':10}{printable(value)}" for label, value in labelled.items() if value]
-    ending = "Then type RUN (the R key) and ENTER." if program.autostart is None else "The program starts by itself."
+    command = "type RUN (the R key) and ENTER" if machine == "48K" else "go to 128 BASIC, and type RUN and ENTER"
+    ending = f"Then {command}." if program.autostart is None else "The program starts by itself."
     sections = {
         "Description": facts.get("description"),
         "Controls": facts.get("controls"),
-        "How to start": f"Open {tape} in the emulator. If it does not load at once, type "
-        f'LOAD "" (J, then SYMBOL SHIFT and P twice) and ENTER, and play the tape. {ending}',
+        "How to start": f"Open {tape} in the emulator. If it does not load at once, {_LOADING[machine]}, "
+        f"and play the tape. {ending}",
     }
     for title, text in sections.items():
         rows += ["", *heading(title), *paragraphs(text)] if text else []

@@ -10,9 +10,9 @@ from emulator_shim.replay import Game
 from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, Picture
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.graphics import graphics_of
-from tenliner.workbench.run import Run
+from tenliner.workbench.run import run_of
 
-_SECONDS_AFTER_LAST_KEY = 10
+SECONDS_AFTER_LAST_KEY = 10
 _LONGEST_DRAWING = 120
 _ANIMATION_SECONDS = 20
 
@@ -32,8 +32,9 @@ class Moment:
 def run_to_moment(document: Document, keys: str, seconds: float | None, seed: int, game: Game | None = None) -> Moment:
     """The first moment from the chosen time on at which the program has finished drawing, if it ever does."""
     recorder = GifRecorder(_ANIMATION_SECONDS)
-    run = Run(document.program, document.other_blocks, keys, seconds, seed, [recorder.add], game)
-    run.finish(_SECONDS_AFTER_LAST_KEY)
+    run = run_of(document, keys, seconds, seed, game)
+    run.watchers.append(recorder.add)
+    run.finish(SECONDS_AFTER_LAST_KEY)
     machine = run.machine
     on_time = picture_of(machine), deepcopy(recorder), machine.seconds
     attention, limit = Attention(machine), machine.seconds + _LONGEST_DRAWING

@@ -35,7 +35,7 @@ _ANY_NUMBER = 1 << 30
 
 
 def observer_of(document: Document, recorded: Reads | None = None) -> Observer:
-    return Observer(start_machine(document.program, document.other_blocks, 1), recorded)
+    return Observer(start_machine(document.program, document.other_blocks, 1, document.start), recorded)
 
 
 @dataclass(eq=False)

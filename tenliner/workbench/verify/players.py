@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import repeat
 
 from emulator_shim.key_script import read_steps
-from emulator_shim.keyboard import row_bits
-from emulator_shim.keys import CAPS, SYMBOL, Chord, chords_for
+from emulator_shim.keyboard import port_value
+from emulator_shim.keys import CAPS, SYMBOL, Chord, chords_for, typed
 from emulator_shim.observer import Input, Position, Request
 from tenliner.basic.charset import CODES, ENTER
 from tenliner.basic.errors import TenlinerError
@@ -56,7 +56,7 @@ def _presses(word: str) -> Iterator[Press]:
     codes = _TYPED
     for chord, frames in read_steps(word):
         if set(chord) - {CAPS, SYMBOL}:
-            yield from repeat((codes.get(chord, NO_KEY), chord), max(1, frames // _FRAMES_A_READ))
+            yield from repeat((codes.get(typed(chord), NO_KEY), chord), max(1, frames // _FRAMES_A_READ))
             yield _RELEASE
         codes = _EXTENDED if chord == _EXTEND else _TYPED
 
@@ -90,9 +90,7 @@ class Player:
         return True
 
     def _port(self, port: int) -> int:
-        if port & 1:
-            return 0
-        return _NOTHING_PRESSED & (0xE0 | row_bits(port, self._chord()))
+        return port_value(port, self._chord())
 
     def _chord(self) -> Chord:
         return (chords_for(key_name(self._down)) or [()])[-1]

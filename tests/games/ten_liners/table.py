@@ -36,8 +36,8 @@ def packed(name, **options):
     return generate(name, GameOptions(**options))
 
 
-def started(name, answers="", seed=1, **options):
-    pilot = Pilot(packed(name, **options).program, seed)
+def started(name, answers="", seed=1, machine="48k", **options):
+    pilot = Pilot(packed(name, **options).program, seed, machine=machine)
     pilot.type(*answers.split())
     return pilot
 
@@ -53,9 +53,9 @@ def shows(pilot, text):
 class Table:
     """Every move is made on both, and the screen must then show what the board holds."""
 
-    def __init__(self, game, size, mine_count, answers="", seed=1, **options):
+    def __init__(self, game, size, mine_count, answers="", seed=1, machine="48k", **options):
         self.game, self.grid, self.mine_count = game, Grid(size), mine_count
-        self.pilot = started(game, answers, seed, **(options | {"size": size} if options else {}))
+        self.pilot = started(game, answers, seed, machine, **(options | {"size": size} if options else {}))
         document = packed(game, **(options | {"size": size} if options else {}))
         named = (each for line in document.program.lines for each in mentions(document, line))
         self._stored = {each.meant.name: each.stored for each in named if each.meant and not each.meant.owner}

@@ -27,7 +27,10 @@ def test_a_tape_keeps_the_rules_of_the_contest(game):
     assert verdict.ok, verdict.problems
 
 
-def test_a_loss_and_then_a_win_on_a_new_board(table):
+@pytest.mark.parametrize("machine", ["48k", "128k"])
+@pytest.mark.parametrize("game", GAMES)
+def test_a_loss_and_then_a_win_on_a_new_board(game, machine):
+    table = Table(game, *GAMES[game], machine=machine)
     table.uncover()
     first_mines = table.mines()
     table.mark(table.nearest(first_mines))
