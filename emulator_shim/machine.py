@@ -233,7 +233,9 @@ class Machine:
             return self.sound_chip.read() if self.sound_chip and port & PORT_MASK == SELECT_PORT else 0xFF
         address = self.processor.place(self._registers[PC])
         if address == at.KEY_SCAN_READ:
-            keys = self.keyboard.scan(port, not self._registers[INTERRUPTS_ON])
+            # A 128K turns interrupts on again as it changes ROMs, even within one.
+            is_for_last_k = self.processor.word(self._registers[SP]) == at.AFTER_KEY_SCAN_FOR_LAST_K
+            keys = self.keyboard.scan(port, is_for_last_k or not self._registers[INTERRUPTS_ON])
         else:
             keys = self.keyboard.read(port, address in at.BREAK_CHECK_READS)
         # On an Issue 3 board the EAR bit follows the speaker.

@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -13,6 +14,9 @@ from tools.benchmarks.measuring import virtual_screen
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 os.environ["SDL_AUDIODRIVER"] = "dummy"
+if os.name == "nt":
+    # shutil does without it, and wine lacks it.
+    vars(sys.modules["_winapi"]).pop("CopyFile2", None)
 # As the command does, for the packer's sake.
 gc.set_threshold(50_000)
 

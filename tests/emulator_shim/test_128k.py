@@ -75,6 +75,11 @@ def test_input_and_inkey_are_read():
 
 
 @BOTH
+def test_a_tap_outlasts_a_slow_start(machine):
+    assert first_row(finished("1 FOR i=1 TO 500: NEXT i: PAUSE 0: PRINT INKEY$", machine, "k ENTER")) == "k"
+
+
+@BOTH
 def test_the_joystick_rests_at_0_and_takes_keys(machine):
     text = '1 PRINT IN 31;: FOR i=1 TO 3\n2 LET j=IN 31: IF NOT j THEN GO TO 2\n3 PRINT " ";j;\n'
     text += "4 IF IN 31 THEN GO TO 4\n5 NEXT i: PRINT INKEY$"
