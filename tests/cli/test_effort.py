@@ -89,7 +89,7 @@ def test_the_other_commands_give_the_tape_of_pack_without_a_search(real_cli, sea
     failed = real_cli("run", "other/b.ten", "--category", "PUR-80", "--headless", "--keys", "1 ENTER")
     assert tenliner.pack("a.ten", "PUR-80").lines == tenliner.load("a.tap").lines
     assert zipfile.ZipFile("a.zip").read("a.tap") == Path("a.tap").read_bytes()
-    assert failed.stderr.startswith(f"{Path('other/b.ten')}:3:")
+    assert failed.stderr.startswith("other/b.ten:3:")
     assert searches == ["normal"]
 
 

@@ -114,8 +114,11 @@ def test_a_tape_runs_as_load_leaves_it_and_its_text_as_after_run(cli, machine):
 
 
 def test_an_entrys_pictures_are_of_the_loaded_tape(cli):
-    Path("a.bas").write_text("1 PAUSE 0")
-    assert "blank" not in cli("entry", "a.bas", "--category", "PUR-80").stderr
+    Path("a.bas").write_text('#program dot\n1 PRINT AT 9,9;".": PAUSE 0')
+    cli("entry", "a.bas", "--category", "PUR-80")
+    cli("build", "a.bas")
+    cli("run", "a.tap", "--headless", "--seconds", 1, "--screenshot", "a.png")
+    assert zipfile.ZipFile("a.zip").read("screenshot.png") == Path("a.png").read_bytes()
 
 
 def test_every_command_takes_the_sources_machine(cli):

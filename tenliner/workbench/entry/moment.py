@@ -34,6 +34,7 @@ def run_to_moment(document: Document, keys: str, seconds: float | None, seed: in
     recorder = GifRecorder(_ANIMATION_SECONDS)
     run = run_of(document, keys, seconds, seed, game)
     run.watchers.append(recorder.add)
+    as_loaded = run.machine.display
     run.finish(SECONDS_AFTER_LAST_KEY)
     machine = run.machine
     on_time = picture_of(machine), deepcopy(recorder), machine.seconds
@@ -45,7 +46,8 @@ def run_to_moment(document: Document, keys: str, seconds: float | None, seed: in
     else:
         picture, animation, time = on_time
     error = run.report if run.failed else None
-    return Moment(png(picture), animation.gif(2), graphics_of(document, machine), time, _is_blank(picture), error)
+    is_blank = _is_blank(picture) or machine.display == as_loaded
+    return Moment(png(picture), animation.gif(2), graphics_of(document, machine), time, is_blank, error)
 
 
 def _is_blank(picture: Picture) -> bool:
