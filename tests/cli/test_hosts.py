@@ -56,5 +56,8 @@ def test_the_drafts_of_a_killed_game_are_swept_away(tmp_path, monkeypatch):
     (tmp_path / "saves").mkdir()
     for name in (".tenliner-1.tmp", "saves/.tenliner-2.tmp", "saves/mine.tmp"):
         (tmp_path / name).touch()
+        os.utime(tmp_path / name, (1e9, 1e9))
+    (tmp_path / ".tenliner-in-use.tmp").touch()
+    os.utime(tmp_path / ".tenliner-in-use.tmp", (4e9, 4e9))
     DataFolder(print)
-    assert [each.name for each in tmp_path.rglob("*.tmp")] == ["mine.tmp"]
+    assert sorted(each.name for each in tmp_path.rglob("*.tmp")) == [".tenliner-in-use.tmp", "mine.tmp"]

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import sys
+import time
 import zlib
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -23,6 +24,7 @@ Record = dict[str, Any]
 Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 Seconds = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 Count = Annotated[int, Meta(ge=0, le=1 << 40)]
+_LONGEST_WRITE = 3
 _OPTIONAL = ("opens_area", "idle_clicks")
 _Value = TypeVar("_Value")
 _DAMAGE = (ValidationError, ValueError, LookupError, TypeError, RecursionError, zlib.error, TenlinerError)
@@ -47,10 +49,14 @@ class DataFolder:
         self._told: set[str] = set()
         # Files that could not be used and are still in their place.
         self._untouchable: set[str] = set()
-        # A game that is killed as it saves leaves one behind.
+        self._sweep()
+
+    def _sweep(self) -> None:
+        """A game that is killed as it saves leaves a draft behind. A new one may be that of another game."""
         with suppress(OSError):
             for draft in (*self.path.glob(DRAFTS), *self.path.glob(f"*/{DRAFTS}")):
-                draft.unlink(missing_ok=True)
+                if draft.stat().st_mtime < time.time() - _LONGEST_WRITE:
+                    draft.unlink()
 
     def names(self, subfolder: str, prefix: str = "") -> list[str]:
         """The latest first."""
@@ -87,7 +93,8 @@ class DataFolder:
         with suppress(OSError):
             file.parent.mkdir(parents=True, exist_ok=True)
         data = json.dumps({"version": VERSION, **record}, default=to_builtins).encode() + b"\n"
-        # Another game that starts just now may sweep the first draft away.
+        self._sweep()
+        # On a very slow disk, another game may sweep the first draft away.
         with suppress(FileError):
             write_file(str(file), data)
             return True
