@@ -130,6 +130,11 @@ class Machine:
         processor.set_word(at.ERR_SP, self._registers[SP] - 2)
         self._registers[PC], self._registers[HALTED], self._registers[INTERRUPTS_ON] = at.CHECK_SYNTAX, 0, 1
 
+    def give_key(self, code: int) -> None:
+        """As the ROM's interrupt does for a key that has just been pressed."""
+        self.memory[at.LAST_K] = code
+        self.memory[at.FLAGS] |= at.NEW_KEY_FLAG
+
     def load_and_start(self, line: int, seed: int = 0) -> None:
         """A 48K loads the next program, which must not start by itself, and goes to a line with FRAMES at `seed`.
 
@@ -160,8 +165,7 @@ class Machine:
         for address in at.STATEMENT_RETURNS:
             processor.trap(address, hold)
         if self.model.is_128k:
-            self.memory[at.LAST_K] = _ENTER
-            self.memory[at.FLAGS] |= at.NEW_KEY_FLAG
+            self.give_key(_ENTER)
         else:
             self.enter(_LOAD)
         while not (self.is_held or self.reports) and self.frame < _LOADING_FRAMES:

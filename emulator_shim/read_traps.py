@@ -87,8 +87,7 @@ class Prompter:
         if self._key_due is not None and self._machine.frame >= self._key_due:
             self._key_due = None
             if (key := self._take(reads.EDITOR)) is not None:
-                self._machine.memory[at.LAST_K] = key & 0xFF
-                self._machine.memory[at.FLAGS] |= at.NEW_KEY_FLAG
+                self._machine.give_key(key & 0xFF)
 
     def _take(self, source: str) -> int | None:
         return None if self._machine.has_ended else self.reader.take(source)

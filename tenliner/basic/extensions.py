@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tenliner.basic.keywords import KEYWORDS_128K
-from tenliner.basic.program import Program
 from tenliner.basic.scanner import scan, statement_spans
 
 A_128K = "a 128K Spectrum"
@@ -41,8 +40,8 @@ def find_extensions(body: bytes) -> Iterator[Extension]:
         yield from (Extension(start, end, machine, shape.startswith("\xa4")) for machine in machines)
 
 
-def needs_a_128k(program: Program) -> bool:
-    return any(each.machine == A_128K for line in program.lines for each in find_extensions(line.body))
+def needs_a_128k(body: bytes) -> bool:
+    return any(each.machine == A_128K for each in find_extensions(body))
 
 
 def without_extensions(body: bytes) -> bytes:

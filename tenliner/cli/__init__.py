@@ -28,13 +28,10 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except TenlinerError as error:
+        except (TenlinerError, NoSimulatorError) as error:
             has_place = isinstance(error, FileError | ProgramError)
             click.echo(str(error) if has_place else f"tenliner: error: {error}", err=True)
             ctx.exit(1 if isinstance(error, ProgramError) else 2)
-        except NoSimulatorError as error:
-            click.echo(f"tenliner: error: {error}", err=True)
-            ctx.exit(2)
 
 
 @click.group("tenliner", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -86,7 +86,7 @@ class Reader:
 
     def open(self, file: str, allow_damage: bool = False, machine: str | None = None) -> Document:
         document = open_file(file, self.program, allow_damage, self.dialect, self.defines).on(machine)
-        warn(each for each in document.warnings if each.hint != USE_A_128K or document.start.machine != "128k")
+        warn(each for each in document.warnings if each.hint != USE_A_128K or not document.start.is_128k)
         return document
 
 

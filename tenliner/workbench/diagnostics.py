@@ -61,7 +61,7 @@ def judge_for_its_machine(
 ) -> Verdict:
     """One that is meant for a 128K is not told that it needs one."""
     verdict = judge(document.program, category, rule, ignore)
-    if document.start.machine != "128k":
+    if not document.start.is_128k:
         return verdict
     return replace(
         verdict, problems=tuple(each for each in verdict.problems if not each.message.endswith(f"needs {A_128K}"))

@@ -30,6 +30,10 @@ class Start(NamedTuple):
     # The 64K of a snapshot that holds more than the program.
     memory: bytes = b""
 
+    @property
+    def is_128k(self) -> bool:
+        return self.machine == "128k"
+
 
 @dataclass(frozen=True)
 class Document:

@@ -76,7 +76,8 @@ def _packed_form(document: Document, options: Options) -> "Packed":
 
     plays: list[Play] = []
     # So that the tape is the same whatever it is then run on.
-    played = replace(document, start=Start("128k" if needs_a_128k(document.program) else "48k"))
+    machine = "128k" if any(needs_a_128k(line.body) for line in document.program.lines) else "48k"
+    played = replace(document, start=Start(machine))
 
     @cache
     def measure() -> Profile:

@@ -7,7 +7,7 @@ from emulator_shim.machine import Report
 from emulator_shim.processor import CARRY, ZERO
 from tenliner.basic.detokenise import plain_text
 from tenliner.basic.errors import USE_A_128K, Fault
-from tenliner.basic.extensions import A_128K, find_extensions
+from tenliner.basic.extensions import A_128K, needs_a_128k
 from tenliner.basic.keywords import TOKENS
 from tenliner.basic.program import PROGRAM_START, Line, Program
 from tenliner.basic.scanner import scan
@@ -49,8 +49,7 @@ def report_fault(document: Document, report: Report) -> Fault:
     # Of statements that have been joined, the one that the ROM had got to.
     if line == own_line and document.was_rewritten and 0 < read - start <= len(text):
         place = document.place_of(report.line, read - 1)
-    needs_a_128k = any(each.machine == A_128K for each in find_extensions(text))
-    if report.code == _NONSENSE and needs_a_128k and document.start.machine != "128k":
+    if report.code == _NONSENSE and not document.start.is_128k and needs_a_128k(text):
         return Fault(place, f"{report}: this statement needs {A_128K}", USE_A_128K)
     statement = "" if document.source else f" in {plain_text(text)[:_LONGEST_STATEMENT]}"
     shown = _shown(document, _read_by(text, named), values)

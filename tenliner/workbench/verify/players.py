@@ -21,7 +21,6 @@ _EXTEND = (CAPS, SYMBOL)
 _EXTENDED = {chords[-1]: code for key, code in CODES.items() if len(chords := chords_for(key)) == 2}
 # A held key is read this seldom.
 _FRAMES_A_READ = 5
-_NOTHING_PRESSED = 0xBF
 _KEYS_IN_A_ROW = 5
 _FEW_KEYS = 4
 _ANSWERS, _ANSWERS_UNASKED, _SINGLE_DIGITS = 0.8, 0.1, 0.4
@@ -230,5 +229,5 @@ class RandomPlayer(Player):
         """Which keys of a row a program wants is not in its strings, so any may be down, for the whole of a move."""
         if port not in self._bits:
             pressed = 1 << self._chance.choice((0, 0, 1, 1, 2, 3, 4, 5, 5)) & (1 << _KEYS_IN_A_ROW) - 1
-            self._bits[port] = pressed if port & 1 else _NOTHING_PRESSED ^ pressed
+            self._bits[port] = pressed if port & 1 else port_value(port, ()) ^ pressed
         return self._bits[port]
