@@ -1,8 +1,10 @@
 """Turns a text file's bytes into text, however it was saved, and undoes a word processor's improvements."""
 
+import codecs
 import math
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from tenliner.basic.errors import FileError
 
@@ -28,22 +30,43 @@ _AS_TYPED = {
     "\u2026": "...",
 }
 _TERMINAL_COLOUR = re.compile("\x1b\\[[0-9;]{0,30}m")
+# What `as_typed` does not replace by one character of the same row.
+UNEVEN = re.compile(
+    "|".join(
+        ["^\f", _TERMINAL_COLOUR.pattern, *(old for old, new in _AS_TYPED.items() if len(new) != 1 or new == "\n")]
+    )
+)
 _CURLY_QUOTES = "\u201c\u201d\u201e"
 _ROW = re.compile("[^\r\n]+")
 _STRING_OR_CURLY_QUOTE = re.compile(f'("[^"]*")|[{_CURLY_QUOTES}]')
 
 
+class Saved(NamedTuple):
+    """A file's text as it stands, and the encoding that gives its bytes again."""
+
+    text: str
+    encoding: str
+
+
 def decode_text(data: bytes, file: str) -> str:
     """The text in UTF-8, UTF-16, UTF-32 or Latin-1 bytes, with the plain characters that its author typed."""
+    return as_typed(without_padding(decode_saved(data, file).text) + "\n")
+
+
+def decode_saved(data: bytes, file: str) -> Saved:
     # A file of another kind should be called that, however large it is.
-    if (text := _text_in(data)) is None:
+    if (saved := _text_in(data)) is None:
         raise FileError(file, "it is not text, a tape or a snapshot")
     if len(data) > MAX_TEXT_SIZE:
         raise FileError(file, f"it is over {MAX_TEXT_SIZE >> 20} MB, the limit for text")
-    if garbled := _UTF8_AS_LATIN.search(text):
-        row = text.count("\n", 0, garbled.start()) + 1
+    if garbled := _UTF8_AS_LATIN.search(saved.text):
+        row = saved.text.count("\n", 0, garbled.start()) + 1
         raise FileError(file, f"it mixes UTF-8, as in line {row}, with another encoding; save it as UTF-8")
-    return _as_typed(text.rstrip("\0\x1a\r\n") + "\n")
+    return saved
+
+
+def without_padding(text: str) -> str:
+    return text.rstrip("\0\x1a\r\n")
 
 
 def looks_like_text(data: bytes) -> bool:
@@ -51,7 +74,7 @@ def looks_like_text(data: bytes) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _text_in(data: bytes) -> str | None:
+def _text_in(data: bytes) -> Saved | None:
     """Of a file that is over the limit, only the start is read."""
     from charset_normalizer import from_bytes
 
@@ -65,8 +88,8 @@ def _text_in(data: bytes) -> str | None:
     best = min(readings, key=lambda match: match.encoding != "utf_8")
     if best.encoding == "latin_1" and _WORD_PROCESSED.search(str(best)):
         # Windows has its curly quotes and dashes at the codes that are otherwise the Spectrum's graphics.
-        return data.decode("cp1252", "replace")
-    return str(best)
+        return Saved(data.decode("cp1252", "replace"), "cp1252")
+    return Saved(str(best), "utf_8_sig" if data.startswith(codecs.BOM_UTF8) else best.encoding)
 
 
 def _is_text(text: str) -> bool:
@@ -79,7 +102,7 @@ def _is_text(text: str) -> bool:
     return has_few_controls and (sample.isascii() or bool(_ASCII_RUN.search(sample)))
 
 
-def _as_typed(text: str) -> str:
+def as_typed(text: str) -> str:
     # A printer's page break stands between lines.
     text = text.removeprefix("\f").replace("\n\f", "\n")
     text = _TERMINAL_COLOUR.sub("", text)

@@ -70,7 +70,8 @@ class FileError(TenlinerError):
     """A file cannot be read or written, or is not what it should be."""
 
     def __init__(self, file: str, message: str) -> None:
-        super().__init__(str(Fault(Place(file), message)))
+        self.fault = Fault(Place(file), message)
+        super().__init__(str(self.fault))
 
 
 class ProgramError(TenlinerError):

@@ -58,7 +58,7 @@ def main() -> None:
     # Packing makes many small objects and few cycles, so the collector need seldom look.
     gc.set_threshold(50_000)
     try:
-        # On Windows click would take `--keys "*"` for a wildcard. `lint` expands its own.
+        # On Windows click would take `--keys "*"` for a wildcard. `lint` and `format` expand their own.
         tenliner(prog_name="tenliner", windows_expand_args=False)
     except OSError as error:
         if error.filename:

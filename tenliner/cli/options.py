@@ -1,8 +1,10 @@
 """Options and arguments that several commands share."""
 
+import glob
 import inspect
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce, wraps
 from typing import Any, cast
@@ -21,6 +23,14 @@ from tenliner.workbench.load import open_file
 FILE = click.Path(readable=False, allow_dash=True)
 _Command = Callable[..., None]
 _Decorator = Callable[[_Command], _Command]
+
+
+def expanded(patterns: Iterable[str]) -> Iterator[str]:
+    """The shells of Windows leave wildcards to the program."""
+    for pattern in patterns:
+        yield from (
+            [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]
+        )
 
 
 class _CategoryType(click.Choice[str]):

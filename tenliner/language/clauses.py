@@ -1,11 +1,10 @@
 """Parses a row's clauses with the grammar, and words its complaints."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
-from tenliner.basic.errors import Fault, LineError
+from tenliner.basic.errors import Fault, LineError, Place
 from tenliner.basic.parser import GRAMMAR, Parser, command_like
 from tenliner.basic.scanner import Lexeme
 from tenliner.basic.tree import Kind, Node
@@ -21,24 +20,44 @@ from tenliner.packer.ir import TOO_DEEP, is_too_deep
 _BY_FIRST_WORD = {
     word.value: word for word in (*CLOSERS, *CLOSERS.values(), Word.ELSE, Word.CASE, Word.CONST, Word.TUNE)
 }
+_ROWS_KEPT, _LONGEST_KEPT = 2048, 400
 _TAKE_NOTHING = frozenset(("END", "ELSE", "REPEAT", "HOT", "DO", "LOOP"))
 
 
 def parse_row(row: CodeRow, declared: Declared) -> tuple[list[Clause], Fault | None]:
     """Only its first fault is told, as a lost bracket or quote may have moved the ends of the clauses after it."""
     clauses, faults = [], []
-    for words, end in _split(list(lex(row.code)), len(row.code), declared):
-        place = replace(row.place, column=words[0].start + 1, end=words[-1].end + 1)
-        try:
-            clause = _parse(words, end, row.code, declared)
-            if any(map(is_too_deep, clause.args)):
-                raise LineError(place.column - 1, TOO_DEEP)
-        except LineError as error:
+    parse = _parsed if len(row.code) <= _LONGEST_KEPT else _parsed.__wrapped__
+    for clause, column, end, error in parse(row.code, declared.within(row.code)):
+        place = Place(row.place.file, row.place.line, column, row.place.text, end)
+        clauses.append(Clause(clause.word, clause.args, clause.name, place, clause.is_broken))
+        if error:
             faults.append(Fault(place.at(error.offset + 1), error.message, error.hint))
-            clause = _broken(with_soft_words(words, declared))
-        clause.place = place
-        clauses.append(clause)
     return clauses, faults[0] if faults else None
+
+
+@lru_cache(maxsize=_ROWS_KEPT)
+def _parsed(code: str, declared: Declared) -> list[tuple[Clause, int, int, LineError | None]]:
+    """Each clause with its first column and the one after its last. An edit leaves most rows as they were."""
+    found = []
+    for words, end in _split(list(lex(code)), len(code), declared):
+        failure = None
+        try:
+            clause = _parse(words, end, code, declared)
+            if any(map(is_too_deep, clause.args)):
+                raise LineError(words[0].start, TOO_DEEP)
+        except LineError as error:
+            clause, failure = (
+                _broken(with_soft_words(words, declared)),
+                LineError(error.offset, error.message, error.hint),
+            )
+        found.append((clause, words[0].start + 1, words[-1].end + 1, failure))
+    return found
+
+
+def clause_words(code: str, declared: Declared) -> list[list[Lexeme]]:
+    """The words of each clause, as the grammar would be given them, but for strings. It may be broken in any way."""
+    return [_read(words, end, declared) for words, end in _split(list(lex(code)), len(code), declared)]
 
 
 def parse_value(text: str) -> Node:
@@ -65,12 +84,18 @@ def _split(words: Sequence[Lexeme], length: int, declared: Declared) -> Iterator
             start = index + 1 if sign == ":" else index
 
 
-def _parse(words: Sequence[Lexeme], end: Lexeme, text: str, declared: Declared) -> Clause:
-    first, *rest = words = with_soft_words(with_strings_read(words, text), declared)
+def _read(words: Sequence[Lexeme], end: Lexeme, declared: Declared) -> list[Lexeme]:
+    """With the kinds that depend on where a word stands."""
+    first, *rest = words = with_soft_words(words, declared)
     if first.kind == "label" and not rest and end.text == ":":
         first = first._replace(kind="mark")
     elif first.kind == "name" and not is_assignment(words):
         first = first._replace(kind="called")
+    return [first, *rest]
+
+
+def _parse(words: Sequence[Lexeme], end: Lexeme, text: str, declared: Declared) -> Clause:
+    first, *rest = _read(with_strings_read(words, text), end, declared)
     try:
         clause: Clause = _parser().parse([first, *rest, end], text)
     except LineError as error:

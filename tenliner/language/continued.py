@@ -25,6 +25,9 @@ class Continued:
         self._parts[places[0].row] = list(accumulate(map(len, texts[:-1]), initial=0)), places
         return replace(places[0], text="".join(texts).rstrip())
 
+    def parts_of(self, first: Place) -> tuple[Place, ...]:
+        return tuple(self._parts[first.row][1]) if first.row in self._parts else (first,)
+
     def as_written(self, place: Place) -> tuple[Place, ...]:
         """Its part in each row that it covers."""
         if place.row not in self._parts or place.text == self._parts[place.row][1][0].text:

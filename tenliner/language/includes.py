@@ -46,6 +46,10 @@ class Comment:
 @dataclass
 class SourceText:
     rows: list[CodeRow] = field(default_factory=list)
+    # Those, and among them the rows of INCLUDE, ABOUT, UDG and the version.
+    all_rows: list[CodeRow] = field(default_factory=list)
+    # For the row of a UDG that is drawn: the lines below it that are its own.
+    drawings: dict[tuple[str, int], range] = field(default_factory=dict)
     pictures: dict[str, Picture] = field(default_factory=dict)
     facts: dict[str, str] = field(default_factory=dict)
     # By file and line.
@@ -54,6 +58,8 @@ class SourceText:
     sheets: list[str] = field(default_factory=list)
     continued: Continued = field(default_factory=Continued)
     faults: list[Fault] = field(default_factory=list)
+    # Those of them that tell of a file which could not be read.
+    unread: set[Fault] = field(default_factory=set)
     # Whether some of it could not be read, so that any name may be defined there.
     has_gaps: bool = False
 
@@ -68,8 +74,15 @@ def _plain(error: FileError) -> str:
     return str(error).replace(": error", "", 1)
 
 
-def _code_of(place: Place) -> str:
-    return (_CODE.match(place.text) or [""])[0].rstrip()
+def code_of(row: str) -> str:
+    """Without its comment."""
+    return (_CODE.match(row) or [""])[0].rstrip()
+
+
+def included_by(row: str, file: str) -> str | None:
+    """The path that this row of that file INCLUDEs."""
+    found = _INCLUDE.match(code_of(row))
+    return os.path.join(os.path.dirname(file), found[1]) if found and found[1] and "\0" not in found[1] else None
 
 
 class _Reader:
@@ -82,7 +95,7 @@ class _Reader:
         above: list[str] = []
         while places:
             place = places.popleft()
-            code = _code_of(place)
+            code = code_of(place.text)
             comment = _COMMENT_SIGN.sub("", place.text[len(code) :].strip())
             if not code and place.text.strip():
                 above.append(comment)
@@ -97,25 +110,28 @@ class _Reader:
 
     def _joined(self, first: Place, following: deque[Place]) -> tuple[Place, str]:
         """A row of nothing but a comment may stand among the parts."""
-        parts = [(first, _code_of(first))]
+        parts = [(first, code_of(first.text))]
         while is_continued(parts[-1][1]):
-            while following and following[0].text.strip() and not _code_of(following[0]):
+            while following and following[0].text.strip() and not code_of(following[0].text):
                 following.popleft()
             if not following or not following[0].text.strip():
                 place, code = parts[-1]
                 self.text.faults.append(Fault(place.at(len(code)), "no row follows this backslash"))
                 break
-            parts.append((following[0], _code_of(following.popleft())))
+            parts.append((following[0], code_of(following.popleft().text)))
         place = self.text.continued.join(parts)
         return place, place.text
 
     def _take(self, row: CodeRow, following: deque[Place], including: tuple[str, ...]) -> None:
+        self.text.all_rows.append(row)
         if include := _INCLUDE.match(row.code):
-            self._include(include[1], row.place, (*including, os.path.realpath(row.place.file)))
+            self._include(include[1], row, (*including, os.path.realpath(row.place.file)))
         elif picture := _FROM.match(row.code):
             self._keep_picture(picture[1], row.place, self._from_sheet(picture[2], row.place))
         elif picture := PICTURE_START.match(row.code):
+            first, count = following[0].line if following else 0, len(following)
             self._keep_picture(picture[1], row.place, read_picture(row.place, following))
+            self.text.drawings[row.place.row] = range(first, first + count - len(following))
         elif PICTURE_ROW.match(row.place.text):
             is_misspelt = self.text.rows and _MISSPELT_UDG.match(self.text.rows[-1].code)
             start = self.text.rows.pop().place if is_misspelt else row.place
@@ -149,7 +165,8 @@ class _Reader:
         try:
             return cut_out(self._read_file(path), sheet[1], [int(each) for each in sheet[2].split(",")[1:]], place)
         except FileError as error:
-            return Fault(place, f"cannot use {_plain(error)}")
+            self.text.unread.add(fault := Fault(place, f"cannot use {_plain(error)}"))
+            return fault
 
     def _about(self, row: CodeRow) -> None:
         """Facts are text for people, so they may hold any character."""
@@ -163,12 +180,11 @@ class _Reader:
             return
         self.text.facts[name.lower()] = (f"{earlier}\n" if earlier else "") + text[1:-1].replace('""', '"')
 
-    def _include(self, name: str | None, place: Place, including: tuple[str, ...]) -> None:
-        if name is None or "\0" in name:
+    def _include(self, name: str | None, row: CodeRow, including: tuple[str, ...]) -> None:
+        place, path = row.place, included_by(row.code, row.place.file)
+        if path is None:
             self._gap(place, 'INCLUDE needs a file\'s name in quotes, as in INCLUDE "tunes.ten"')
-            return
-        path = os.path.join(os.path.dirname(place.file), name)
-        if os.path.realpath(path) in including:
+        elif os.path.realpath(path) in including:
             self.text.faults.append(Fault(place, f"{name} includes itself"))
         elif len(including) > MAX_INCLUDE_DEPTH:
             self._gap(place, f"includes nest more than {MAX_INCLUDE_DEPTH} deep")
@@ -178,6 +194,7 @@ class _Reader:
             except FileError as error:
                 self.text.files.append(path)
                 self._gap(place, f"cannot include {_plain(error)}")
+                self.text.unread.add(self.text.faults[-1])
 
     def _gap(self, place: Place, message: str, hint: str = "") -> None:
         self.text.faults.append(Fault(place, message, hint))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from tenliner.basic.scanner import Lexeme
 
 _HEAD = re.compile(r"(?:^|:)\s*(SUB|FUNCTION)\s+([a-z_]\w*\$?)", re.IGNORECASE | re.ASCII)
+_NAME = re.compile(r"[a-z_]\w*\$?", re.ASCII)
 _STRING = re.compile(r'"[^"]*"')
 _FIRST = ("SELECT", "CASE", "LOCAL", "FUNCTION", "ASSERT", "TEST", "PLAY", "TUNE", "MAP", "TILE")
 _AFTER_END = ("SELECT", "FUNCTION", "MAP", "TEST")
@@ -23,6 +24,11 @@ class Declared(NamedTuple):
     functions: frozenset[str] = frozenset()
     # Whether this row stands between MAP and END MAP.
     is_in_a_map: bool = False
+
+    def within(self, row: str) -> "Declared":
+        """All that can matter to this row."""
+        names = frozenset(_NAME.findall(row.lower()))
+        return Declared(self.subroutines & names, self.functions & names, self.is_in_a_map)
 
 
 def declared_in(rows: Iterable[str]) -> Declared:
@@ -59,7 +65,7 @@ def _with_first_words(words: list[Lexeme], declared: Declared) -> list[Lexeme]:
     if (pair := (first.text, _spelling(second))) in _PAIRS and rest and rest[0].kind == "name":
         is_a_remainder = _spelling(rest[0]) == "MOD" and len(rest) > 1 and rest[1].kind != "symbol"
         if not is_a_remainder:
-            return [first._replace(kind="_".join(pair), text=" ".join(pair)), *rest]
+            return [first._replace(kind="_".join(pair), text=" ".join(pair), end=second.end), *rest]
     if (first.kind, first.text) == ("symbol", "RETURN"):
         return [first._replace(kind="RESULT"), second, *rest]
     if first.kind == "END" and _spelling(second) in _AFTER_END:

@@ -14,6 +14,8 @@ MAX_FILE_SIZE = 32 << 20
 # The names under which files are written, before they take their own.
 DRAFTS = ".tenliner-*.tmp"
 
+Stamp = tuple[int, int, int] | None
+
 
 def display_name(path: str) -> str:
     return "<stdin>" if path == STANDARD_STREAM else path
@@ -33,6 +35,27 @@ def read_file(path: str) -> bytes:
     if len(data) > MAX_FILE_SIZE:
         raise FileError(display_name(path), f"it is over {MAX_FILE_SIZE >> 20} MB, the limit for any file")
     return data
+
+
+def read_ordinary_file(path: str) -> bytes:
+    """For a file that nobody has asked for by name. A pipe or a device may keep its reader waiting for ever."""
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise FileError(path, "cannot read it: it is " + ("a folder" if os.path.isdir(path) else "no ordinary file"))
+    return read_file(os.path.join(os.curdir, path) if path == STANDARD_STREAM else path)
+
+
+def identity(path: str) -> str:
+    """The same for all paths to one file."""
+    return os.path.normcase(os.path.realpath(path))
+
+
+def stamp_of(path: str) -> Stamp:
+    """It changes when the file does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def write_file(path: str, data: bytes) -> None:

@@ -1,6 +1,6 @@
 """Opens any file that holds a program, telling its kind by its content."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -40,8 +40,9 @@ def open_data(
     allow_damage: bool = False,
     dialect: str | None = None,
     defines: Mapping[str, str] | None = None,
+    read_included: Callable[[str], bytes] = read_file,
 ) -> Document:
-    """`program` picks one of a tape's, counting from 1. `dialect` and `defines` apply to text."""
+    """`program` picks one of a tape's, counting from 1. The arguments after `allow_damage` apply to text."""
     content = _content(data, file)
     if isinstance(content, Tape):
         return _mended(_open_tape(content, file, program, allow_damage))
@@ -49,7 +50,7 @@ def open_data(
         raise FileError(file, f"there is no program {program}; only a tape holds more than one")
     if not isinstance(content, str):
         return _mended(_open_snapshot(content, file))
-    document = _open_text(content, file, dialect, defines or {})
+    document = _open_text(content, file, dialect, defines or {}, read_included)
     return replace(document, texts={file: data, **document.texts})
 
 
@@ -130,18 +131,24 @@ def _open_snapshot(snapshot: "Snapshot", file: str) -> Document:
     return Document(file, program, warnings=tuple(_note(file, each) for each in notes), start=start)
 
 
-def _open_text(text: str, file: str, dialect: str | None, defines: Mapping[str, str]) -> Document:
+def is_a_source(path: str) -> bool:
+    return path.lower().endswith(".ten")
+
+
+def _open_text(
+    text: str, file: str, dialect: str | None, defines: Mapping[str, str], read: Callable[[str], bytes]
+) -> Document:
     from tenliner.basic.text import read_any_dialect
 
     if not text.strip():
         raise FileError(file, "it is empty")
-    if dialect == "source" or (dialect is None and file.lower().endswith(".ten")):
-        return _open_source(text, file, defines)
+    if dialect == "source" or (dialect is None and is_a_source(file)):
+        return _open_source(text, file, defines, read)
     listing = read_any_dialect(text, file, dialect)
     return Document(file, listing.program, SourceMap(listing.origins), listing.warnings)
 
 
-def _open_source(text: str, file: str, defines: Mapping[str, str]) -> Document:
+def _open_source(text: str, file: str, defines: Mapping[str, str], read: Callable[[str], bytes]) -> Document:
     """The source as ordinary BASIC, of any number of lines."""
     from tenliner.language.source import read_source
     from tenliner.packer.unpacked import write_unpacked
@@ -149,7 +156,7 @@ def _open_source(text: str, file: str, defines: Mapping[str, str]) -> Document:
     included: dict[str, bytes] = {}
 
     def read_included(path: str) -> bytes:
-        return included.setdefault(path, read_file(path))
+        return included.setdefault(path, read(path))
 
     source = read_source(text, file, read_included, defines)
     written, warnings = write_unpacked(source.checked)

@@ -9,21 +9,11 @@ from contextlib import contextmanager, suppress
 from tenliner.basic.errors import FileError, TenlinerError, printable
 from tenliner.language.includes import read_includes
 from tenliner.workbench.document import Document
-from tenliner.workbench.files import read_file
+from tenliner.workbench.files import Stamp, read_file, stamp_of
 from tenliner.workbench.load import open_data, open_file, read_text_file
 
 _POLL_SECONDS = 0.03
 _STAND_IN = b'1 PRINT AT 10,2;"The program has a mistake."\'\'"  Mend it and save.": PAUSE 0: GO TO 1'
-
-_Stamp = tuple[int, int, int] | None
-
-
-def _stamp(path: str) -> _Stamp:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 class _SavedAgain(Exception):
@@ -43,8 +33,8 @@ class Watcher:
         if not os.path.isfile(path):
             raise FileError(path, "cannot watch it: it is not an ordinary file")
         self._path, self._load, self._tell = path, load, tell
-        self._loaded: dict[str, _Stamp] = {}
-        self._seen: dict[str, _Stamp] = {}
+        self._loaded: dict[str, Stamp] = {}
+        self._seen: dict[str, Stamp] = {}
 
     def first(self) -> Document:
         """The program or, if it has a mistake, one that says so."""
@@ -64,10 +54,10 @@ class Watcher:
 
     def reload(self) -> Document | None:
         # Stamped before they are read, so that a save during the packing is not missed.
-        self._loaded = {self._path: _stamp(self._path)}
+        self._loaded = {self._path: stamp_of(self._path)}
         with suppress(TenlinerError):
             text = read_includes(read_text_file(self._path), self._path, read_file)
-            self._loaded = {path: _stamp(path) for path in (*text.files, *text.sheets)} | self._loaded
+            self._loaded = {path: stamp_of(path) for path in (*text.files, *text.sheets)} | self._loaded
         try:
             return self._load(self._stop_if_outdated)
         except _SavedAgain:
@@ -76,8 +66,8 @@ class Watcher:
             self._tell(str(error))
             return None
 
-    def _stamps(self) -> dict[str, _Stamp]:
-        return {path: _stamp(path) for path in self._loaded}
+    def _stamps(self) -> dict[str, Stamp]:
+        return {path: stamp_of(path) for path in self._loaded}
 
     def _stop_if_outdated(self) -> None:
         if self._stamps() != self._loaded:

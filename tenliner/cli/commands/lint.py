@@ -1,13 +1,11 @@
-import glob
 import json
-import os
 import re
 from dataclasses import asdict, replace
 
 import click
 
 from tenliner.basic.errors import Fault, FileError, ProgramError, printable
-from tenliner.cli.options import CATEGORY, FILE, Reader, ignore_option, reading_options
+from tenliner.cli.options import CATEGORY, FILE, Reader, expanded, ignore_option, reading_options
 from tenliner.cli.packing import packing_options
 from tenliner.cli.progress import progress
 from tenliner.cli.terminal import length_table, say, tell, warn
@@ -40,7 +38,7 @@ def command(
     """
     status = 0
     objects = []
-    for file in (name for pattern in files for name in _expanded(pattern)):
+    for file in expanded(files):
         try:
             document = reader.open(file)
             with progress() as show:
@@ -59,11 +57,6 @@ def command(
     if as_json:
         say(json.dumps(objects, indent=2))
     click.get_current_context().exit(status)
-
-
-def _expanded(pattern: str) -> list[str]:
-    """The shells of Windows leave wildcards to the program."""
-    return [pattern] if os.path.lexists(pattern) else sorted(glob.glob(pattern.replace("[", "[[]"))) or [pattern]
 
 
 def _object(file: str, verdict: Verdict) -> dict[str, object]:

@@ -1,0 +1,44 @@
+import click
+
+from tenliner.basic.errors import FileError, ProgramError, printable
+from tenliner.cli.options import FILE, expanded
+from tenliner.cli.terminal import tell
+from tenliner.workbench.files import STANDARD_STREAM, display_name, read_file, write_file
+from tenliner.workbench.load import is_a_source
+
+
+@click.command("format")
+@click.argument("sources", metavar="SRC...", nargs=-1, required=True, type=FILE)
+@click.option("--check", is_flag=True, help="Change nothing, and fail if a file is not formatted.")
+def command(sources: tuple[str, ...], check: bool) -> None:
+    """Indent and space .ten files, and put their keywords in capitals.
+
+    Comments stay, and so does the tape. A file with a syntax error is left as it is.
+
+    \b
+    Example:
+      tenliner format game.ten
+    """
+    from tenliner.workbench.formatting import format_data
+    from tenliner.workbench.includers import includes_around, programs_of
+
+    paths = list(dict.fromkeys(expanded(sources)))
+    includes, status = includes_around(paths), 0
+    for path in paths:
+        try:
+            data, file = read_file(path), display_name(path)
+            if path != STANDARD_STREAM and not is_a_source(path):
+                raise FileError(file, "only the source language is formatted, and its files end in .ten")
+            result = format_data(data, file, programs_of(file, includes)[0])
+            if not check and (result != data or path == STANDARD_STREAM):
+                write_file(path, result)
+        except (FileError, ProgramError) as error:
+            tell(error)
+            status = max(status, 2 if isinstance(error, FileError) else 1)
+            continue
+        if result != data and check:
+            tell(f"{printable(file)} is not formatted")
+            status = max(status, 1)
+        elif result != data and path != STANDARD_STREAM:
+            tell(f"formatted {printable(file)}")
+    click.get_current_context().exit(status)
