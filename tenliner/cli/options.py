@@ -12,7 +12,7 @@ from typing import Any, cast
 import click
 
 from tenliner.basic.dialects import DIALECTS
-from tenliner.basic.errors import USE_A_128K, TenlinerError
+from tenliner.basic.errors import TenlinerError
 from tenliner.cli.terminal import warn
 from tenliner.contest.categories import CATEGORIES, Category, find_category
 from tenliner.contest.problems import CODES
@@ -96,7 +96,7 @@ class Reader:
 
     def open(self, file: str, allow_damage: bool = False, machine: str | None = None) -> Document:
         document = open_file(file, self.program, allow_damage, self.dialect, self.defines).on(machine)
-        warn(each for each in document.warnings if each.hint != USE_A_128K or not document.start.is_128k)
+        warn(document.warnings_for_its_machine)
         return document
 
 

@@ -1,6 +1,6 @@
 """Judges a program against the contest's limits and rules."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from tenliner.basic.program import LINE_NUMBER_LIMIT, Program
@@ -48,12 +48,16 @@ def judge(
         for each in CATEGORIES
         if len(lines) <= MAX_LINES and longest <= each.limit and not broken - ({"load"} if each.may_load else set())
     )
-    if category is None:
-        found = [replace(each, severity="warning") if each.code == "load" else each for each in found]
-    else:
-        sizes = [problem for problem in _size_problems(program, category, rule) if problem.code not in ignore]
-        found = sizes + [problem for problem in found if not (category.may_load and problem.code == "load")]
-    return Verdict(lines, fitting, tuple(found))
+    sizes = [each for each in _size_problems(program, category, rule) if each.code not in ignore] if category else []
+    return Verdict(lines, fitting, (*sizes, *as_judged_for(found, category)))
+
+
+def as_judged_for(problems: Iterable[Problem], category: Category | None) -> Iterator[Problem]:
+    for problem in problems:
+        if problem.code != "load" or (category and not category.may_load):
+            yield problem
+        elif category is None:
+            yield replace(problem, severity="warning")
 
 
 def _uncounted(program: Program) -> Iterator[Problem]:

@@ -4,7 +4,7 @@ import os
 import re
 from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tenliner.basic.decoding import decode_text
 from tenliner.basic.errors import Fault, FileError, Place
@@ -52,6 +52,8 @@ class SourceText:
     drawings: dict[tuple[str, int], range] = field(default_factory=dict)
     pictures: dict[str, Picture] = field(default_factory=dict)
     facts: dict[str, str] = field(default_factory=dict)
+    # Where each is first given.
+    fact_places: dict[str, Place] = field(default_factory=dict)
     # By file and line.
     comments: dict[tuple[str, int], Comment] = field(default_factory=dict)
     files: list[str] = field(default_factory=list)
@@ -178,6 +180,8 @@ class _Reader:
         if name.lower() == "machine" and (earlier or text[1:-1].lower() not in ("48k", "128k")):
             self.text.faults.append(Fault(row.place, 'ABOUT machine is "48k" or "128k", and is given once'))
             return
+        whole = self.text.continued.as_written(replace(row.place, end=len(row.code) + 1))
+        self.text.fact_places.setdefault(name.lower(), whole[0])
         self.text.facts[name.lower()] = (f"{earlier}\n" if earlier else "") + text[1:-1].replace('""', '"')
 
     def _include(self, name: str | None, row: CodeRow, including: tuple[str, ...]) -> None:

@@ -37,10 +37,9 @@ def with_strings_read(lexemes: Sequence[Lexeme], text: str) -> list[Lexeme]:
     """A VAL of a literal becomes the expression in brackets, so that the names in it are names like any other."""
     result: list[Lexeme] = []
     for lexeme, following in zip_longest(lexemes, lexemes[1:]):
-        is_sliced = following is not None and following.text == "("
         if lexeme.kind != "string":
             result.append(lexeme)
-        elif result and (result[-1].kind, result[-1].text) == ("symbol", "VAL") and not is_sliced:
+        elif result and is_evaluated(result[-1], following):
             inside = text[lexeme.start + 1 : lexeme.end - 1].replace('""', '"')
             expression = with_strings_read(list(lex(inside)), inside)
             parts = [Lexeme("symbol", "(", 0, 0), *expression, Lexeme("symbol", ")", 0, 0)]
@@ -48,6 +47,18 @@ def with_strings_read(lexemes: Sequence[Lexeme], text: str) -> list[Lexeme]:
         else:
             result += _string_parts(text, lexeme)
     return result
+
+
+def is_evaluated(before: Lexeme, following: Lexeme | None) -> bool:
+    """Whether the string between these is all that a VAL is given."""
+    return (before.kind, before.text) == ("symbol", "VAL") and not (following and following.text == "(")
+
+
+def inserts_in(text: str, string: Lexeme) -> Iterator[Lexeme]:
+    """Its pictures, and its escapes that name a constant."""
+    for match in _INSERT.finditer(text, string.start + 1, string.end - 1):
+        if kind := match.lastgroup:
+            yield Lexeme(kind, match[kind], *match.span())
 
 
 def lex(text: str) -> Iterator[Lexeme]:
@@ -73,11 +84,10 @@ def lex(text: str) -> Iterator[Lexeme]:
 def _string_parts(text: str, whole: Lexeme) -> Iterator[Lexeme]:
     """A string, and then an insert and a string for each picture in it and each escape that names a constant."""
     start, end = whole.start + 1, whole.end - 1
-    for match in _INSERT.finditer(text, start, end):
-        if kind := match.lastgroup:
-            yield whole._replace(data=_literal(text, start, match.start()))
-            yield Lexeme(kind, match[kind], *match.span())
-            start = match.end()
+    for insert in inserts_in(text, whole):
+        yield whole._replace(data=_literal(text, start, insert.start))
+        yield insert
+        start = insert.end
     yield whole._replace(data=_literal(text, start, end))
 
 

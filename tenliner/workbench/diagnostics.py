@@ -1,7 +1,8 @@
 """Words lint's findings in the author's terms: the file, its line and the long name."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from tenliner.basic.errors import Fault, Place
 from tenliner.basic.extensions import A_128K
@@ -9,22 +10,34 @@ from tenliner.basic.program import Program
 from tenliner.basic.scanner import statement_spans
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
-from tenliner.contest.lint import Verdict, judge
-from tenliner.contest.problems import Problem
+from tenliner.contest.lint import Verdict, as_judged_for, judge
+from tenliner.contest.problems import SIZE_CODES, Problem
 from tenliner.workbench.document import Document
 from tenliner.workbench.mentions import mentions
 
 
+class Finding(NamedTuple):
+    """A fault, with lint's code for it if it has one."""
+
+    fault: Fault
+    code: str = ""
+
+
 def problem_fault(document: Document, problem: Problem) -> Fault:
-    """Lint's finding at its place. Lint knows only stored names, so a hint gives the written one."""
+    fault = finding_of(document, problem).fault
+    return replace(fault, message=f"{fault.message} [{problem.code}]")
+
+
+def finding_of(document: Document, problem: Problem) -> Finding:
+    """At its place. Lint knows only stored names, so a hint gives the written one."""
     if problem.fault:
-        return replace(problem.fault, message=f"{problem.fault.message} [{problem.code}]")
+        return Finding(problem.fault, problem.code)
     lines = (line for line in document.program.lines if line.number == problem.line and document.source)
     named = (each for line in lines for each in mentions(document, line) if each.offset == problem.offset)
     renamed = next((each for each in named if each.meant and each.meant.name != each.stored.name), None)
     place = renamed.own_place if renamed else document.place_of(problem.line, problem.offset)
     hint = f"{str(renamed.stored).removesuffix('()')} is the stored name of {renamed.written}" if renamed else ""
-    return Fault(place, f"{problem.message} [{problem.code}]", hint, problem.severity)
+    return Finding(Fault(place, problem.message, hint, problem.severity), problem.code)
 
 
 def source_problems(document: Document, ignore: Collection[str] = ()) -> tuple[Problem, ...]:
@@ -59,10 +72,34 @@ def statement_place(document: Document, line: int, statement: int) -> Place:
 def judge_for_its_machine(
     document: Document, category: Category | None, rule: Rule, ignore: Collection[str]
 ) -> Verdict:
-    """One that is meant for a 128K is not told that it needs one."""
     verdict = judge(document.program, category, rule, ignore)
-    if not document.start.is_128k:
-        return verdict
-    return replace(
-        verdict, problems=tuple(each for each in verdict.problems if not each.message.endswith(f"needs {A_128K}"))
-    )
+    return replace(verdict, problems=_for_its_machine(document, verdict.problems))
+
+
+def _for_its_machine(document: Document, problems: Iterable[Problem]) -> tuple[Problem, ...]:
+    """One that is meant for a 128K is not told that it needs one."""
+    return tuple(each for each in problems if not (document.start.is_128k and each.message.endswith(f"needs {A_128K}")))
+
+
+def likely_problems(document: Document, category: Category | None, ignore: Collection[str]) -> tuple[Problem, ...]:
+    """Those that the statements of a source are likely to have once it is packed."""
+    from tenliner.contest.checks import check_before_packing
+
+    found = (each for each in check_before_packing(document.program) if each.code not in ignore)
+    return _for_its_machine(document, as_judged_for(found, category))
+
+
+def judge_packed(packed: Document, category: Category | None, rule: Rule, ignore: Collection[str]) -> Verdict:
+    """For a source."""
+    verdict = judge_for_its_machine(packed, category, rule, ignore)
+    return replace(verdict, problems=verdict.problems + source_problems(packed, ignore))
+
+
+def judge_unfit(
+    document: Document, no_room: Fault, category: Category | None, rule: Rule, ignore: Collection[str]
+) -> Verdict:
+    """For a source that is too long. The lines of the unpacked program are not those that would be entered."""
+    too_long = Problem("too-many-lines", "error" if category else "warning", None, no_room.message)
+    others = judge_for_its_machine(document, category, rule, {*ignore, *SIZE_CODES, "hidden-listing"}).problems
+    problems = (*others, *source_problems(document, ignore))
+    return Verdict((), (), problems if too_long.code in ignore else (too_long, *problems))

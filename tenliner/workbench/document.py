@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tenliner.basic.decoding import decode_text
 from tenliner.basic.detokenise import spell
-from tenliner.basic.errors import Fault, Place
+from tenliner.basic.errors import USE_A_128K, Fault, Place
 from tenliner.basic.program import Program
 from tenliner.basic.source_map import SourceMap
 
@@ -70,8 +70,16 @@ class Document:
         return self.is_packed or self.source is not None
 
     @property
+    def warnings_for_its_machine(self) -> list[Fault]:
+        return [each for each in self.warnings if each.hint != USE_A_128K or not self.start.is_128k]
+
+    @property
     def typical_keys(self) -> str:
         return self.source.facts.get("keys", "") if self.source else ""
+
+    def place_of_fact(self, name: str) -> Place:
+        """Its ABOUT line, or else the file."""
+        return self.source.tree.text.fact_places.get(name, Place(self.file)) if self.source else Place(self.file)
 
     def text_of(self, file: str) -> str:
         return decode_text(self.texts[file], file) if file in self.texts else ""

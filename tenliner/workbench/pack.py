@@ -6,16 +6,15 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
-from tenliner.basic.errors import Fault, Place, ProgramError, TenlinerError
+from tenliner.basic.errors import Fault, ProgramError, TenlinerError
 from tenliner.basic.program import Program
 from tenliner.contest.categories import GROWING_CATEGORIES, Category, find_category
 from tenliner.contest.counting import line_length
 from tenliner.contest.lint import Verdict, judge
-from tenliner.contest.problems import SIZE_CODES, Problem
 from tenliner.packer.effort import NORMAL, QUICK
 from tenliner.packer.options import Leave, Options
 from tenliner.packer.profile import Profile
-from tenliner.workbench.diagnostics import judge_for_its_machine, source_problems
+from tenliner.workbench.diagnostics import judge_packed, judge_unfit
 from tenliner.workbench.document import Document, Start
 
 if TYPE_CHECKING:
@@ -111,7 +110,7 @@ def _own_keys(document: Document) -> str:
     try:
         presses_of(keys)
     except TenlinerError as error:
-        raise ProgramError([Fault(Place(document.file), f"ABOUT keys: {error}")]) from None
+        raise ProgramError([Fault(document.place_of_fact("keys"), f"ABOUT keys: {error}")]) from None
     return keys
 
 
@@ -137,7 +136,7 @@ def named_category(document: Document) -> Category | None:
     try:
         return find_category(name) if name else None
     except TenlinerError as error:
-        raise ProgramError([Fault(Place(document.file), f"ABOUT category: {error}")]) from None
+        raise ProgramError([Fault(document.place_of_fact("category"), f"ABOUT category: {error}")]) from None
 
 
 def category_for(document: Document, given: Category | None) -> Category:
@@ -160,10 +159,7 @@ def judge_document(
         try:
             result = pack(document, replace(options, limit=each.limit))
         except DoesNotFit as error:
-            no_room = Problem("too-many-lines", "error" if category else "warning", None, error.faults[0].message)
+            no_room = error.faults[0]
         else:
-            verdict = judge_for_its_machine(result, category, options.count, ignore)
-            return result, category, replace(verdict, problems=verdict.problems + source_problems(document, ignore))
-    # The lines of the unpacked program are not those that would be entered.
-    others = judge(document.program, category, options.count, {*ignore, *SIZE_CODES, "hidden-listing"}).problems
-    return document, category, Verdict((), (), others if no_room.code in ignore else (no_room, *others))
+            return result, category, judge_packed(result, category, options.count, ignore)
+    return document, category, judge_unfit(document, no_room, category, options.count, ignore)

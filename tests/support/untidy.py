@@ -1,4 +1,4 @@
-"""Spoils the layout of a source without changing its meaning, and strews comments over it."""
+"""Sources as careless typists leave them."""
 
 import re
 
@@ -9,7 +9,7 @@ _KEPT_WHOLE = re.compile(r"\s*(?:ABOUT|INCLUDE|UDG|END UDG|[.#]|$)")
 
 
 def untidy(text, chance):
-    """The new text, and the comments that it has been given."""
+    """With the same meaning in any layout; and the comments that it has been given."""
     rows, comments = [], []
 
     def space(least=0):
@@ -37,3 +37,12 @@ def untidy(text, chance):
             new += ("" if new.endswith("#") else space(bool(would_join))) + spelling
         rows.append(new + (comment() if chance.random() < 0.2 else space()))
     return "\n".join(rows), comments
+
+
+def spoilt(text, chance, slips):
+    """With pieces lost, or typed where they do not belong."""
+    for _ in range(slips):
+        at, other = chance.randrange(len(text)), chance.randrange(len(text))
+        piece = chance.choice(["", text[other : other + chance.randrange(20)], *'"\\\n(){}@#:$…🄰'])
+        text = text[:at] + piece + text[at + chance.choice([0, 0, 1, 5, 30]) :]
+    return text

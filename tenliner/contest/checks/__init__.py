@@ -1,5 +1,7 @@
 """The checks of a program's content: breaks of the contest's rules, and likely bugs."""
 
+from collections.abc import Callable, Iterable
+
 from tenliner.basic.program import Program
 from tenliner.contest.checks import bugs, disguises, listing, pokes, rules, saved_variables
 from tenliner.contest.checks.outline import Outline
@@ -21,8 +23,30 @@ _CHECKS = (
 )
 
 
+# What these find does not depend on how the statements are laid out in lines.
+_OF_STATEMENTS = (
+    rules.machine_code,
+    rules.loading,
+    bugs.unchecked_statements,
+    bugs.undefined_names,
+    bugs.missing_partners,
+    bugs.lost_udgs,
+)
+
+
 def check(program: Program) -> list[Problem]:
     """Every problem, in the order of the listing."""
+    return _found_by(_CHECKS, Outline(program))
+
+
+def check_before_packing(program: Program) -> list[Problem]:
+    """The problems that packing is likely to leave. It drops what is never reached."""
     outline = Outline(program)
-    problems = dict.fromkeys(problem for each in _CHECKS for problem in each(outline))
+    problems = _found_by(_OF_STATEMENTS, outline)
+    dropped = {each.line for each in bugs.unreachable_lines(outline)} if problems else set()
+    return [each for each in problems if each.line not in dropped]
+
+
+def _found_by(checks: Iterable[Callable[[Outline], Iterable[Problem]]], outline: Outline) -> list[Problem]:
+    problems = dict.fromkeys(problem for each in checks for problem in each(outline))
     return sorted(problems, key=lambda problem: (problem.line or 0, problem.offset or 0))

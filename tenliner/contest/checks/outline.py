@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tenliner.basic.errors import LineError
 from tenliner.basic.extensions import find_extensions
@@ -14,6 +14,7 @@ from tenliner.basic.val import evaluated_literal
 from tenliner.contest.problems import Problem
 
 _DEEPEST_VAL = 4
+_LONGEST_KEPT = 600
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,19 @@ class Outline:
 
 
 def _statement(line: Line, start: int, end: int) -> StoredStatement:
-    body = line.body[start:end]
+    parse = _parsed if end - start <= _LONGEST_KEPT else _parsed.__wrapped__
+    return StoredStatement(line, parse(line.body[start:end]), start, end)
+
+
+@lru_cache(maxsize=2048)
+def _parsed(body: bytes) -> Node:
+    """An edit leaves most statements as they were."""
     try:
-        node = next(iter(parse_lexemes(list(scan(body)), len(body))), Node(Kind.EMPTY))
+        return next(iter(parse_lexemes(list(scan(body)), len(body))), Node(Kind.EMPTY))
     except LineError as error:
-        node = Node(Kind.REFUSED, text=error.message, at=error.offset)
         if extension := next(find_extensions(body), None):
-            node = Node(Kind.EXTENSION, text=extension.machine)
-    return StoredStatement(line, node, start, end)
+            return Node(Kind.EXTENSION, text=extension.machine)
+        return Node(Kind.REFUSED, text=error.message, at=error.offset)
 
 
 def _with_literals(root: Node, depth: int) -> Iterator[Node]:

@@ -98,8 +98,8 @@ _RANKS |= {Kind.MULTIPLY: 4, Kind.DIVIDE: 4, Kind.POWER: 5}
 
 
 def own_time(kind: Kind) -> int:
-    """Of a function or a command, without its operands."""
-    return _OPERATORS.get(kind) or _COMMANDS.get(kind, 0)
+    """Of a function, a command or an item of PRINT, without its operands. 0 if it has not been measured."""
+    return _FN if kind == Kind.FN else _OPERATORS.get(kind) or _COMMANDS.get(kind) or _ITEMS.get(kind, 0)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -43,7 +43,12 @@ def lay_out(document: Document, options: Options) -> Layout:
     try:
         return Layout(pack(document, options))
     except ProgramError as error:
-        first, missing = error.faults[0], error.left_over if isinstance(error, DoesNotFit) else 0
+        return lay_out_beyond(document, options, error)
+
+
+def lay_out_beyond(document: Document, options: Options, error: ProgramError) -> Layout:
+    """For a program that packing has refused so."""
+    first, missing = error.faults[0], error.left_over if isinstance(error, DoesNotFit) else 0
     fault = Fault(first.place, first.message, severity="warning")
     fewest = MAX_LINES + ceil(missing / (_FILLED * options.limit))
     for lines in (fewest, fewest + 3) if missing and fewest <= _MOST_LINES else ():

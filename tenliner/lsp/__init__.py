@@ -1,0 +1,1 @@
+"""The language server: what an editor shows of a program as it is typed."""

@@ -1,0 +1,58 @@
+"""The files as they were at one moment: the editor's unsaved text where there is any, and else the disk's."""
+
+import os
+from collections.abc import Mapping
+
+from pygls.uris import from_fs_path
+from pygls.workspace import PositionCodec
+
+from tenliner.basic.decoding import decode_saved
+from tenliner.basic.errors import FileError
+from tenliner.lsp.text_file import TOO_LARGE, TextFile
+from tenliner.workbench.files import Stamp, identity, read_ordinary_file, stamp_of
+
+
+class Snapshot:
+    def __init__(self, open_files: Mapping[str, TextFile], codec: PositionCodec) -> None:
+        self.open_files, self.codec = dict(open_files), codec
+        # Each by the path that it was asked for.
+        self.data: dict[str, bytes] = {}
+        self._texts: dict[str, TextFile] = {}
+        self._keys: dict[str, str] = {}
+        self._stamps: dict[str, Stamp] = {}
+
+    def key_of(self, path: str) -> str:
+        if path not in self._keys:
+            self._keys[path] = identity(path)
+        return self._keys[path]
+
+    def has_used(self, key: str) -> bool:
+        # The check runs in another thread, and may be adding to these.
+        return key in list(self._keys.values())
+
+    def is_behind_the_disk(self) -> bool:
+        return any(stamp_of(path) != stamp for path, stamp in list(self._stamps.items()))
+
+    def read(self, path: str) -> bytes:
+        """Raises FileError."""
+        if path not in self.data:
+            if opened := self.open_files.get(self.key_of(path)):
+                if opened.is_too_large:
+                    raise FileError(path, TOO_LARGE)
+                self.data[path] = opened.text.encode(errors="replace")
+            else:
+                self._stamps.setdefault(path, stamp_of(path))
+                self.data.setdefault(path, read_ordinary_file(path))
+        return self.data[path]
+
+    def text_file(self, path: str) -> TextFile:
+        """One that cannot be read is empty."""
+        if opened := self.open_files.get(self.key_of(path)):
+            return opened
+        if path not in self._texts:
+            try:
+                text = decode_saved(self.read(path), path).text
+            except FileError:
+                text = ""
+            self._texts[path] = TextFile(from_fs_path(os.path.abspath(path)) or path, path, text, self.codec)
+        return self._texts[path]

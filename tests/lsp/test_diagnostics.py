@@ -1,0 +1,112 @@
+import os
+import re
+
+import pytest
+from lsprotocol import types
+
+
+def printed(found):
+    """As the command line starts each, for text of plain characters."""
+    return [
+        f"{each.range.start.line + 1}:{each.range.start.character + 1}: "
+        f"{types.DiagnosticSeverity(each.severity).name.lower()}: {each.message.splitlines()[0]}"
+        + (f" [{each.code}]" if each.code else "")
+        for each in found
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count"),
+    [
+        ("a.ten", "lives = 3 +\ndraw_shp\nSUB draw_ship\nIF x THEN\nEND SUB", 3),
+        ("a.ten", 'ABOUT category "PUR-80"\nscore = 1\nPRINT scroe; USR 0\nSUB idle\nPRINT lost\nEND SUB', 5),
+        ("a.ten", 'CLS\n  ABOUT category "PUR-81"', 1),
+        ("a.bas", "10 PRINT (1\n20 GO TO\n30 CLS", 2),
+        ("a.bas", "10 PRINT x: STOP\n20 NEXT i", 2),
+    ],
+)
+async def test_they_are_those_of_the_command_line(editor, cli, tmp_path, name, text, count):
+    (path := tmp_path / name).write_text(text)
+    expected = re.findall(rf"(?m)^{name}:(\d.*)", cli("lint", name).stderr)
+    editor.type(path, text)
+    await editor.budget(path)
+    assert printed(await editor.problems(path)) == expected
+    assert len(expected) == count
+
+
+async def test_unsaved_text_counts_and_a_mended_mistake_goes(editor, tmp_path):
+    (path := tmp_path / "a.ten").write_text("CLS")
+    editor.type(path, "CLS\ndraw_shp\nSUB draw_ship\nEND SUB")
+    [found] = await editor.problems(path)
+    assert found.message == "there is no SUB draw_shp\nhint: did you mean draw_ship?"
+    editor.type(path, "CLS\ndraw_ship\nSUB draw_ship\nEND SUB")
+    assert await editor.problems(path) == []
+
+
+async def test_warnings_come_before_the_packing_and_leave_unused_code_alone(editor, tmp_path):
+    editor.type(path := tmp_path / "a.ten", "CLS: PRINT scroe\nSUB idle\nPRINT lost\nEND SUB")
+    found = await editor.problems(path, lambda found: len(found) > 1)
+    assert editor.budgets_of(path)[-1].state == "packing"
+    assert [(each.code, editor.covered(path, each.range)) for each in found] == [
+        ("undefined-variable", "scroe"),
+        ("unused", "SUB idle"),
+    ]
+
+
+BEFORE_THE_MISTAKE = ['"£5 ▚▞"', '"🄰🅑"', '"wait…"', '"a"\u200b', "“a”", '"a"\t', '"a";\\\n  "£"', '"a"\u2028PRINT 1']
+
+
+@pytest.mark.parametrize("before", BEFORE_THE_MISTAKE)
+async def test_the_columns_are_the_editors_own(editor, tmp_path, before):
+    editor.type(path := tmp_path / "a.ten", f"\ufeffCLS\r\n\fPRINT {before}; @nowhere\r\n")
+    [found] = await editor.problems(path)
+    assert editor.covered(path, found.range) == "@nowhere"
+
+
+async def test_an_editor_may_count_bytes(new_editor, tmp_path):
+    await new_editor.begin("neovim@v0.11")
+    new_editor.type(path := tmp_path / "a.bas", '10 PRINT "£▚🄰"; THEN')
+    [found] = await new_editor.problems(path)
+    assert (new_editor.encoding, new_editor.covered(path, found.range)) == ("utf-8", "THEN")
+
+
+async def test_an_included_file_is_checked_as_a_part_of_its_program(editor, tmp_path):
+    (tmp_path / "parts").mkdir()
+    (main := tmp_path / "game.ten").write_text('CONST top = 1\nINCLUDE "parts/draw.ten"\nCLS: draw_it')
+    (part := tmp_path / "parts" / "draw.ten").write_text("")
+    editor.type(part, "SUB draw_it\nPRINT AT top, 0; 1\nEND SUB")
+    assert (await editor.budget(part)).program == main.as_uri()
+    assert await editor.problems(part) == []
+    editor.type(part, "SUB draw_that\nEND SUB")
+    [found] = await editor.problems(main, bool)
+    assert editor.covered(main, found.range) == "draw_it"
+    assert "game.ten:3" in (await editor.budget(part)).detail
+    editor.close(part.as_uri())
+    await editor.problems(main, lambda found: not found)
+
+
+async def test_a_file_that_changes_on_the_disk_is_read_again(editor, tmp_path):
+    editor.type(main := tmp_path / "game.ten", 'INCLUDE "part.ten"\nCLS')
+    assert "no such file" in (await editor.problems(main))[0].message
+    (part := tmp_path / "part.ten").write_text("x = ")
+    await editor.problems(part, bool)
+    assert await editor.problems(main) == []
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs pipes")
+async def test_no_pipe_is_read(editor, tmp_path):
+    os.mkfifo(tmp_path / "pipe.ten")
+    editor.type(path := tmp_path / "a.ten", 'INCLUDE "pipe.ten"\nINCLUDE "/dev/stdin"')
+    assert ["no ordinary file" in each.message for each in await editor.problems(path)] == [True, True]
+
+
+async def test_settings_choose_the_count_and_what_is_ignored(new_editor, tmp_path):
+    await new_editor.begin("neovim@v0.7", options={"count": "keys", "ignore": ["undefined-variable"]})
+    new_editor.type(path := tmp_path / "a.bas", "10 IF a THEN CLS")
+    await new_editor.budget(path)
+    assert (await new_editor.problems(path), await new_editor.lenses(path)) == ([], {1: "9"})
+
+
+async def test_a_wrong_setting_is_named(new_editor):
+    await new_editor.begin(options={"count": "words"})
+    assert "'words' - at `$.count`" in new_editor.messages[0].message
