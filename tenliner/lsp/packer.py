@@ -3,6 +3,7 @@
 import asyncio
 import sys
 import time
+from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
@@ -20,49 +21,60 @@ _SECONDS_OF_WORK = 10
 
 class Packer:
     def __init__(self) -> None:
-        self._process: asyncio.subprocess.Process | None = None
+        self._starting: asyncio.Task[Process] | None = None
         self._turn, self._numbers, self._worked = asyncio.Lock(), count(), 0.0
 
-    async def start(self) -> asyncio.subprocess.Process:
-        """Loading takes a while, so it is best done before there is a job."""
-        if not self._process or self._process.returncode is not None:
-            pipe = asyncio.subprocess.PIPE
-            self._process = await asyncio.create_subprocess_exec(
-                *_COMMAND, stdin=pipe, stdout=pipe, limit=_LONGEST_REPLY
-            )
-            self._worked = 0
-        return self._process
+    def prepare(self) -> "asyncio.Task[Process]":
+        """Loading takes a while, so it is best begun before there is a job."""
+        self._starting = self._starting or asyncio.create_task(_started())
+        return self._starting
 
     async def stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
+        if starting := self._starting:
+            self._starting = None
+            await _end(starting)
 
-    async def prepare(self) -> None:
-        async with self._turn:
-            if self._worked > _SECONDS_OF_WORK:
-                await self.stop()
-            await self.start()
+    def _replace(self) -> None:
+        self._starting, self._worked = asyncio.create_task(_started(self._starting)), 0
 
     async def reckon(self, job: Job, tell: Callable[[Reckoning], None]) -> None:
         """To cancel this stops the packing, and nothing more is told. Raises TenlinerError if the process fails."""
         async with self._turn:
-            process, number, start = await self.start(), next(self._numbers), time.monotonic()
-            assert process.stdin and process.stdout
-            process.stdin.write(encoded(number, job))
+            if (await asyncio.shield(self.prepare())).returncode is not None:
+                self._replace()
+            process, start = await asyncio.shield(self.prepare()), time.monotonic()
             try:
-                while (line := await process.stdout.readline()).endswith(b"\n"):
-                    answered, reply = decoded(line)
-                    if answered == number and reply is None:
-                        return
-                    if answered == number:
-                        tell(reply)
-            except asyncio.CancelledError:
-                process.stdin.write(encoded(number, None))
-                raise
+                await _converse(process, next(self._numbers), job, tell)
             finally:
                 self._worked += time.monotonic() - start
-            await self.stop()
-            raise TenlinerError("the packer has stopped; `tenliner pack` may tell why")
+                if self._worked > _SECONDS_OF_WORK:
+                    self._replace()
+
+
+async def _started(old: "asyncio.Task[Process] | None" = None) -> Process:
+    if old:
+        await _end(old)
+    return await asyncio.create_subprocess_exec(*_COMMAND, stdin=PIPE, stdout=PIPE, limit=_LONGEST_REPLY)
+
+
+async def _end(starting: "asyncio.Task[Process]") -> None:
+    with suppress(OSError):
+        (process := await starting).kill()
+        await process.communicate()
+
+
+async def _converse(process: Process, number: int, job: Job, tell: Callable[[Reckoning], None]) -> None:
+    assert process.stdin and process.stdout
+    process.stdin.write(encoded(number, job))
+    try:
+        while (line := await process.stdout.readline()).endswith(b"\n"):
+            answered, reply = decoded(line)
+            if answered == number and reply is None:
+                return
+            if answered == number:
+                tell(reply)
+    except asyncio.CancelledError:
+        process.stdin.write(encoded(number, None))
+        raise
+    await process.wait()
+    raise TenlinerError("the packer has stopped; `tenliner pack` may tell why")

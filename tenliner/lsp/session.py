@@ -47,6 +47,8 @@ class Session:
     def open(self, file: TextFile, is_a_source: bool) -> None:
         self.files[file.key] = file
         self._plain = self._plain - {file.key} if is_a_source else self._plain | {file.key}
+        if is_a_source:
+            self._packer.prepare()
         self.look_around(file.key)
 
     def change(self, file: TextFile) -> None:
@@ -119,10 +121,9 @@ class Session:
         try:
             await self._check(project, is_shown_whole)
             if project.is_a_source and project.check and not project.check.obstacle:
-                await asyncio.gather(self._packer.prepare(), asyncio.sleep(_BEFORE_PACKING))
+                await asyncio.sleep(_BEFORE_PACKING)
                 job = Job(project.path, dict(project.files.data), self.settings.count, self.settings.ignore)
                 await self._packer.reckon(job, tell)
-                await self._packer.prepare()
         except Exception as error:
             logging.exception("%s could not be checked", project.path)
             cause = str(error) if isinstance(error, TenlinerError) else f"tenliner has failed on this text: {error!r}"

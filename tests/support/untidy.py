@@ -42,7 +42,7 @@ def untidy(text, chance):
 def spoilt(text, chance, slips):
     """With pieces lost, or typed where they do not belong."""
     for _ in range(slips):
-        at, other = chance.randrange(len(text)), chance.randrange(len(text))
+        at, other = chance.randint(0, len(text)), chance.randint(0, len(text))
         piece = chance.choice(["", text[other : other + chance.randrange(20)], *'"\\\n(){}@#:$…🄰'])
         text = text[:at] + piece + text[at + chance.choice([0, 0, 1, 5, 30]) :]
     return text

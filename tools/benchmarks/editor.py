@@ -123,7 +123,7 @@ async def _measure(path: Path, edits: int) -> None:
         print(f"  after {edits} more edits {_megabytes():.0f} MB, and at most {most:.0f} MB on the way")
     await typist.client.shutdown_async(None)
     typist.client.exit(None)
-    await typist.client.stop()
+    await typist.client.stop()  # type: ignore[no-untyped-call]
 
 
 def main() -> None:
