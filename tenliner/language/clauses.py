@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from tenliner.basic.errors import Fault, LineError, Place
+from tenliner.basic.errors import MAX_FAULTS, Fault, LineError, Place
 from tenliner.basic.parser import GRAMMAR, Parser, command_like
 from tenliner.basic.scanner import Lexeme
 from tenliner.basic.tree import Kind, Node
@@ -39,7 +39,7 @@ def parse_row(row: CodeRow, declared: Declared) -> tuple[list[Clause], Fault | N
 @lru_cache(maxsize=_ROWS_KEPT)
 def _parsed(code: str, declared: Declared) -> list[tuple[Clause, int, int, LineError | None]]:
     """Each clause with its first column and the one after its last. An edit leaves most rows as they were."""
-    found = []
+    found, failures = [], 0
     for words, end in _split(list(lex(code)), len(code), declared):
         failure = None
         try:
@@ -52,6 +52,9 @@ def _parsed(code: str, declared: Declared) -> list[tuple[Clause, int, int, LineE
                 LineError(error.offset, error.message, error.hint),
             )
         found.append((clause, words[0].start + 1, words[-1].end + 1, failure))
+        # To word a failure is slow.
+        if (failures := failures + bool(failure)) > MAX_FAULTS:
+            break
     return found
 
 

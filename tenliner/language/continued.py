@@ -35,7 +35,8 @@ class Continued:
         offsets, rows = self._parts[place.row]
         first, last = (bisect_right(offsets, column - 1) - 1 for column in (place.column, place.end - 1))
         found = []
-        for offset, row in zip(offsets[first : max(first, last) + 1], rows[first:], strict=False):
+        covered = slice(first, max(first, last) + 1)
+        for offset, row in zip(offsets[covered], rows[covered], strict=True):
             start = max(place.column - offset, len(row.text) - len(row.text.lstrip()) + 1)
             found.append(replace(row, column=start, end=place.end and min(place.end - offset, len(row.text) + 1)))
         return tuple(found)

@@ -7,13 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from tenliner.basic.decoding import decode_text
-from tenliner.basic.errors import Fault, FileError, Place
+from tenliner.basic.errors import MAX_FAULTS, Fault, FileError, Place
 from tenliner.basic.rows import split_lines
 from tenliner.language.continued import Continued, is_continued
 from tenliner.language.pictures import PICTURE_ROW, PICTURE_START, Picture, read_picture
 
 FORMAT_VERSION = 1
 MAX_INCLUDE_DEPTH = 20
+# Few of them are shown, and some are slow to find.
+_MOST_FAULTS = 3 * MAX_FAULTS
 FACTS = ("title", "author", "category", "description", "controls", "keys", "machine")
 _CODE = re.compile(r'(?:"[^"]*"?|[^"#rR]|#(?![ \t]|$)|(?<=\w)[rR]|[rR](?![eE][mM]\b))*+')
 _INCLUDE = re.compile(r'\s*INCLUDE\b\s*(?:"([^"]+)"\s*$)?', re.IGNORECASE)
@@ -90,12 +92,16 @@ def included_by(row: str, file: str) -> str | None:
 class _Reader:
     def __init__(self, read_file: ReadFile) -> None:
         self._read_file, self.text = read_file, SourceText()
+        self._met: set[str] = set()
 
     def read(self, text: str, file: str, including: tuple[str, ...]) -> None:
         self.text.files.append(file)
         places = deque(Place(file, number, 1, row) for number, row in enumerate(split_lines(text), 1))
         above: list[str] = []
         while places:
+            if len(self.text.faults) > _MOST_FAULTS:
+                self.text.has_gaps = True
+                return
             place = places.popleft()
             code = code_of(place.text)
             comment = _COMMENT_SIGN.sub("", place.text[len(code) :].strip())
@@ -192,7 +198,8 @@ class _Reader:
             self.text.faults.append(Fault(place, f"{name} includes itself"))
         elif len(including) > MAX_INCLUDE_DEPTH:
             self._gap(place, f"includes nest more than {MAX_INCLUDE_DEPTH} deep")
-        elif os.path.realpath(path) not in map(os.path.realpath, self.text.files):
+        elif os.path.realpath(path) not in self._met:
+            self._met.add(os.path.realpath(path))
             try:
                 self.read(decode_text(self._read_file(path), path), path, including)
             except FileError as error:

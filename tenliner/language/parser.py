@@ -18,7 +18,7 @@ _MOST_CHARACTERS = 500000
 def parse(text: str, file: str, read_file: ReadFile) -> Tree:
     """Never raises. `read_file` gives the text of what is included."""
     source = read_includes(text, file, read_file)
-    if too_large := _limit_passed(source.rows):
+    if too_large := limit_passed(source.rows):
         return Tree((), replace(source, has_gaps=True), (too_large,))
     faults, rows, declared = list(source.faults), [], declared_in(row.code for row in source.rows)
     for row in source.rows:
@@ -38,7 +38,7 @@ def parse(text: str, file: str, read_file: ReadFile) -> Tree:
     return Tree(nester.body, source, (*faults, *nester.faults), frozenset(nester.doubted))
 
 
-def _limit_passed(rows: Sequence[CodeRow]) -> Fault | None:
+def limit_passed(rows: Sequence[CodeRow]) -> Fault | None:
     if len(rows) > _MOST_ROWS:
         return Fault(rows[_MOST_ROWS].place, f"a source has at most {_MOST_ROWS} lines of code")
     for row, length in zip(rows, accumulate(len(row.code.lstrip()) for row in rows), strict=True):

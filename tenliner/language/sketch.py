@@ -7,6 +7,7 @@ from tenliner.basic.errors import Place
 from tenliner.basic.scanner import Lexeme
 from tenliner.language.clauses import clause_words
 from tenliner.language.includes import CodeRow, SourceText
+from tenliner.language.parser import limit_passed
 from tenliner.language.soft_words import declared_in
 
 DIRECTIVES = ("ABOUT", "INCLUDE", "UDG")
@@ -35,7 +36,9 @@ class Sketch(NamedTuple):
 
 
 def sketch(text: SourceText) -> Iterator[Sketch]:
-    """Included rows stand where they are included."""
+    """Included rows stand where they are included. A source past the limits has none."""
+    if limit_passed(text.rows):
+        return
     declared = declared_in(row.code for row in text.rows)
     for row in text.all_rows:
         clauses = clause_words(row.code, declared)

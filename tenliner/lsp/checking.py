@@ -41,9 +41,9 @@ def check(project: Project, settings: Settings) -> Iterator[Check]:
     warnings = tuple(map(Finding, document.warnings_for_its_machine))
     if project.is_a_source:
         own = tuple(finding_of(document, each) for each in source_problems(document, settings.ignore))
-        yield Check(warnings, own)
+        yield Check(warnings, own, category=category)
         problems = likely_problems(document, category, settings.ignore)
-        yield Check(warnings, (*(finding_of(document, each) for each in problems), *own))
+        yield Check(warnings, (*(finding_of(document, each) for each in problems), *own), category=category)
     else:
         yield (built := Check(warnings, lengths=_lengths(document, settings.count)))
         verdict = judge(document.program, None, settings.count, settings.ignore)

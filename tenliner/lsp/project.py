@@ -7,6 +7,7 @@ from functools import cached_property
 from tenliner.basic.decoding import decode_text
 from tenliner.basic.errors import FileError, Place
 from tenliner.basic.tree import Node, Symbol
+from tenliner.contest.categories import Category
 from tenliner.language.includes import SourceText, read_includes
 from tenliner.language.occurrences import Name, Occurrence, occurrences_in
 from tenliner.language.parser import parse
@@ -29,6 +30,8 @@ class Check:
     likely: tuple[Finding, ...] = ()
     # The first fault that keeps it from being built.
     obstacle: Place | None = None
+    # The one that a source names.
+    category: Category | None = None
     # For plain BASIC: each stored line's length by the row that it ends in, and the categories that it fits.
     lengths: Mapping[int, int] = field(default_factory=dict)
     categories: tuple[str, ...] | None = None

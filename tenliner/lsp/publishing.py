@@ -65,7 +65,10 @@ class Publisher:
 def _budget(project: Project, file: TextFile) -> dict[str, Any]:
     state, short, long = summary_of(project)
     budget: dict[str, Any] = {"uri": file.uri, "version": file.version, "state": state, "text": short, "detail": long}
-    budget["program"] = project.files.text_file(project.path).uri
+    budget["program"] = project.files.uri_of(project.path)
+    budget["files"] = project.files.uris
+    if project.check and project.check.category:
+        budget["category"] = project.check.category.name
     if (reckoning := project.reckoning) and reckoning.size:
-        budget |= {"category": reckoning.category.name, "total": reckoning.size.total, "budget": reckoning.capacity}
+        budget |= {"total": reckoning.size.total, "budget": reckoning.capacity}
     return budget

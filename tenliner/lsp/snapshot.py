@@ -30,6 +30,15 @@ class Snapshot:
         # The check runs in another thread, and may be adding to these.
         return key in list(self._keys.values())
 
+    @property
+    def uris(self) -> list[str]:
+        """Of the files that have been read so far."""
+        return [self.uri_of(path) for path in list(self.data)]
+
+    def uri_of(self, path: str) -> str:
+        opened = self.open_files.get(self.key_of(path))
+        return opened.uri if opened else from_fs_path(os.path.abspath(path)) or path
+
     def is_behind_the_disk(self) -> bool:
         return any(stamp_of(path) != stamp for path, stamp in list(self._stamps.items()))
 
@@ -54,5 +63,5 @@ class Snapshot:
                 text = decode_saved(self.read(path), path).text
             except FileError:
                 text = ""
-            self._texts[path] = TextFile(from_fs_path(os.path.abspath(path)) or path, path, text, self.codec)
+            self._texts[path] = TextFile(self.uri_of(path), path, text, self.codec)
         return self._texts[path]

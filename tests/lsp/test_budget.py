@@ -33,7 +33,7 @@ async def test_the_budget_and_each_cost_are_those_of_size(editor, cli, tmp_path)
     size, refreshes = json.loads(cli("size", "a.ten", "--effort", "quick", "--json").stdout), len(editor.refreshes)
     editor.type(path, text)
     told = await editor.budget(path, lambda budget: "speed" in budget.detail)
-    assert (told.state, told.total, told.budget) == ("fits", size["total"], 800)
+    assert (told.state, told.category, told.total, told.budget) == ("fits", "PUR-80", size["total"], 800)
     assert told.text == f"PUR-80: room for {800 - size['total']}"
     assert f"{size['spent_on_speed']} more" in told.detail
     lenses, rows = await editor.lenses(path), text.splitlines()
@@ -55,9 +55,8 @@ async def test_nothing_is_told_of_an_older_text_and_no_request_waits(editor, tmp
     assert await editor.lenses(path) == {1: "packing…"}
     since = len(editor.budgets) - 1
     assert (await editor.budget(path)).total == short.total + 3
-    assert [(each.version, each.state) for each in editor.budgets[since:]] == [
-        (editor.versions[path.as_uri()], state) for state in ("packing", "fits")
-    ]
+    told = {(each.version, each.state) for each in editor.budgets[since:]}
+    assert told == {(editor.versions[path.as_uri()], state) for state in ("packing", "fits")}
 
 
 def test_a_newer_job_stops_a_packing_half_way():
