@@ -3,6 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
+from tenliner.basic.errors import Place
 from tenliner.basic.escapes import write_literal
 from tenliner.basic.tree import Kind
 from tenliner.language.syntax import ROUTINES, Clause, Nested, Tree, Word, walk
@@ -30,6 +31,14 @@ def parts_by_row(tree: Tree, with_data: bool = False) -> dict[tuple[str, int], P
             part = data_part(run[0][0].place.line, run[-1][0].place.line) if is_data else _owner((clause, around))
             parts |= {place.row: part for place in tree.text.continued.as_written(clause.place)}
     return parts
+
+
+def tune_rows(tree: Tree) -> dict[Place, tuple[str, int]]:
+    """For each BEEP TUNE, the row of its TUNE. The notes may be stored where they are played."""
+    clauses, written = [clause for clause, _ in walk(tree.body)], tree.text.continued.as_written
+    rows = {each.name.lower(): each.place.row for each in clauses if each.word == Word.TUNE}
+    playing = (each for each in clauses if each.word == Word.BEEP_TUNE)
+    return {place: rows[each.name.lower()] for each in playing for place in written(each.place)}
 
 
 def data_part(first: int, last: int) -> Part:

@@ -1,19 +1,23 @@
 """Words lint's findings in the author's terms: the file, its line and the long name."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from tenliner.basic.errors import Fault, Place
+from tenliner.basic.errors import Fault, Place, closest
 from tenliner.basic.extensions import A_128K
 from tenliner.basic.program import Program
 from tenliner.basic.scanner import statement_spans
+from tenliner.basic.tree import target_symbol, targets
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
 from tenliner.contest.lint import Verdict, as_judged_for, judge
 from tenliner.contest.problems import SIZE_CODES, Problem
 from tenliner.workbench.document import Document
 from tenliner.workbench.mentions import mentions
+
+_ABOUT_A_NAME = ("undefined-variable", "undefined-function", "next-without-for")
 
 
 class Finding(NamedTuple):
@@ -29,15 +33,30 @@ def problem_fault(document: Document, problem: Problem) -> Fault:
 
 
 def finding_of(document: Document, problem: Problem) -> Finding:
-    """At its place. Lint knows only stored names, so a hint gives the written one."""
+    """At its place. Lint knows only stored names, so the written one is put in."""
     if problem.fault:
         return Finding(problem.fault, problem.code)
     lines = (line for line in document.program.lines if line.number == problem.line and document.source)
-    named = (each for line in lines for each in mentions(document, line) if each.offset == problem.offset)
-    renamed = next((each for each in named if each.meant and each.meant.name != each.stored.name), None)
-    place = renamed.own_place if renamed else document.place_of(problem.line, problem.offset)
-    hint = f"{str(renamed.stored).removesuffix('()')} is the stored name of {renamed.written}" if renamed else ""
-    return Finding(Fault(place, problem.message, hint, problem.severity), problem.code)
+    # A NEXT and an FN are pointed at by their keyword.
+    named = (each for line in lines for each in mentions(document, line) if each.offset >= (problem.offset or 0))
+    mention = next(named, None) if problem.code in _ABOUT_A_NAME else None
+    if not mention or not mention.meant:
+        place = document.place_of(problem.line, problem.offset)
+        return Finding(Fault(place, problem.message, severity=problem.severity), problem.code)
+    stored = re.escape(mention.stored.name[:30])
+    message = re.sub(
+        rf"(?<= ){stored}(?=(?:\(\))?$| for this NEXT)", mention.written.removeprefix("FN "), problem.message
+    )
+    meant = closest(mention.meant.name, _set_names(document) - {mention.meant.name})
+    hint = f"did you mean {meant}?" if meant and problem.code == "undefined-variable" else ""
+    return Finding(Fault(mention.own_place, message, hint, problem.severity), problem.code)
+
+
+def _set_names(document: Document) -> set[str]:
+    if not document.source:
+        return set()
+    symbols = (target_symbol(target) for each in document.source.code.everything() for target in targets(each.node))
+    return {each.name for each in symbols if each.is_written} | set(document.source.constants)
 
 
 def source_problems(document: Document, ignore: Collection[str] = ()) -> tuple[Problem, ...]:

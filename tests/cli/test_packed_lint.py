@@ -36,16 +36,26 @@ def test_fitting_nothing_is_only_a_warning_without_a_category(cli):
     assert (status, found["categories"], found["problems"][0]["severity"]) == (0, [], "warning")
 
 
-def test_a_wrong_about_category_names_the_file(cli):
+def test_a_wrong_about_category_has_its_place(cli):
     source(1, "PUR-90")
     result = cli("lint", "a.ten")
     assert result.exit_code == 1
-    assert result.stderr.startswith("a.ten: error: ABOUT category: 'PUR-90' is not a category")
+    assert result.stderr.startswith("a.ten:1:1: error: ABOUT category: 'PUR-90' is not a category")
 
 
-def test_a_finding_gives_the_written_name(cli):
-    Path("a.ten").write_text("PRINT 1 + Score")
-    assert "is the stored name of Score" in cli("lint", "a.ten").stderr
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("INPUT score: PRINT score + Scroe", "1:28: warning: nothing sets the variable Scroe ["),
+        ("INPUT score: PRINT score + Scroe", "hint: did you mean score?"),
+        ("PRINT board(1)", "no DIM makes the array board() ["),
+        ("PRINT FN far(1)", "there is no DEF FN far ["),
+        ("NEXT turn", "there is no FOR turn for this NEXT ["),
+    ],
+)
+def test_a_finding_gives_the_written_name(cli, text, told):
+    Path("a.ten").write_text(text)
+    assert told in cli("lint", "a.ten").stderr
 
 
 def test_the_api_packs_a_file_or_a_program(cli):

@@ -41,6 +41,11 @@ def test_the_total_is_that_of_the_packed_tape(size, cli, rule):
     assert (found["total"], found["budget"], found["fits"]) == (sum(each.length for each in lines), 800, True)
 
 
+def test_a_tune_pays_for_its_notes_wherever_they_are_stored(size):
+    found = parts(size('TUNE waltz .1 "c e g c5 b4 a g f d f b a g f e c"\nBEEP TUNE waltz UNTIL INKEY$ <> ""'))
+    assert found["waltz"] > 16 > found.get("main program", 0)
+
+
 def test_a_sub_a_picture_and_a_row_each_have_their_cost(size):
     found = size(SOURCE)
     assert 42 <= parts(found)["greet"] <= 50 and parts(found)["dot"] > 8

@@ -15,7 +15,7 @@ from tenliner.basic.scanner import visible_offsets
 from tenliner.contest.categories import MAX_LINES
 from tenliner.contest.counting import Rule, byte_lengths, number_length
 from tenliner.language.lower import pictures_place
-from tenliner.language.parts import MAIN, Part, parts_by_row
+from tenliner.language.parts import MAIN, Part, parts_by_row, tune_rows
 from tenliner.packer.effort import QUICK
 from tenliner.packer.options import Options
 from tenliner.packer.shortfall import DoesNotFit
@@ -91,9 +91,10 @@ def size_of(document: Document, rule: Rule) -> Size:
     numbers = {} if written.source else dict(_line_numbers(written))
     unpacked = _by_place(as_it_was_packed(written, document), rule, {}) if document.is_packed else {}
     shares: dict[Row, Fraction] = defaultdict(Fraction)
+    tunes = tune_rows(written.source.tree) if written.source else {}
     for place, cost in _by_place(document, rule, unpacked).items():
         for row, share in _rows_of(place, written, numbers).items():
-            shares[row] += cost * share
+            shares[tunes.get(place, row)] += cost * share
     rows = dict(sorted(_rounded(shares).items()))
     part_of = parts_by_row(written.source.tree, with_data=True) if written.source else {}
     part_of |= {_row(place, numbers): Part("line", str(number)) for place, number in numbers.items()}
