@@ -86,7 +86,13 @@ def cost_of(project: Project, definition: Occurrence) -> int | None:
 
 def notes_on(project: Project, file: TextFile) -> Iterator[tuple[int, str]]:
     """For a source: lines, and what goes above each. They stay while it is packed, lest the text jump."""
-    yield budget_line(project, file), summary_of(project).long
+    if project.is_a_source:
+        yield budget_line(project, file), summary_of(project).long
     for each in filter(is_a_part, project.occurrences_in(file)):
         cost = cost_of(project, each)
         yield each.place.line, _WAITING if cost is None else characters(cost)
+
+
+def lengths_of(project: Project) -> list[tuple[int, str]]:
+    """For plain BASIC: lines, and what goes at the end of each."""
+    return [(line, characters(length)) for line, length in project.check.lengths.items()] if project.check else []

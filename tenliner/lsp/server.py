@@ -1,6 +1,7 @@
 """Joins the protocol's messages to the session. Each request is answered at once, from what is known."""
 
 import gc
+import logging
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
@@ -53,6 +54,8 @@ def serve() -> None:
     # The check has a thread of its own, which should not hold up a request for long.
     sys.setswitchinterval(0.001)
     gc.freeze()
+    # Editors show standard error as a log of failures, and pygls warns there of each message that is of no use to us.
+    logging.getLogger("pygls").setLevel(logging.ERROR)
     server.start_io()
 
 
@@ -116,15 +119,13 @@ def _did_close(params: types.DidCloseTextDocumentParams) -> None:
 
 @_on_a_file(types.TEXT_DOCUMENT_CODE_LENS)
 def _code_lenses(project: Project, file: TextFile, params: types.CodeLensParams) -> list[types.CodeLens]:
-    lengths = project.check.lengths if project.check and not server.abilities.inlay_hint else {}
-    notes = costs.notes_on(project, file) if project.is_a_source else ((line, str(n)) for line, n in lengths.items())
+    notes = [*costs.notes_on(project, file), *(() if server.abilities.inlay_hint else costs.lengths_of(project))]
     return [types.CodeLens(file.range_of_lines(line, line), types.Command(text, "")) for line, text in notes]
 
 
 @_on_a_file(types.TEXT_DOCUMENT_INLAY_HINT)
 def _inlay_hints(project: Project, file: TextFile, params: types.InlayHintParams) -> list[types.InlayHint]:
-    lengths = project.check.lengths if project.check else {}
-    hints = (types.InlayHint(file.end_of(line), str(length), padding_left=True) for line, length in lengths.items())
+    hints = (types.InlayHint(file.end_of(line), text, padding_left=True) for line, text in costs.lengths_of(project))
     return [each for each in hints if params.range.start.line <= each.position.line <= params.range.end.line]
 
 

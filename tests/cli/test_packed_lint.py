@@ -26,7 +26,7 @@ def test_a_source_is_packed_for_the_smallest_category_that_it_fits(cli, rows, sm
 def test_the_option_overrides_the_about_line(cli):
     source(17, "PUR-80")
     status, found = lint(cli)
-    assert (status, [each["code"] for each in found["problems"]]) == (1, ["too-many-lines"])
+    assert (status, [each["code"] for each in found["problems"]]) == (1, ["too-many-lines", "no-cls"])
     assert lint(cli, "--category", "PUR-120")[0] == 0
 
 

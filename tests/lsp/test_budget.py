@@ -142,7 +142,7 @@ async def test_plain_basic_has_each_length_at_the_end_of_its_line(editor, tmp_pa
     async def hints():
         await editor.budget(path)
         found = await editor.ask("inlayHint", path, range=EVERYWHERE)
-        return [(each.position.line, each.position.character, each.label) for each in found]
+        return [(each.position.line, each.position.character, each.label.split()[0]) for each in found]
 
     editor.type(path := tmp_path / "a.bas", '# A remark\n10 IF 1 THEN CLS\n20 PRINT "£🄰";\\\n  1')
     assert await hints() == [(1, 16, "7"), (3, 3, "10")]

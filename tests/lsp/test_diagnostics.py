@@ -104,7 +104,7 @@ async def test_settings_choose_the_count_and_what_is_ignored(new_editor, tmp_pat
     await new_editor.begin("neovim@v0.7", options={"count": "keys", "ignore": ["undefined-variable"]})
     new_editor.type(path := tmp_path / "a.bas", "10 IF a THEN CLS")
     await new_editor.budget(path)
-    assert (await new_editor.problems(path), await new_editor.lenses(path)) == ([], {1: "9"})
+    assert (await new_editor.problems(path), await new_editor.lenses(path)) == ([], {1: "9 characters"})
 
 
 async def test_a_wrong_setting_is_named(new_editor):
