@@ -44,9 +44,9 @@ def summary_of(project: Project) -> Summary:
 
 def _words(reckoning: Reckoning) -> tuple[str, str]:
     if reckoning.state == State.FITS and reckoning.size:
-        used, capacity = reckoning.size.total, reckoning.capacity
-        spare = f", and for {reckoning.for_speed} more that now buy speed" if reckoning.for_speed else ""
-        return f"room for {capacity - used}", f"{used} of {capacity} characters; room for {capacity - used}{spare}"
+        used, room = reckoning.size.total, reckoning.capacity - reckoning.size.total
+        slower = f", or {room + reckoning.for_speed} at a cost in speed" if reckoning.for_speed else ""
+        return f"room for {room}", f"{used} of {reckoning.capacity} characters; room for {room}{slower}"
     if reckoning.state == State.OVER:
         return f"{reckoning.missing} over", f"does not fit; no room for {characters(reckoning.missing)}"
     if reckoning.state == State.TIGHT:

@@ -35,7 +35,7 @@ async def test_the_budget_and_each_cost_are_those_of_size(editor, cli, tmp_path)
     told = await editor.budget(path, lambda budget: "speed" in budget.detail)
     assert (told.state, told.category, told.total, told.budget) == ("fits", "PUR-80", size["total"], 800)
     assert told.text == f"PUR-80: room for {800 - size['total']}"
-    assert f"{size['spent_on_speed']} more" in told.detail
+    assert f"or {800 - size['total'] + size['spent_on_speed']} at" in told.detail
     lenses, rows = await editor.lenses(path), text.splitlines()
     assert lenses.pop(2) == told.detail
     parts = {f"{each['kind']} {each['name']}": f"{each['characters']} characters" for each in size["parts"]}

@@ -45,9 +45,7 @@ async function start(job, bar) {
   const [command, args, ...saved] = await Promise.all([findProgram(), JOBS[job](budget), ...unsaved.map((each) => each.save())]);
   if (command && args && saved.every(Boolean)) {
     const count = `--count=${vscode.workspace.getConfiguration("tenliner").get("count")}`;
-    // On Windows a bare command would be looked for in the program's folder first.
-    const folder = process.platform === "win32" && !path.isAbsolute(command) ? __dirname : path.dirname(program);
-    runInTerminal(`tenliner ${job}`, command, [...args, count, program], folder);
+    await runInTerminal(job, command, [...args, count, `.${path.sep}${path.basename(program)}`], path.dirname(program));
   }
 }
 

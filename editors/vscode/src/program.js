@@ -6,28 +6,37 @@ const path = require("node:path");
 const { promisify } = require("node:util");
 const vscode = require("vscode");
 
-const INSTALL = "To install it, run `pip install .` in a clone of tenliner. Then put it on the PATH, or choose it here.";
+const INSTALL =
+  'To install it, run "pip install ." in a clone of tenliner. If it is in a virtual environment, choose it here.';
 
-function configured() {
-  const given = vscode.workspace.getConfiguration("tenliner").get("path").trim() || "tenliner";
+function candidates() {
+  const given = vscode.workspace.getConfiguration("tenliner").get("path").trim();
   const expanded = given.replace(/^~(?=[/\\])/, () => os.homedir());
-  const root = vscode.workspace.workspaceFolders?.[0]?.uri.fsPath ?? os.homedir();
-  return expanded === path.basename(expanded) ? expanded : path.resolve(root, expanded);
+  const folders = (vscode.workspace.workspaceFolders ?? []).map((each) => each.uri.fsPath);
+  if (given) {
+    return [expanded === path.basename(expanded) ? expanded : path.resolve(folders[0] ?? os.homedir(), expanded)];
+  }
+  // The editor takes its PATH from a login shell, in which no virtual environment is active.
+  const programs = process.platform === "win32" ? "Scripts" : "bin";
+  const trusted = vscode.workspace.isTrusted ? folders : [];
+  return ["tenliner", ...trusted.map((folder) => path.join(folder, ".venv", programs, "tenliner"))];
 }
 
 /** The command, or undefined once the user has been told why there is none. */
 async function findProgram() {
-  const command = configured();
-  try {
-    // Windows looks in the working folder first, which must not be one of the workspace's.
-    await promisify(execFile)(command, ["lsp", "--help"], { cwd: __dirname });
-    return command;
-  } catch (error) {
-    const cause = error.code === "ENOENT" ? "was not found" : "does not start, or is too old to serve an editor";
-    const name = command === "tenliner" ? "tenliner" : "The program in the setting tenliner.path";
-    offerHelp(`${name} ${cause}. ${INSTALL}`);
-    return undefined;
+  let cause = "was not found";
+  for (const command of candidates()) {
+    try {
+      // Windows looks in the working folder first, which must not be one of the workspace's.
+      await promisify(execFile)(command, ["lsp", "--help"], { cwd: __dirname });
+      return command;
+    } catch (error) {
+      cause = error.code === "ENOENT" ? cause : "does not start, or is too old to serve an editor";
+    }
   }
+  const isSet = vscode.workspace.getConfiguration("tenliner").get("path").trim();
+  offerHelp(`${isSet ? "The program in the setting tenliner.path" : "tenliner"} ${cause}. ${INSTALL}`);
+  return undefined;
 }
 
 async function offerHelp(message) {

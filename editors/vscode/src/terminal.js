@@ -1,33 +1,26 @@
-// Runs a program in a terminal. No shell and no task stands between, as both would read meanings into a file's name.
+// Runs a program in a terminal, as a task. No shell stands between, as it would read meanings into a file's name.
 
-const { spawn } = require("node:child_process");
 const vscode = require("vscode");
 
-const CONTROL_C = "\x03";
-const terminals = new Map();
+/** It ends the last run of this job, if that still goes on. */
+async function runInTerminal(job, command, args, cwd) {
+  if ([command, cwd, ...args].some((each) => each.includes("${"))) {
+    vscode.window.showErrorMessage("VS Code takes ${ in a path for a variable. Rename the file, or use the command line.");
+    return;
+  }
+  const running = vscode.tasks.taskExecutions.filter(({ task }) => task.source === "tenliner" && task.name === job);
+  await Promise.all(running.map(end));
+  const execution = new vscode.ProcessExecution(command, args, { cwd });
+  const task = new vscode.Task({ type: "tenliner", job }, vscode.TaskScope.Workspace, job, "tenliner", execution);
+  task.presentationOptions = { panel: vscode.TaskPanelKind.Dedicated, clear: true, showReuseMessage: false, echo: false };
+  await vscode.tasks.executeTask(task);
+}
 
-/** It takes the place of the last terminal of this name, and ends what runs there. */
-function runInTerminal(name, command, args, cwd) {
-  const output = new vscode.EventEmitter();
-  const write = (text) => output.fire(text.replace(/\r?\n/g, "\r\n"));
-  let child;
-  const pty = {
-    onDidWrite: output.event,
-    open(size) {
-      const env = { ...process.env, PYTHONUNBUFFERED: "1", COLUMNS: String(size?.columns ?? 80) };
-      child = spawn(command, args, { cwd, env, stdio: ["ignore", "pipe", "pipe"] });
-      for (const stream of [child.stdout, child.stderr]) {
-        stream.setEncoding("utf8").on("data", write);
-      }
-      child.on("error", (error) => write(`${error.message}\n`));
-      child.on("close", (status) => write(status ? `\nEnded with status ${status}.\n` : "\nEnded.\n"));
-    },
-    handleInput: (keys) => keys.includes(CONTROL_C) && child?.kill("SIGINT"),
-    close: () => child?.kill(),
-  };
-  terminals.get(name)?.dispose();
-  terminals.set(name, vscode.window.createTerminal({ name, pty }));
-  terminals.get(name).show(true);
+function end(execution) {
+  return new Promise((resolve) => {
+    const listener = vscode.tasks.onDidEndTask((event) => event.execution === execution && resolve(listener.dispose()));
+    execution.terminate();
+  });
 }
 
 module.exports = { runInTerminal };
