@@ -131,6 +131,21 @@ def test_the_screenshot_waits_until_the_drawing_is_done(cli, look):
     assert {screenshot.getpixel((66, 50 + 16 * row)) for row in range(22)} == {2}
 
 
+@pytest.mark.parametrize(
+    "turn",
+    [
+        'PRINT AT 5,x;" ": LET x=(x+1+(INKEY$="p")) AND x<25: PRINT AT 5,x;"█"',
+        'LET y=(x+1+(INKEY$="p")) AND x<25: PRINT AT 5,y;"█": PRINT AT 5,x;" ": LET x=y',
+    ],
+    ids=["rubbed out first", "drawn first"],
+)
+def test_the_screenshot_has_a_sprite_once(cli, turn):
+    Path("a.bas").write_text(f"1 CLS: LET x=0\n2 {turn}: GO TO 2", "utf-8")
+    cli("entry", "a.bas", "--category", "PUR-80", "--seconds", 1)
+    screenshot = picture(files("a.zip")["screenshot.png"])
+    assert [screenshot.getpixel((66 + 16 * column, 50 + 16 * 5)) for column in range(32)].count(0) == 1
+
+
 def test_a_program_that_never_looks_is_shown_at_the_moment_chosen(cli):
     Path("a.bas").write_text("1 PRINT 1: BORDER 2: BEEP 2,0: BORDER 4\n2 GO TO 2")
     cli("entry", "a.bas", "--category", "PUR-80", "--seconds", 1)

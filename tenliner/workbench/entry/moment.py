@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 from emulator_shim.attention import Attention
 from emulator_shim.machine import Report
-from emulator_shim.recording import GifRecorder, picture_of, png, shot_of
+from emulator_shim.recording import GifRecorder, Shot, picture_of, png, shot_of
 from emulator_shim.replay import Game
 from emulator_shim.screen import BORDER_HEIGHT, BORDER_WIDTH, Picture
 from tenliner.workbench.document import Document
 from tenliner.workbench.entry.graphics import graphics_of
-from tenliner.workbench.run import run_of
+from tenliner.workbench.run import Run, run_of
 
 SECONDS_AFTER_LAST_KEY = 10
 _LONGEST_DRAWING = 120
+_LONGEST_TURN, _LOOKS_A_TURN = 2, 6
 _ANIMATION_SECONDS = 20
 
 
@@ -41,13 +42,23 @@ def run_to_moment(document: Document, keys: str, seconds: float | None, seed: in
     attention, limit = Attention(machine), machine.seconds + _LONGEST_DRAWING
     while not (attention.shot or run.report) and machine.seconds < limit:
         run.run_frame()
+    error, is_as_loaded = run.report if run.failed else None, machine.display == as_loaded
+    graphics = graphics_of(document, machine)
     if attention.shot or run.report:
-        picture, animation, time = recorder.end_with(attention.shot or shot_of(machine)), recorder, machine.seconds
+        animation, time, shot = deepcopy(recorder), machine.seconds, attention.shot or shot_of(machine)
+        picture = animation.end_with(_with_its_sprites(run, attention) or shot)
     else:
         picture, animation, time = on_time
-    error = run.report if run.failed else None
-    is_blank = _is_blank(picture) or machine.display == as_loaded
-    return Moment(png(picture), animation.gif(2), graphics_of(document, machine), time, is_blank, error)
+    return Moment(png(picture), animation.gif(2), graphics, time, _is_blank(picture) or is_as_loaded, error)
+
+
+def _with_its_sprites(run: Run, attention: Attention) -> Shot | None:
+    """Only of a game that goes on looking."""
+    attention.follow_statements()
+    limit = run.machine.seconds + _LONGEST_TURN
+    while not run.report and run.machine.seconds < limit and attention.looks <= _LOOKS_A_TURN:
+        run.run_frame()
+    return None if run.report else attention.fuller_shot()
 
 
 def _is_blank(picture: Picture) -> bool:
