@@ -87,7 +87,11 @@ def cost_of(project: Project, definition: Occurrence) -> int | None:
 def notes_on(project: Project, file: TextFile) -> Iterator[tuple[int, str]]:
     """For a source: lines, and what goes above each. They stay while it is packed, lest the text jump."""
     if project.is_a_source:
-        yield budget_line(project, file), summary_of(project).long
+        whole = project.files.text_file(project.path)
+        yield (
+            budget_line(project, file),
+            ("" if whole.key == file.key else f"In {whole.name}, ") + summary_of(project).long,
+        )
     for each in filter(is_a_part, project.occurrences_in(file)):
         cost = cost_of(project, each)
         yield each.place.line, _WAITING if cost is None else characters(cost)

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import signal
 import sys
 from collections.abc import Callable
 from importlib.metadata import version
@@ -30,6 +31,10 @@ _Handler = Callable[[Project, TextFile, Any], _Result]
 _SOURCE_IDS = ("tenliner", "ten")
 
 
+class _Refusal(JsonRpcException):
+    CODE = types.LSPErrorCodes.RequestFailed.value
+
+
 class _Server(LanguageServer):
     session: Session
 
@@ -54,8 +59,11 @@ def serve() -> None:
     # The check has a thread of its own, which should not hold up a request for long.
     sys.setswitchinterval(0.001)
     gc.freeze()
-    # Editors show standard error as a log of failures, and pygls warns there of each message that is of no use to us.
+    # pygls would wait for one more line of input, and there is nothing to tidy up.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Editors show standard error as a log of failures, which neither a refusal nor a message of no use to us is.
     logging.getLogger("pygls").setLevel(logging.ERROR)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(lambda record: not isinstance(sys.exception(), _Refusal))
     server.start_io()
 
 
@@ -68,7 +76,7 @@ def _on_a_file(method: str, options: object = None) -> Callable[[_Handler[_Resul
             try:
                 return handler(server.session.project_of(file), file, params) if file else None
             except TenlinerError as error:
-                raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed.value) from None
+                raise _Refusal(str(error)) from None
 
         server.feature(method, options)(answer)
 

@@ -77,6 +77,7 @@ async def test_an_included_file_is_checked_as_a_part_of_its_program(editor, tmp_
     editor.type(part, "SUB draw_it\nPRINT AT top, 0; 1\nEND SUB")
     assert (await editor.budget(part)).program == main.as_uri()
     assert await editor.problems(part) == []
+    assert (await editor.ask("codeLens", part))[0].command.title.startswith("In game.ten, EXTREME-256: ")
     editor.type(part, "SUB draw_that\nEND SUB")
     [found] = await editor.problems(main, bool)
     assert editor.covered(main, found.range) == "draw_it"

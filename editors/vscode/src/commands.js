@@ -1,5 +1,6 @@
 // Run, watch, test and make the entry, each for the program that the active file is a part of.
 
+const os = require("node:os");
 const path = require("node:path");
 const vscode = require("vscode");
 const { LANGUAGES } = require("./budget");
@@ -42,10 +43,14 @@ async function start(job, bar) {
   const program = budget ? vscode.Uri.parse(budget.program).fsPath : document.uri.fsPath;
   const files = [document.uri.toString(), ...(budget?.files ?? []).map((uri) => vscode.Uri.parse(uri).toString())];
   const unsaved = vscode.workspace.textDocuments.filter((each) => each.isDirty && files.includes(each.uri.toString()));
-  const [command, args, ...saved] = await Promise.all([findProgram(), JOBS[job](budget), ...unsaved.map((each) => each.save())]);
+  const saving = unsaved.map((each) => each.save());
+  const [command, args, ...saved] = await Promise.all([findProgram(), JOBS[job](budget), ...saving]);
   if (command && args && saved.every(Boolean)) {
     const count = `--count=${vscode.workspace.getConfiguration("tenliner").get("count")}`;
-    await runInTerminal(job, command, [...args, count, `.${path.sep}${path.basename(program)}`], path.dirname(program));
+    // With no folder open, VS Code allows a terminal only at home.
+    const folder = vscode.workspace.workspaceFolders ? path.dirname(program) : os.homedir();
+    const file = vscode.workspace.workspaceFolders ? `.${path.sep}${path.basename(program)}` : program;
+    await runInTerminal(job, command, [...args, count, file], folder);
   }
 }
 
