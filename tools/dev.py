@@ -13,7 +13,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-CHECKS = ("ruff check .", "ruff format --check .", "mypy", "lint-imports", "pytest -q -n auto")
+# Those of a group run side by side, as mypy would leave all cores but one idle.
+CHECKS = (["ruff check ."], ["ruff format --check ."], ["lint-imports"], ["mypy", "pytest -q -n auto --dist worksteal"])
 
 
 def install(extra: str) -> None:
@@ -33,10 +34,13 @@ def main(arguments: list[str]) -> int:
         install("")
         return subprocess.call([PROGRAMS / "tenliner", *arguments])
     install("[dev]")
-    for check in CHECKS:
-        print(check, flush=True)
-        program, *options = check.split()
-        subprocess.run([PROGRAMS / program, *options], cwd=ROOT, check=True)
+    for group in CHECKS:
+        print(*group, sep="\n", flush=True)
+        commands = ([str(PROGRAMS / program), *options] for program, *options in map(str.split, group))
+        running = [subprocess.Popen(command, cwd=ROOT) for command in commands]
+        if failed := [check for check, process in zip(group, running, strict=True) if process.wait()]:
+            print("failed:", ", ".join(failed), file=sys.stderr)
+            return 1
     return 0
 
 

@@ -60,7 +60,7 @@ def test_the_authors_keys_say_what_is_to_be_fast(cli, key, unrolled):
 
 def test_a_wrong_key_is_named(cli):
     Path("a.ten").write_text(f'ABOUT keys "1 ENTRE"\n{TWO_LOOPS}')
-    assert cli("pack", "a.ten").stderr.startswith("a.ten: error: ABOUT keys: 'ENTRE' is not a key")
+    assert cli("pack", "a.ten").stderr.startswith("a.ten:1:1: error: ABOUT keys: 'ENTRE' is not a key")
 
 
 def test_the_speed_that_is_reported_is_that_on_the_rom(cli):

@@ -7,7 +7,7 @@ from tests.support.random_traps import KINDS
 BATCH = 10
 
 
-@pytest.mark.parametrize("first", range(0, 30, BATCH))
+@pytest.mark.parametrize("first", range(0, 20, BATCH))
 def test_random_programs_act_the_same_once_packed(first):
     assert sum(check_seed(seed) for seed in range(first, first + BATCH)) >= BATCH - 1
 

@@ -11,7 +11,7 @@ from tenliner.workbench.load import is_a_source
 @click.argument("sources", metavar="SRC...", nargs=-1, required=True, type=FILE)
 @click.option("--check", is_flag=True, help="Change nothing, and fail if a file is not formatted.")
 def command(sources: tuple[str, ...], check: bool) -> None:
-    """Indent and space .ten files, and put their keywords in capitals.
+    """Tidy the indents, spaces and capitals of .ten files.
 
     Comments stay, and so does the tape. A file with a syntax error is left as it is.
 

@@ -4,9 +4,9 @@ import click
 @click.command("lsp")
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False, help="Some editors always pass this.")
 def command() -> None:
-    """Serve an editor by the Language Server Protocol, on standard input and output.
+    """Show errors and the budget in an editor, as you type.
 
-    An editor starts this by itself, to show errors and the budget as you type.
+    An editor starts this by itself, and speaks the Language Server Protocol on standard input and output.
 
     \b
     Example:

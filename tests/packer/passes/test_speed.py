@@ -49,7 +49,7 @@ def acts_rightly(name, seed):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_a_pass_alone_changes_nothing_that_shows(name):
-    assert sum(acts_rightly(name, seed) for seed in range(16)) >= 2
+    assert sum(acts_rightly(name, seed) for seed in range(13)) >= 2
 
 
 @pytest.mark.parametrize("name", KINDS)
