@@ -17,8 +17,8 @@ os.environ["SDL_AUDIODRIVER"] = "dummy"
 if os.name == "nt":
     # shutil does without it, and wine lacks it.
     vars(sys.modules["_winapi"]).pop("CopyFile2", None)
-# As the command does, for the packer's sake.
-gc.set_threshold(50_000)
+# The packer makes many objects and few cycles.
+gc.set_threshold(500_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

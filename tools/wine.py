@@ -15,9 +15,10 @@ from tools.benchmarks.measuring import virtual_screen
 ROOT = Path(__file__).resolve().parent.parent
 _VERSION = "3.12"
 # pip weighs a requirement's conditions by the system that it runs on, and so leaves colorama out.
-_BESIDES = ("colorama", "hypothesis", "pytest", "pytest-xdist")
+_BESIDES = ("colorama", "hypothesis", "pytest", "pytest-lsp", "pytest-xdist")
 _MAIN_JOB = (
     "new rocks --category PUR-80",
+    "format *.ten",
     "pack rocks.ten -o rocks.tap --verify",
     "lint *.tap --category PUR-80",
     "run rocks.tap --headless --machine 128k --keys * --seconds 5 --wav rocks.wav",

@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 from tenliner import ProgramError
 from tenliner.contest.lint import judge
@@ -76,3 +77,13 @@ def check_trap(seed, kind):
             raise
         return False
     return True
+
+
+def idle_passes(names, acting):
+    """Those that do not act twice in 20 seeds. `acting` checks a seed, and gives the passes that have acted on it."""
+    acted = Counter()
+    for seed in range(20):
+        acted.update(acting(seed))
+        if not (idle := [name for name in names if acted[name] < 2]) and seed >= 10:
+            break
+    return idle

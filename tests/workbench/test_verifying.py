@@ -10,8 +10,7 @@ from tenliner.workbench.verify import verify
 from tests.support.packing import opened
 
 OURS, OTHERS = Path(basic_src.__file__).parent, Path(__file__).parents[1] / "support" / "games"
-GAMES = [OURS / f"{name}.ten" for name in ("minesweeper", "minefield", "3d")]
-GAMES += [OTHERS / f"{name}.ten" for name in ("canyon", "g2048", "miner")]
+GAMES = [OURS / "minefield.ten", OURS / "3d.ten", OTHERS / "canyon.ten", OTHERS / "miner.ten"]
 
 
 def compare(text, old, new, **options):

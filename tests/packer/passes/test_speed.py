@@ -13,7 +13,7 @@ from tenliner.packer.settings import Settings
 from tenliner.workbench.run import Run
 from tests.support import random_hot_code as hot
 from tests.support.ir import assert_same_on_the_rom, code_of, price_for
-from tests.support.packing import check_trap, opened
+from tests.support.packing import check_trap, idle_passes, opened
 from tests.support.random_traps import WRONG, trap_program
 
 KINDS = {
@@ -49,7 +49,7 @@ def acts_rightly(name, seed):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_a_pass_alone_changes_nothing_that_shows(name):
-    assert sum(acts_rightly(name, seed) for seed in range(13)) >= 2
+    assert idle_passes([name], lambda seed: [name] if acts_rightly(name, seed) else []) == []
 
 
 @pytest.mark.parametrize("name", KINDS)

@@ -1,7 +1,6 @@
 """The passes on DATA, strings and PRINT, on random programs that are made for them."""
 
 import random
-from collections import Counter
 
 import pytest
 
@@ -12,10 +11,9 @@ from tenliner.packer.pipeline import PASSES
 from tenliner.packer.settings import Settings
 from tests.support.families.text import KINDS, PASSES_BY_KIND
 from tests.support.ir import assert_same_on_the_rom, code_of, price_for
-from tests.support.packing import check_trap
+from tests.support.packing import check_trap, idle_passes
 from tests.support.random_traps import trap_program
 
-SEEDS = 20
 each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 
 
@@ -36,8 +34,7 @@ def passes_that_act(seed, kind):
 
 @each_kind
 def test_the_passes_act_often_and_change_nothing_that_shows(kind):
-    acted = Counter(name for seed in range(SEEDS) for name in passes_that_act(seed, kind))
-    assert min(acted[name] for name in PASSES_BY_KIND[kind]) >= SEEDS // 10
+    assert idle_passes(PASSES_BY_KIND[kind], lambda seed: passes_that_act(seed, kind)) == []
 
 
 @each_kind
