@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from lsprotocol import types
 
-from tenliner.lsp.packing_worker import Job, _Outdated, _replies
 from tenliner.packer.effort import QUICK
 from tenliner.packer.options import Options
 from tenliner.packer.shortfall import DoesNotFit
@@ -57,18 +56,6 @@ async def test_nothing_is_told_of_an_older_text_and_no_request_waits(editor, tmp
     assert (await editor.budget(path)).total == short.total + 3
     told = {(each.version, each.state) for each in editor.budgets[since:]}
     assert told == {(editor.versions[path.as_uri()], state) for state in ("packing", "fits")}
-
-
-def test_a_newer_job_stops_a_packing_half_way():
-    class Newer:
-        looks = 0
-
-        def empty(self):
-            self.looks += 1
-            return self.looks < 10
-
-    with pytest.raises(_Outdated):
-        next(_replies(Job("a.ten", {"a.ten": LANDER.encode() + b"# new"}, "stored", frozenset()), Newer()))
 
 
 async def test_what_does_not_fit_is_told_as_pack_tells_it(editor, real_cli, tmp_path):

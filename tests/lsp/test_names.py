@@ -127,6 +127,7 @@ async def test_a_name_in_a_shared_file_is_renamed_in_each_program_that_has_it(ed
         "one.ten": 'INCLUDE "shared £.ten"\nscore = 1',
         "two.ten": 'INCLUDE "shared £.ten"\nINCLUDE "more.ten"',
         "more.ten": "score = 2",
+        "three.ten": 'INCLUDE "more.ten"\nPRINT score',
         "apart.ten": "score = 3",
     }
     for name, text in texts.items():
@@ -136,6 +137,7 @@ async def test_a_name_in_a_shared_file_is_renamed_in_each_program_that_has_it(ed
         "one.ten": 'INCLUDE "shared £.ten"\npoints = 1: tell  # unsaved',
         "shared £.ten": "SUB tell\n  PRINT points\nEND SUB",
         "more.ten": "points = 2",
+        "three.ten": 'INCLUDE "more.ten"\nPRINT points',
     }
     for at in ("|tell", 'INCLUDE "sh|ared'):
         assert (await editor.ask("definition", one, at)).uri == (tmp_path / "shared £.ten").as_uri()
