@@ -13,6 +13,7 @@ from tenliner.packer.options import Options
 from tenliner.packer.shortfall import DoesNotFit
 from tenliner.workbench.costs import budget
 from tenliner.workbench.load import open_data
+from tests.support.editor import uri_of
 
 LANDER = (Path(__file__).parents[2] / "basic_src" / "lander.ten").read_text("utf-8")
 SMALL = 'ABOUT category "PUR-80"\nCLS\nPRINT "{}"'
@@ -55,7 +56,7 @@ async def test_nothing_is_told_of_an_older_text_and_no_request_waits(editor, tmp
     since = len(editor.budgets) - 1
     assert (await editor.budget(path)).total == short.total + 3
     told = {(each.version, each.state) for each in editor.budgets[since:]}
-    assert told == {(editor.versions[path.as_uri()], state) for state in ("packing", "fits")}
+    assert told == {(editor.versions[uri_of(path)], state) for state in ("packing", "fits")}
 
 
 async def test_what_does_not_fit_is_told_as_pack_tells_it(editor, real_cli, tmp_path):

@@ -4,6 +4,8 @@ import re
 import pytest
 from lsprotocol import types
 
+from tests.support.editor import uri_of
+
 
 def printed(found):
     """As the command line starts each, for text of plain characters."""
@@ -44,7 +46,7 @@ async def test_unsaved_text_counts_and_a_mended_mistake_goes(editor, tmp_path):
 
 
 async def test_warnings_come_before_the_packing_and_leave_unused_code_alone(editor, tmp_path):
-    editor.type(path := tmp_path / "a.ten", "CLS: PRINT scroe: END\n@gone: PRINT lost: GO TO @gone\nSUB idle\nEND SUB")
+    editor.type(path := tmp_path / "a.ten", "CLS: PRINT scroe\nSUB idle\nPRINT lost$; USR 0\nEND SUB")
     found = await editor.problems(path, lambda found: len(found) > 1)
     assert editor.budgets_of(path)[-1].state == "packing"
     assert [(each.code, editor.covered(path, each.range)) for each in found] == [
@@ -75,14 +77,14 @@ async def test_an_included_file_is_checked_as_a_part_of_its_program(editor, tmp_
     (main := tmp_path / "game.ten").write_text('CONST top = 1\nINCLUDE "parts/draw.ten"\nCLS: draw_it')
     (part := tmp_path / "parts" / "draw.ten").write_text("")
     editor.type(part, "SUB draw_it\nPRINT AT top, 0; 1\nEND SUB")
-    assert (await editor.budget(part)).program == main.as_uri()
+    assert (await editor.budget(part)).program == uri_of(main)
     assert await editor.problems(part) == []
     assert (await editor.ask("codeLens", part))[0].command.title.startswith("In game.ten, EXTREME-256: ")
     editor.type(part, "SUB draw_that\nEND SUB")
     [found] = await editor.problems(main, bool)
     assert editor.covered(main, found.range) == "draw_it"
     assert "game.ten:3" in (await editor.budget(part)).detail
-    editor.close(part.as_uri())
+    editor.close(uri_of(part))
     await editor.problems(main, lambda found: not found)
 
 

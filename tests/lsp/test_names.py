@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 
 from tenliner import run
 from tenliner.workbench.load import open_data
+from tests.support.editor import uri_of
 
 SOURCE = """\
 CONST red = 2
@@ -140,7 +141,7 @@ async def test_a_name_in_a_shared_file_is_renamed_in_each_program_that_has_it(ed
         "three.ten": 'INCLUDE "more.ten"\nPRINT points',
     }
     for at in ("|tell", 'INCLUDE "sh|ared'):
-        assert (await editor.ask("definition", one, at)).uri == (tmp_path / "shared £.ten").as_uri()
+        assert (await editor.ask("definition", one, at)).uri == uri_of(tmp_path / "shared £.ten")
 
 
 async def test_a_program_is_found_anywhere_in_the_workspace(new_editor, tmp_path):
@@ -149,4 +150,4 @@ async def test_a_program_is_found_anywhere_in_the_workspace(new_editor, tmp_path
     (game := tmp_path / "games" / "a.ten").write_text('INCLUDE "../library/b.ten"\nCONST top = 1')
     await new_editor.begin(root=tmp_path)
     new_editor.type(part := tmp_path / "library" / "b.ten", "PRINT top")
-    assert (await new_editor.ask("definition", part, "|top")).uri == game.as_uri()
+    assert (await new_editor.ask("definition", part, "|top")).uri == uri_of(game)

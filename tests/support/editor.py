@@ -6,9 +6,15 @@ import sys
 from itertools import count
 
 from lsprotocol import types
+from pygls.uris import from_fs_path
 from pytest_lsp import ClientServerConfig, LanguageClient, client_capabilities
 
 _PATIENCE = 60
+
+
+def uri_of(path):
+    """With a drive's letter in lower case, as editors have it."""
+    return from_fs_path(str(path))
 
 
 class Editor(LanguageClient):
@@ -28,12 +34,12 @@ class Editor(LanguageClient):
         capabilities = client_capabilities(client)
         if client == "visual-studio-code":
             capabilities.text_document.inlay_hint = types.InlayHintClientCapabilities()
-        params = types.InitializeParams(capabilities, root_uri=root and root.as_uri(), initialization_options=options)
+        params = types.InitializeParams(capabilities, root_uri=root and uri_of(root), initialization_options=options)
         self.encoding = (await self.initialize_session(params)).capabilities.position_encoding
 
     def type(self, path, text):
         """Opens the file with this text, or makes this its text. Nothing is saved."""
-        uri, version = path.as_uri(), next(self._numbers)
+        uri, version = uri_of(path), next(self._numbers)
         if uri in self.texts:
             change = types.TextDocumentContentChangeWholeDocument(text)
             identifier = types.VersionedTextDocumentIdentifier(version, uri)
@@ -56,7 +62,7 @@ class Editor(LanguageClient):
 
     def shown(self, path):
         """The last diagnostics, if they are of the present text."""
-        uri = path.as_uri()
+        uri = uri_of(path)
         last = next((each for each in reversed(self.published) if each.uri == uri), None)
         return last if last and last.version == self.versions.get(uri) else None
 
@@ -66,7 +72,7 @@ class Editor(LanguageClient):
         )
 
     def budgets_of(self, path):
-        uri = path.as_uri()
+        uri = uri_of(path)
         return [each for each in self.budgets if (each.uri, each.version) == (uri, self.versions[uri])]
 
     async def budget(self, path, wanted=lambda budget: budget.state not in ("packing", "tight")):
@@ -77,14 +83,14 @@ class Editor(LanguageClient):
         method = f"textDocument/{method}"
         if at:
             fields["position"] = self.position(path, at)
-        params = types.METHOD_TO_TYPES[method][2](text_document=types.TextDocumentIdentifier(path.as_uri()), **fields)
+        params = types.METHOD_TO_TYPES[method][2](text_document=types.TextDocumentIdentifier(uri_of(path)), **fields)
         return await asyncio.wait_for(self.protocol.send_request_async(method, params), _PATIENCE)
 
     async def lenses(self, path):
         return {each.range.start.line + 1: each.command.title for each in await self.ask("codeLens", path)}
 
     def position(self, path, at):
-        text = self.texts[path.as_uri()]
+        text = self.texts[uri_of(path)]
         *above, before = _rows(text[: text.index(at.replace("|", "")) + at.index("|")])
         codec, width = self._codec()
         return types.Position(len(above), len(before.encode(codec)) // width)
@@ -95,7 +101,7 @@ class Editor(LanguageClient):
         return start + len(text[start:].encode(codec)[: width * position.character].decode(codec))
 
     def covered(self, path, where):
-        text = self.texts.get(path.as_uri()) or path.read_text("utf-8")
+        text = self.texts.get(uri_of(path)) or path.read_text("utf-8")
         return text[self.offset(text, where.start) : self.offset(text, where.end)]
 
     def edited(self, text, edits):

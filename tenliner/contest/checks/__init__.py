@@ -43,8 +43,9 @@ def check_before_packing(program: Program) -> list[Problem]:
     """The problems that packing is likely to leave. It drops what is never reached."""
     outline = Outline(program)
     problems = _found_by(_OF_STATEMENTS, outline)
-    dropped = {each.line for each in bugs.unreachable_lines(outline)} if problems else set()
-    return [each for each in problems if each.line not in dropped]
+    idle = bugs.idle_statements(outline) if problems else []
+    dropped = {(each.line.number, offset) for each in idle for offset in range(each.start, each.end)}
+    return [each for each in problems if (each.line, each.offset) not in dropped]
 
 
 def _found_by(checks: Iterable[Callable[[Outline], Iterable[Problem]]], outline: Outline) -> list[Problem]:

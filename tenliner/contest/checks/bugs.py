@@ -8,8 +8,8 @@ from tenliner.basic.extensions import A_128K
 from tenliner.basic.keywords import KEYWORDS_128K
 from tenliner.basic.tree import Kind, Node, Space, Symbol, subscripted
 from tenliner.basic.variables_area import stored_symbols
-from tenliner.contest.checks.flow import LineFlow
-from tenliner.contest.checks.outline import Outline
+from tenliner.contest.checks.flow import LineFlow, Point
+from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.contest.checks.values import constant
 from tenliner.contest.problems import Problem
 from tenliner.contest.readability import units
@@ -62,9 +62,20 @@ def missing_partners(outline: Outline) -> Iterator[Problem]:
             yield statement.problem("read-without-data", "warning", "there is no DATA for this READ")
 
 
-def unreachable_lines(outline: Outline) -> Iterator[Problem]:
+def _reached(outline: Outline) -> set[Point]:
     flow = LineFlow(outline)
-    reached = flow.reachable(0, flow.start_of(outline.program.autostart or 0))
+    return flow.reachable(0, flow.start_of(outline.program.autostart or 0))
+
+
+def idle_statements(outline: Outline) -> list[StoredStatement]:
+    reached = _reached(outline)
+    return [
+        each for at, each in enumerate(outline.statements) if at not in reached and each.node.kind not in _NEED_NOT_RUN
+    ]
+
+
+def unreachable_lines(outline: Outline) -> Iterator[Problem]:
+    reached = _reached(outline)
     for start, end in pairwise(outline.line_starts):
         statements = outline.statements[start:end]
         if reached.isdisjoint(range(start, end)) and any(each.node.kind not in _NEED_NOT_RUN for each in statements):
