@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tenliner.basic.errors import MAX_FAULTS, Fault, closest
-from tenliner.basic.tree import Kind, Node, Space, Symbol, kinds_in, symbols_in, target_symbol
+from tenliner.basic.tree import Kind, Node, Space, Symbol, created, kinds_in, symbols_in, target_symbol
 from tenliner.language.routines import calls_of, owner_of, scoped
 from tenliner.language.source import Source
 from tenliner.language.syntax import ROUTINES, Clause, Word, as_written, test_of, walk
@@ -22,7 +22,13 @@ class Suspicion(NamedTuple):
 
 
 def suspicions(source: Source) -> Iterator[Suspicion]:
-    checks = {"never-read": _never_read, "spoilt-loop": _spoilt_loops, "unused": _unused, "no-cls": _before_cls}
+    checks = {
+        "undefined-variable": _never_set,
+        "never-read": _never_read,
+        "spoilt-loop": _spoilt_loops,
+        "unused": _unused,
+        "no-cls": _before_cls,
+    }
     for code, check in checks.items():
         for fault, _ in zip(check(source), range(MAX_FAULTS), strict=False):
             yield Suspicion(code, as_written(source.tree, [fault])[0])
@@ -30,6 +36,41 @@ def suspicions(source: Source) -> Iterator[Suspicion]:
 
 def _warning(clause: Clause, message: str, hint: str = "") -> Fault:
     return Fault(clause.place, message, hint, "warning")
+
+
+def _never_set(source: Source) -> Iterator[Fault]:
+    """Lint cannot tell this from the stored program, where such a variable may share its letter with another."""
+    clauses = [(clause, owner_of(around)) for clause, around in walk(source.tree.body) if not test_of(around)]
+    reach = source.names.routines.reach
+    called = {
+        name for clause, owner in clauses if not owner for callee, _ in calls_of(clause) for name in reach(callee).names
+    }
+    running = [(clause, owner) for clause, owner in clauses if not owner or owner.name.lower() in called]
+    trees = [
+        (clause, scoped(node, owner)) for clause, owner in running if clause.word != Word.LOCAL for node in clause.args
+    ]
+    known = set(source.names.constants.values).union(*(map(target_symbol, _made_by(*each)) for each in trees))
+    names = {symbol.name for symbol in known}
+    for clause, tree in (each for each in trees if each[1].kind != Kind.NEXT):
+        own = {each.symbol for each in tree.args[:-1]} if tree.kind == Kind.DEF_FN else set()
+        if known.issuperset(symbols_in(tree)):
+            continue
+        for node in (node for node in tree.walk() if node.is_named and node.symbol.space != Space.FUNCTION):
+            if node.symbol not in known and node.symbol not in own:
+                known.add(node.symbol)
+                is_an_array, meant = (
+                    node.symbol.space == Space.ARRAY,
+                    closest(node.symbol.name, names - {node.symbol.name}),
+                )
+                cause = "no DIM makes the array {}()" if is_an_array else "nothing sets the variable {}"
+                hint = f"did you mean {meant}?" if meant else ""
+                yield Fault(clause.place.at(node.at + 1), cause.format(clause.written(node)[:30]), hint, "warning")
+
+
+def _made_by(clause: Clause, tree: Node) -> list[Node]:
+    """`tree` is one of its args."""
+    is_a_grid = clause.word == Word.READ_MAP and tree.is_string
+    return [tree] if is_a_grid or clause.word in ROUTINES else created(tree)
 
 
 def _never_read(source: Source) -> Iterator[Fault]:

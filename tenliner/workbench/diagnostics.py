@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from tenliner.basic.errors import Fault, Place, closest
+from tenliner.basic.errors import Fault, Place
 from tenliner.basic.extensions import A_128K
 from tenliner.basic.program import Program
 from tenliner.basic.scanner import statement_spans
-from tenliner.basic.tree import target_symbol, targets
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule
 from tenliner.contest.lint import Verdict, as_judged_for, judge
@@ -17,7 +16,9 @@ from tenliner.contest.problems import SIZE_CODES, Problem
 from tenliner.workbench.document import Document
 from tenliner.workbench.mentions import mentions
 
-_ABOUT_A_NAME = ("undefined-variable", "undefined-function", "next-without-for")
+_ABOUT_A_NAME = ("undefined-function", "next-without-for")
+# For a source this is found in the source itself.
+_UNDEFINED = "undefined-variable"
 
 
 class Finding(NamedTuple):
@@ -43,29 +44,21 @@ def finding_of(document: Document, problem: Problem) -> Finding:
     if not mention or not mention.meant:
         place = document.place_of(problem.line, problem.offset)
         return Finding(Fault(place, problem.message, severity=problem.severity), problem.code)
-    stored = re.escape(mention.stored.name[:30])
-    message = re.sub(
-        rf"(?<= ){stored}(?=(?:\(\))?$| for this NEXT)", mention.written.removeprefix("FN "), problem.message
-    )
-    meant = closest(mention.meant.name, _set_names(document) - {mention.meant.name})
-    hint = f"did you mean {meant}?" if meant and problem.code == "undefined-variable" else ""
-    return Finding(Fault(mention.own_place, message, hint, problem.severity), problem.code)
-
-
-def _set_names(document: Document) -> set[str]:
-    if not document.source:
-        return set()
-    symbols = (target_symbol(target) for each in document.source.code.everything() for target in targets(each.node))
-    return {each.name for each in symbols if each.is_written} | set(document.source.constants)
+    stored, written = re.escape(mention.stored.name), mention.written.removeprefix("FN ")
+    message = re.sub(rf"(?:(?<=FN )|(?<=FOR )){stored}", written, problem.message, count=1)
+    return Finding(Fault(mention.own_place, message, severity=problem.severity), problem.code)
 
 
 def source_problems(document: Document, ignore: Collection[str] = ()) -> tuple[Problem, ...]:
     from tenliner.language.suspicions import suspicions
 
     found = (each for each in suspicions(document.source) if each.code not in ignore) if document.source else ()
-    return tuple(
-        Problem(code, "warning", None, f"{fault.place}: {fault.message}", fault=fault) for code, fault in found
-    )
+    problems = []
+    for code, fault in found:
+        spans = document.source_map.spans_of(*fault.place.row) if code == _UNDEFINED else ()
+        line = spans[0].line if spans else None
+        problems.append(Problem(code, "warning", line, f"{fault.place}: {fault.message}", fault=fault))
+    return tuple(problems)
 
 
 def source_warnings(document: Document) -> list[Fault]:
@@ -92,11 +85,12 @@ def judge_for_its_machine(
     document: Document, category: Category | None, rule: Rule, ignore: Collection[str]
 ) -> Verdict:
     verdict = judge(document.program, category, rule, ignore)
-    return replace(verdict, problems=_for_its_machine(document, verdict.problems))
+    return replace(verdict, problems=_that_apply(document, verdict.problems))
 
 
-def _for_its_machine(document: Document, problems: Iterable[Problem]) -> tuple[Problem, ...]:
+def _that_apply(document: Document, problems: Iterable[Problem]) -> tuple[Problem, ...]:
     """One that is meant for a 128K is not told that it needs one."""
+    problems = (each for each in problems if not (document.source and each.code == _UNDEFINED))
     return tuple(each for each in problems if not (document.start.is_128k and each.message.endswith(f"needs {A_128K}")))
 
 
@@ -105,7 +99,7 @@ def likely_problems(document: Document, category: Category | None, ignore: Colle
     from tenliner.contest.checks import check_before_packing
 
     found = (each for each in check_before_packing(document.program) if each.code not in ignore)
-    return _for_its_machine(document, as_judged_for(found, category))
+    return _that_apply(document, as_judged_for(found, category))
 
 
 def judge_packed(packed: Document, category: Category | None, rule: Rule, ignore: Collection[str]) -> Verdict:

@@ -13,6 +13,12 @@ SPOILING = (
     "FOR i = 1 TO 3 | outer | NEXT i | SUB outer | inner | END SUB | SUB inner | {} FOR i = 1 TO 2: NEXT i | END SUB"
 )
 FINDINGS = {
+    "PAUSE lost + gone: later = RND: PAUSE later + later": ["undefined-variable 1:7", "undefined-variable 1:14"],
+    "n = 1: s(n) | SUB s(p) | LOCAL n | PAUSE p + n + p(1) | END SUB": [
+        "undefined-variable 4:11",
+        "undefined-variable 4:15",
+    ],
+    'MAP m | "x" | END MAP | READ MAP m INTO g$: INPUT n: PAUSE FN f(n) + LEN g$(1) | DEF FN f(x) = x': [],
     "score = 1: scroe = score + 10: scroe = 2": ["never-read 1:12"],
     "DIM a(3): a(1) = 2": ["never-read 1:11"],
     'a = 1: b = 2: c = 3: t$ = "a": READ skipped: PAUSE VAL t$ + FN f() | DATA c | DEF FN f() = b': [],

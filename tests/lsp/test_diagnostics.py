@@ -46,10 +46,11 @@ async def test_unsaved_text_counts_and_a_mended_mistake_goes(editor, tmp_path):
 
 
 async def test_warnings_come_before_the_packing_and_leave_unused_code_alone(editor, tmp_path):
-    editor.type(path := tmp_path / "a.ten", "CLS: PRINT scroe\nSUB idle\nPRINT lost$; USR 0\nEND SUB")
-    found = await editor.problems(path, lambda found: len(found) > 1)
+    editor.type(path := tmp_path / "a.ten", "CLS: PRINT scroe; FN far()\nSUB idle\nPRINT lost$; USR 0\nEND SUB")
+    found = await editor.problems(path, lambda found: len(found) > 2)
     assert editor.budgets_of(path)[-1].state == "packing"
     assert [(each.code, editor.covered(path, each.range)) for each in found] == [
+        ("undefined-function", "far"),
         ("undefined-variable", "scroe"),
         ("unused", "SUB idle"),
     ]
