@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -136,7 +137,10 @@ def test_a_long_search_shows_its_progress_and_ends_at_ctrl_c(tmp_path):
     ours, theirs = os.openpty()
     source, tape = Path(basic_src.FOLDER, "3d.ten"), tmp_path / "a.tap"
     command = [sys.executable, "-m", "tenliner", "pack", source, "--effort", "max", "-o", tape]
-    with subprocess.Popen(command, stderr=theirs) as process:
+    # What a shell runs in the background ignores Ctrl+C, and so would its children.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=theirs, preexec_fn=heed_ctrl_c) as process:
+        os.close(theirs)
         shown = b""
         while b"%" not in shown:
             shown += os.read(ours, 1000)
