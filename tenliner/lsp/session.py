@@ -118,10 +118,11 @@ class Session:
             project.reckoning = reckoning
             self._show()
 
+        packing_is_due = time.monotonic() + _BEFORE_PACKING
         try:
             await self._check(project, is_shown_whole)
             if project.is_a_source and project.check and not project.check.obstacle:
-                await asyncio.sleep(_BEFORE_PACKING)
+                await asyncio.sleep(packing_is_due - time.monotonic())
                 job = Job(project.path, dict(project.files.data), self.settings.count, self.settings.ignore)
                 await self._packer.reckon(job, tell)
         except Exception as error:
