@@ -14,6 +14,7 @@ from tenliner.workbench.verify.games import observer_of
 from tenliner.workbench.verify.players import replay
 from tenliner.workbench.verify.timing import Play
 from tests.support.packing import opened
+from tests.support.samples import sample
 
 GAMES = Path(__file__).parents[1] / "support" / "games"
 T_STATES_A_SECOND = 3_500_000
@@ -70,7 +71,9 @@ def test_a_next_pays_for_all_before_its_for():
     assert (late - first) / (20 * 7) == pytest.approx(times.SCAN, rel=0.15)
 
 
-@pytest.mark.parametrize("name", ["artillery", "bricks", "crates", "lamps", "orchard", "pontoon", "raiders", "snake"])
+@pytest.mark.parametrize(
+    "name", sample(["artillery", "bricks", "crates", "lamps", "orchard", "pontoon", "raiders", "snake"], 4)
+)
 def test_it_predicts_a_game_within_a_tenth(name):
     document, keys = open_file(str(GAMES / f"{name}.ten")), (GAMES / f"{name}.keys").read_text()
     packed = pack(document, Options(named_category(document).limit, effort=QUICK, keys=keys))

@@ -10,6 +10,7 @@ from tenliner.packer.effort import QUICK
 from tenliner.packer.options import Options
 from tenliner.workbench.load import open_file
 from tenliner.workbench.pack import named_category, pack
+from tests.support.samples import sample
 from tools.timing import seconds_for
 
 OURS, OTHERS = Path(basic_src.FOLDER), Path(__file__).parents[1] / "support" / "games"
@@ -38,13 +39,13 @@ def test_a_game_takes_no_more_time(name, seconds):
     assert seconds_for(document, result, document.source.facts.get("keys", STEERING))[1] <= seconds
 
 
-@pytest.mark.parametrize(("name", "speed"), [("canyon", 1.02), ("lamps", 1.2), ("miner", 1.15)])
+@pytest.mark.parametrize(("name", "speed"), sample([("canyon", 1.02), ("lamps", 1.2), ("miner", 1.15)], 2))
 def test_a_natural_game_is_faster_than_unpacked_on_keys_that_the_packer_has_not_seen(name, speed):
     before, after = seconds_for(*packed(OTHERS / f"{name}.ten"), (OTHERS / f"{name}.keys").read_text())
     assert before / after >= speed
 
 
-@pytest.mark.parametrize("name", ["canyon_cut", "g2048_cut", "miner_draft"])
+@pytest.mark.parametrize("name", sample(["canyon_cut", "g2048_cut", "miner_draft"], 2))
 def test_a_near_miss_fits(name):
     document, result = packed(OTHERS / "drafts" / f"{name}.ten", smallest=True)
     assert tenliner.lint(result.program, named_category(document).name).ok

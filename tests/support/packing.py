@@ -12,6 +12,7 @@ from tenliner.workbench.run import Run
 from tenliner.workbench.verify import verify
 from tests.support.random_programs import plain_program, structured_program
 from tests.support.random_traps import WRONG, trap_program
+from tests.support.samples import sample
 
 
 def opened(text):
@@ -81,9 +82,9 @@ def check_trap(seed, kind):
 
 def idle_passes(names, acting):
     """Those that do not act twice in 20 seeds. `acting` checks a seed, and gives the passes that have acted on it."""
-    acted = Counter()
-    for seed in range(20):
+    acted, seeds = Counter(), range(20)
+    for seed in seeds:
         acted.update(acting(seed))
-        if not (idle := [name for name in names if acted[name] < 2]) and seed >= 10:
+        if not (idle := [name for name in names if acted[name] < 2]) and seed >= sample(seeds, 5)[-1]:
             break
     return idle

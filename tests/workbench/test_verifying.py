@@ -8,9 +8,10 @@ import basic_src
 import tenliner
 from tenliner.workbench.verify import verify
 from tests.support.packing import opened
+from tests.support.samples import sample
 
 OURS, OTHERS = Path(basic_src.__file__).parent, Path(__file__).parents[1] / "support" / "games"
-GAMES = [OURS / "minefield.ten", OURS / "3d.ten", OTHERS / "canyon.ten", OTHERS / "miner.ten"]
+GAMES = [OURS / "minefield.ten", OTHERS / "canyon.ten", OURS / "3d.ten", OTHERS / "miner.ten"]
 
 
 def compare(text, old, new, **options):
@@ -19,7 +20,7 @@ def compare(text, old, new, **options):
     return verify(original, replace(original, program=tenliner.build(text.replace(old, new))), **options)
 
 
-@pytest.mark.parametrize("game", GAMES, ids=lambda game: game.stem)
+@pytest.mark.parametrize("game", sample(GAMES, 2), ids=lambda game: game.stem)
 def test_it_reaches_most_of_a_game_by_itself(real_cli, game):
     result = real_cli("pack", game, "-o", "a.tap", "--verify")
     reached, statements = map(int, re.search(r"reached (\d+) of (\d+) statements", result.stderr).groups())

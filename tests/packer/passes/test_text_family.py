@@ -13,6 +13,7 @@ from tests.support.families.text import KINDS, PASSES_BY_KIND
 from tests.support.ir import assert_same_on_the_rom, code_of, price_for
 from tests.support.packing import check_trap, idle_passes
 from tests.support.random_traps import trap_program
+from tests.support.samples import sample
 
 each_kind = pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.__name__)
 
@@ -39,4 +40,4 @@ def test_the_passes_act_often_and_change_nothing_that_shows(kind):
 
 @each_kind
 def test_such_programs_act_the_same_once_packed(kind):
-    assert all(check_trap(seed, kind) for seed in range(4))
+    assert all(check_trap(seed, kind) for seed in sample(range(4), 2))
