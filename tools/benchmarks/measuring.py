@@ -1,7 +1,6 @@
 """Times whole processes, and gives them a screen."""
 
 import os
-import statistics
 import subprocess
 import sys
 import time
@@ -29,7 +28,7 @@ class Cost:
 
 
 def measure(command: Sequence[str | Path], runs: int = 5, environment: Mapping[str, str] | None = None) -> Cost:
-    """The median of several runs, after one that warms the caches."""
+    """The quickest of several runs, after one that warms the caches. The others have lost time to other work."""
     costs = []
     for _ in range(runs + 1):
         start = time.perf_counter()
@@ -37,8 +36,8 @@ def measure(command: Sequence[str | Path], runs: int = 5, environment: Mapping[s
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise SystemExit(f"failed: {' '.join(map(str, command))}")
-        costs.append((time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return Cost(*map(statistics.median, zip(*costs[1:], strict=True)))
+        costs.append(Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    return min(costs[1:], key=lambda cost: cost.seconds)
 
 
 @contextmanager

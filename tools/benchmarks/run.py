@@ -19,8 +19,8 @@ def main() -> None:
             source = Path(folder, "a.bas")
             source.write_text(text)
             run = [TENLINER, "run", str(source), "--machine", machine]
-            headless = measure([*run, "--headless", "--seconds", "300"], 1)
-            window = measure([*run, "--seconds", "6"], 1, environment)
+            headless = measure([*run, "--headless", "--seconds", "300"], 3)
+            window = measure([*run, "--seconds", "6"], 2, environment)
             speed, load = 300 / headless.seconds, window.cpu_seconds / window.seconds
             print(f"{machine}, {what}: {speed:.0f} times real speed, {headless.megabytes:.0f} MB; {load:.0%} of a core")
 
