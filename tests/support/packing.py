@@ -83,8 +83,10 @@ def check_trap(seed, kind):
 def idle_passes(names, acting):
     """Those that do not act twice in 20 seeds. `acting` checks a seed, and gives the passes that have acted on it."""
     acted, seeds = Counter(), range(20)
+    # Even passes that act at once are checked on this many.
+    fewest = len(sample(seeds, 5))
     for seed in seeds:
         acted.update(acting(seed))
-        if not (idle := [name for name in names if acted[name] < 2]) and seed >= sample(seeds, 5)[-1]:
+        if not (idle := [name for name in names if acted[name] < 2]) and seed + 1 >= fewest:
             break
     return idle
