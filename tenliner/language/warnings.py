@@ -13,6 +13,7 @@ from tenliner.language.assets.udgs import strip_of
 from tenliner.language.semantics.routines import calls_of
 from tenliner.language.semantics.scopes import scoped
 from tenliner.language.source import Source
+from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.tree import ROUTINES, Clause, Word, as_written, enclosing_routine, enclosing_test, walk
 from tenliner.packer.analysis.cfg import FlowGraph
 from tenliner.packer.analysis.defadd import defadd_table
@@ -42,7 +43,8 @@ def source_warnings(source: Source) -> Iterator[SourceWarning]:
         "no-cls": _drawing_before_cls,
     }
     for code, check in checks.items():
-        for fault in islice(check(source), MAX_FAULTS):
+        own_faults = (fault for fault in check(source) if not module_of(fault.place.file))
+        for fault in islice(own_faults, MAX_FAULTS):
             (written,) = as_written(source.tree, [fault])
             yield SourceWarning(code, written)
 

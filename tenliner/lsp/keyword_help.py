@@ -39,7 +39,7 @@ _USUAL = {
     "MOD": _REMAINDER,
 }
 # These keywords leave nothing in the packed program.
-_FREE = ("ABOUT", "ASSERT", "CONST", "HOT", "INCLUDE", "LOCAL", "REM", "TEST")
+_FREE = ("ABOUT", "ASSERT", "CONST", "HOT", "INCLUDE", "LOCAL", "PRESS", "REM", "TEST", "USE")
 
 
 class KeywordHelp(NamedTuple):

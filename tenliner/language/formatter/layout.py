@@ -47,7 +47,9 @@ def formatted_lines(lines: Sequence[TypedRow], tree: Tree, is_in_file: Callable[
     for row in tree.rows.values():
         if is_in_file(row.place):
             indent = _INDENT * depths[row.place.line]
-            codes |= _format_directive(row, indent, lines) if row.directive else _format_code(row, indent, lines)
+            # A USE is spaced as code is.
+            format_row = _format_code if row.directive in ("", "USE") else _format_directive
+            codes |= format_row(row, indent, lines)
             codes |= _format_drawing(row, indent, lines)
     result = [_with_comment(codes[number], line) for number, line in enumerate(lines, 1)]
     while result and not result[-1]:

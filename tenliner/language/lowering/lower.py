@@ -17,6 +17,7 @@ from tenliner.language.lowering.udg_plan import plan_graphics
 from tenliner.language.lowering.udg_uses import GraphicUses
 from tenliner.language.lowering.val_parameters import expose_parameters_to_val
 from tenliner.language.semantics.constants import Constants
+from tenliner.language.semantics.linking import Linkage
 from tenliner.language.semantics.resolve import Names
 from tenliner.language.semantics.scopes import routine_label
 from tenliner.language.syntax.tree import Block, Clause, Tree, Word, enclosing_routine, enclosing_test, walk
@@ -47,14 +48,15 @@ class Lowering:
         self._tree = tree
         self._names = names
         self._test = test
-        self._draft_constants = Constants(names.constant_definitions, None)
+        self.linkage = Linkage(tree, names, test)
+        self._draft_constants = Constants(self.linkage.constant_definitions, None)
         self._analysis = DraftAnalysis(self._draft, self._draft_constants)
         self.udgs = names.udgs
         self.warnings: list[Fault] = []
         if names.udgs.texts:
             uses = GraphicUses(self._analysis.draft)
             self.udgs, self.warnings = plan_graphics(tree.text.pictures, names.udgs.texts, uses)
-        self._constants = Constants(names.constant_definitions, self.udgs.texts)
+        self._constants = Constants(self.linkage.constant_definitions, self.udgs.texts)
 
     def code(self, style: MapStyle = MapStyle.QUICK, has_checks: bool = False) -> Code:
         """Returns the code with its MAPs in this style. `has_checks` keeps the ASSERTs."""
@@ -62,7 +64,7 @@ class Lowering:
         tunes = {name: notes for name, notes in self._names.tunes.items() if name in played}
         assets = AssetRoutines(tunes, self._names.read_maps(self._constants), style, self._analysis)
         lowerer = StatementLowerer(self._tree, self._names, assets, has_checks, self._analysis)
-        statements = lowerer.lower_program(self._test, END_OF_TEST)
+        statements = lowerer.lower_program(self.linkage, self._test, END_OF_TEST)
         loader = udg_loader(b"".join(self.udgs.cells), self.udgs.first_character)
         loading = [Statement(node, pictures_place(self._tree.text.files[0])) for node in loader]
         code = self._as_code([*loading, *statements], self._constants)
@@ -82,7 +84,7 @@ class Lowering:
         """Returns the draft. It has the ASSERTs, so that the builds with and without them get the same answers."""
         assets = DraftAssetRoutines(self._names.map_blocks)
         lowerer = StatementLowerer(self._tree, self._names, assets, has_checks=True, analysis=None)
-        return self._as_code(lowerer.lower_program(self._test, END_OF_TEST), self._draft_constants)
+        return self._as_code(lowerer.lower_program(self.linkage, self._test, END_OF_TEST), self._draft_constants)
 
     def _as_code(self, statements: Iterable[Statement], constants: Constants) -> Code:
         # What the packer adds of its own takes the place of this mark, which is the file as a whole.

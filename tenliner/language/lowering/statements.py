@@ -18,7 +18,9 @@ from tenliner.language.lowering.asset_routines import AssetRoutines, DraftAssetR
 from tenliner.language.lowering.colour_scan import ColourScanner
 from tenliner.language.lowering.draft_analysis import DraftAnalysis
 from tenliner.language.lowering.expressions import ExpressionLowerer
+from tenliner.language.lowering.presses import press_signal, presses_in
 from tenliner.language.lowering.prints import lower_print
+from tenliner.language.semantics.linking import Linkage
 from tenliner.language.semantics.resolve import Names
 from tenliner.language.semantics.routines import calls_in, result_of
 from tenliner.language.semantics.scopes import routine_label, scoped
@@ -74,11 +76,15 @@ class StatementLowerer:
         # at the end. These map each placeholder to its NEXT, and each NEXT to the label after it.
         self._placeholders: dict[Label | None, Clause] = {}
         self._labels_after: dict[Clause, Label] = {}
+        self._after_clear: list[Clause] = []
+        self._presses: list[Clause] = []
 
-    def lower_program(self, test: Block | None, end_of_test: int) -> list[Statement]:
+    def lower_program(self, linkage: Linkage, test: Block | None, end_of_test: int) -> list[Statement]:
         """Returns all the statements. A `test` comes first, and ends with `RANDOMIZE end_of_test: END`."""
+        self._after_clear = linkage.after_clear
+        self._lower_body(linkage.start_up)
         test_data = self._lower_test(test, end_of_test) if test else []
-        self._lower_body(self._tree.body)
+        self._lower_body(linkage.body)
         main = self._bodies[None]
         main.append(Statement(make(Kind.END), main[-1].place if main else Place(self._tree.text.files[0])))
         statements = [self._patched(statement) for statement in chain(*self._bodies.values(), test_data)]
@@ -100,6 +106,7 @@ class StatementLowerer:
 
     def _lower_test(self, test: Block, end_of_test: int) -> list[Statement]:
         """Lowers a TEST and returns its DATA, which must come last so that the program's own DATA stays first."""
+        self._presses = presses_in(test)
         self._lower_body(test.body)
         self._emit(test.end, make(Kind.RANDOMIZE, number(end_of_test)), make(Kind.END))
         data = [statement for statement in self._bodies[None] if statement.kind == Kind.DATA]
@@ -158,6 +165,8 @@ class StatementLowerer:
                 self._lower_map_use(clause)
             case Word.ASSERT if self._has_checks:
                 self._lower_assertion(clause)
+            case Word.PRESS:
+                self._emit(clause, press_signal(self._presses.index(clause)))
             case Word.RETURN if self._routine:
                 (value,) = self._evaluate(clause, self._scoped_args(clause))
                 self._emit(clause, make(Kind.LET, result_of(self._routine), value), make(Kind.RETURN))
@@ -177,6 +186,8 @@ class StatementLowerer:
         else:
             statement = self._expressions.lower_statement(written, before)
         self._emit(clause, *before, statement)
+        if clause.basic_kind == Kind.CLEAR:
+            self._lower_body(self._after_clear)
         if clause.basic_kind == Kind.NEXT:
             self._labels_after[clause] = self._namer.label()
             self._emit(clause, mark(self._labels_after[clause]))

@@ -6,7 +6,7 @@ from tenliner.basic.errors import Fault, Place
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
 from tenliner.language.semantics.routines import Routines, calls_in
-from tenliner.language.syntax.tree import Arm, Clause, Word, enclosing_routine
+from tenliner.language.syntax.tree import Arm, Clause, Word, enclosing_routine, enclosing_test
 
 # No statements can run before the expressions in these statements. The ROM evaluates a definition where it is used,
 # and evaluates the items of READ and INPUT in turn with the variables that they set.
@@ -22,6 +22,8 @@ def clause_errors(
         yield from _routine_errors(clause, enclosing_routine(enclosing))
     if clause.word == Word.CASE:
         yield from _case_errors(clause, enclosing[-1].block_head)
+    if clause.word == Word.PRESS and "TEST" not in doubted and not enclosing_test(enclosing):
+        yield Fault(clause.place, "PRESS belongs in a TEST", "`run --keys` gives keys to the program itself")
     if clause.word in (Word.TILE, Word.ROW) and "MAP" not in doubted:
         is_in_a_map = bool(enclosing) and enclosing[-1].head.word == Word.MAP
         if not is_in_a_map:

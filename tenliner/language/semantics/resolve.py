@@ -25,6 +25,7 @@ from tenliner.language.semantics.routines import Routines
 from tenliner.language.semantics.scopes import scoped
 from tenliner.language.syntax.blocks import block_word_like
 from tenliner.language.syntax.clauses import parse_value
+from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.tree import (
     ROUTINES,
     Arm,
@@ -120,8 +121,13 @@ class Names:
             if clause.word not in words:
                 continue
             first = definitions.setdefault(clause.name.lower(), clause)
-            if first is not clause and not (first.is_broken or clause.is_broken):
-                title = "" if clause.word == Word.MARK else f"{first.word} "
+            if first is clause or first.is_broken or clause.is_broken:
+                continue
+            title = "" if clause.word == Word.MARK else f"{first.word} "
+            if module := module_of(first.place.file):
+                message = f"{title}{first.name} is already in the module {module}"
+                self._report(clause.place, message, "give yours another name")
+            else:
                 elsewhere = f" of {first.place.file}" if first.place.file != clause.place.file else ""
                 self._report(clause.place, f"{title}{clause.name} is already at line {first.place.line}{elsewhere}")
         return definitions

@@ -14,6 +14,7 @@ from tenliner.basic.tree.nodes import Node, kinds_in
 from tenliner.basic.tree.symbols import Purpose, Symbol
 from tenliner.basic.tree.variables import target_symbol, targets
 from tenliner.language.semantics.scopes import scoped
+from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.tree import Clause, NestedClause, Word
 from tenliner.packer.ir.building import variable
 from tenliner.packer.ir.rom_faults import spoils_stack
@@ -40,11 +41,17 @@ def calls_in(node: Node) -> list[Node]:
 
 def calls_of(clause: Clause) -> Iterator[tuple[str, Place]]:
     """Yields the name of each routine that the clause calls, with the place of the call."""
+    for name, _, place in calls_with_arguments(clause):
+        yield name, place
+
+
+def calls_with_arguments(clause: Clause) -> Iterator[tuple[str, Sequence[Node], Place]]:
+    """Yields the routine's name, the arguments and the place of each call that the clause makes."""
     if clause.word == Word.CALL:
-        yield clause.name.lower(), clause.place
+        yield clause.name.lower(), clause.args, clause.place
     for arg in clause.args:
         for call in calls_in(arg):
-            yield call.symbol.name, clause.place_of(call)
+            yield call.symbol.name, call.args, clause.place_of(call)
 
 
 @dataclass
@@ -87,11 +94,13 @@ class Routines:
             self.recursion_faults = self._find_recursion(call_sites)
         # Maps the name of each formula to the expression that it returns.
         self.formulas: dict[str, Node] = {}
+        room = _MOST_FORMULAS
         for name in self._callees_first:
-            if len(self.formulas) == _MOST_FORMULAS:
-                break
-            if formula := self._as_formula(name):
+            # The library's few formulas do not count, as most of them are never linked.
+            cost = 0 if module_of(heads[name].place.file) else 1
+            if cost <= room and (formula := self._as_formula(name)):
                 self.formulas[name] = formula
+                room -= cost
 
     def summary(self, name: str) -> RoutineSummary:
         """Returns what a routine may do. The summary is empty for a name that is no routine."""

@@ -165,6 +165,10 @@ def _reworded(error: LineError, tokens: Sequence[Lexeme], text: str) -> LineErro
         return error_at(first, "{} is followed by CASE and a value")
     if second.text == "=" and first.kind != "name" and first.text.isalpha():
         return error_at(first, "{} is a keyword, so it cannot be a name")
+    if first.kind == "USE":
+        return error_at(first, "{} takes a row of its own, with names between commas: USE keys, timing")
+    if first.kind == "PRESS":
+        return error_at(first, '{} is followed by keys in quotes, as in PRESS "p SPACE o:2s"')
     if first.kind == "EXIT":
         return error_at(first, "{} is followed by DO, WHILE, REPEAT, FOR or SUB")
     if first.kind == "SUB" and error.offset <= second.start:

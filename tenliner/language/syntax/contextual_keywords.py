@@ -11,7 +11,7 @@ from tenliner.basic.scanner import Lexeme
 from tenliner.language.syntax.lexer import is_symbol
 
 # These words are keywords at the start of a clause, unless the clause assigns to the word or calls it.
-_FIRST_WORDS = ("SELECT", "CASE", "LOCAL", "FUNCTION", "ASSERT", "TEST", "PLAY", "TUNE", "MAP", "TILE")
+_FIRST_WORDS = ("SELECT", "CASE", "LOCAL", "FUNCTION", "ASSERT", "TEST", "PLAY", "TUNE", "MAP", "TILE", "USE", "PRESS")
 _AFTER_END = ("SELECT", "FUNCTION", "MAP", "TEST")
 # Each of these pairs is one keyword if a name follows it.
 _PAIRS = (("BEEP", "TUNE"), ("PRINT", "MAP"), ("READ", "MAP"))

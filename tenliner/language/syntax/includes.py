@@ -1,7 +1,7 @@
 """The preprocessor, which reads a source line by line before it is parsed.
 
-It strips comments, joins continued lines, and carries out the directives: INCLUDE, ABOUT, UDG and the `#tenliner`
-version. The result is the rows of the source and of all that it includes, in one sequence.
+It strips comments, joins continued lines, and carries out the directives: INCLUDE, USE, ABOUT, UDG and the
+`#tenliner` version. The result is the rows of the source and of all that it includes, in one sequence.
 """
 
 import os
@@ -11,10 +11,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from tenliner.basic.decoding import decode_text
-from tenliner.basic.errors import MAX_FAULTS, Fault, FileError, Place
+from tenliner.basic.errors import MAX_FAULTS, Fault, FileError, Place, closest
 from tenliner.basic.rows import split_lines
 from tenliner.language.syntax.comments import code_of
 from tenliner.language.syntax.continuations import Continuations, is_continued
+from tenliner.language.syntax.modules import module_of, module_paths, names_used_by, without_tests
 from tenliner.language.syntax.pictures import PICTURE_ROW, PICTURE_START, Picture, read_picture
 
 FORMAT_VERSION = 1
@@ -88,6 +89,8 @@ def read_includes(text: str, file: str, read_file: ReadFile) -> SourceText:
     """Preprocesses a source and the files that it includes. Never raises."""
     preprocessor = _Preprocessor(read_file)
     preprocessor.read(text, file, ())
+    # The library comes first, wherever its USE stands, so that no block of the author's can enclose it.
+    preprocessor.source.rows.sort(key=lambda row: not module_of(row.place.file))
     return preprocessor.source
 
 
@@ -163,6 +166,10 @@ class _Preprocessor:
         """Carries out the row and returns True, if it is a directive."""
         if include := _INCLUDE.match(row.code):
             self._include(include["name"], row, (*includers, os.path.realpath(row.place.file)))
+        elif names := names_used_by(row.code):
+            row.is_directive = True
+            for offset, name in names[:_MOST_FAULTS]:
+                self._use(name, row.place.at(offset + 1))
         elif udg := _UDG_FROM.match(row.code):
             self._add_picture(udg["name"], row.place, self._picture_from_sheet(udg["sheet"], row.place))
         elif udg := PICTURE_START.match(row.code):
@@ -262,6 +269,25 @@ class _Preprocessor:
                 self.source.files.append(path)
                 self._report_gap(row.place, f"cannot include {_without_severity(error)}")
                 self.source.file_faults.add(self.source.faults[-1])
+
+    def _use(self, name: str, place: Place) -> None:
+        """Reads a module of the standard library, unless it has been read already."""
+        path = module_paths().get(name.lower())
+        if path is None:
+            self._report_unknown_module(name, place)
+        elif name.lower() not in map(module_of, self.source.files):
+            try:
+                self.read(without_tests(decode_text(self._read_file(path), path)), path, ())
+            except FileError as error:
+                self._report_gap(place, f"cannot use {_without_severity(error)}")
+
+    def _report_unknown_module(self, name: str, place: Place) -> None:
+        known = f"the library has {', '.join(module_paths())}"
+        if not name.isidentifier():
+            self._report_gap(place, "USE takes a row of its own, with names between commas: USE keys, timing", known)
+            return
+        meant = closest(name.lower(), module_paths())
+        self._report_gap(place, f"there is no module {name[:30]}", f"did you mean {meant}?" if meant else known)
 
     def _report(self, place: Place, message: str, hint: str = "") -> None:
         self.source.faults.append(Fault(place, message, hint))

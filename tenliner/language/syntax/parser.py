@@ -8,6 +8,7 @@ from tenliner.language.syntax.blocks import BlockParser
 from tenliner.language.syntax.clauses import parse_row
 from tenliner.language.syntax.contextual_keywords import ParseContext, context_of
 from tenliner.language.syntax.includes import CodeRow, ReadFile, SourceText, read_includes
+from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.tree import TokenRow, Tree, Word
 
 # These limits bound the time that parsing takes. A program for a Spectrum is far below them.
@@ -37,8 +38,11 @@ def _parse_rows(source: SourceText, context: ParseContext) -> tuple[list[TokenRo
     """Parses each row by itself. Once there are more faults than are shown, clauses are only recovered, for speed."""
     rows = []
     faults = list(source.faults)
+    # The author's routines may have the names of the library's parameters, so the library does not see them.
+    library_context = context_of(row.code for row in source.rows if module_of(row.place.file))
     for row in source.rows:
-        clauses, fault = parse_row(row, context, uses_grammar=len(faults) <= MAX_FAULTS)
+        row_context = library_context if module_of(row.place.file) else context
+        clauses, fault = parse_row(row, row_context, uses_grammar=len(faults) <= MAX_FAULTS)
         if fault:
             faults.append(fault)
         for clause in clauses:

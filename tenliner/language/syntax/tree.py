@@ -52,6 +52,7 @@ class Word(Enum):
     LOCAL = "LOCAL"  # the names
     TEST = "TEST"  # the title
     END_TEST = "END TEST"
+    PRESS = "PRESS"  # the words for the keys
 
     TUNE = "TUNE"  # the seconds of a beat, and then the strings of notes
     BEEP_TUNE = "BEEP TUNE"  # the condition after UNTIL, if any
@@ -172,7 +173,7 @@ class TokenRow:
 
     @property
     def directive(self) -> str:
-        """The first token of a directive: ABOUT, INCLUDE, UDG, or `#` for the version. It is empty for code."""
+        """The first token of a directive: ABOUT, INCLUDE, USE, UDG, or `#` for the version. It is empty for code."""
         if self.clauses and self.clauses[0].word == Word.DIRECTIVE:
             return self.clauses[0].tokens[0].text
         return ""
