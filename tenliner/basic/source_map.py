@@ -23,6 +23,15 @@ class Span(NamedTuple):
     places: tuple[Place, ...]
 
 
+class Replacement(NamedTuple):
+    """Says that the packer has put one variable in the place of another. Neither symbol names a live range."""
+
+    original: Symbol
+    holder: Symbol
+    # Whether the holder has the values in another form, as the CODE of a key is.
+    is_recoded: bool
+
+
 @dataclass(frozen=True)
 class SourceMap:
     """Maps a program's lines, by their numbers, to their source.
@@ -37,6 +46,8 @@ class SourceMap:
     symbols: Mapping[int, Sequence[Symbol]] = field(default_factory=dict)
     # The packer has changed how these variables hold their values, so they differ from the source's.
     recoded: frozenset[Symbol] = frozenset()
+    # The variables that the packer has merged with others, or replaced by new ones.
+    replacements: tuple[Replacement, ...] = ()
 
     def place_of(self, line: int, offset: int | None = None) -> Place | None:
         """Returns where a byte of a line, or else the line's start, was written."""

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node, kinds_in
-from tenliner.basic.tree.symbols import Label, Purpose
+from tenliner.basic.tree.symbols import Label, Purpose, Symbol
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.cost.model import CostModel
 from tenliner.packer.ir.building import Namer
@@ -64,6 +64,8 @@ class CodeEditor:
         # What now stands for each statement that has been replaced. The first index of a range has all of it.
         self._staged: dict[int, Sequence[Statement]] = {}
         self._namers: dict[Purpose, Namer] = {}
+        # The variables that the staged changes replace, each with its holder.
+        self._recoded: list[tuple[Symbol, Symbol]] = []
 
     def namer(self, purpose: Purpose) -> Namer:
         """Returns the source of new names for one purpose. No name that it gives is in use."""
@@ -76,6 +78,10 @@ class CodeEditor:
 
     def new_variable(self, purpose: Purpose, is_string: bool = False) -> Node:
         return self.namer(purpose).variable(is_string)
+
+    def note_recoding(self, original: Symbol, holder: Symbol) -> None:
+        """Tells the source map that a staged change keeps a variable's values in `holder`, in another form."""
+        self._recoded.append((original, holder))
 
     def current(self, *spans: int | range) -> list[Statement]:
         """Returns what stands for these statements, with the staged changes."""
@@ -174,7 +180,9 @@ class CodeEditor:
         """
         if self._staged:
             self.code = self.code.with_statements(self.current(range(len(self.code.statements))))
+            self.code = self.code.with_holders(self._recoded, is_recoded=True)
             self._staged = {}
+            self._recoded = []
         self.code = without_idle_marks(self.code)
         return self.code
 

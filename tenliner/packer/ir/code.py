@@ -12,6 +12,7 @@ from functools import cached_property, lru_cache
 from typing import Any, Final, TypeVar
 
 from tenliner.basic.errors import Place
+from tenliner.basic.source_map import Replacement
 from tenliner.basic.tree.kinds import JUMPS, LINE_TAKERS, Kind
 from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Aspect, Label, Purpose, Symbol
@@ -109,6 +110,8 @@ class Code:
     first_codes: bytes = b""
     # The variables that hold something else than the source gives them, which a debugger must not show.
     recoded: frozenset[Symbol] = field(default=frozenset(), compare=False)
+    # The variables that stand for others, so that a debugger and an entry's notes can give the source's names.
+    replacements: tuple[Replacement, ...] = field(default=(), compare=False)
     _analyses: dict[object, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def ask(self, analysis: Callable[["Code"], _Result]) -> _Result:
@@ -124,6 +127,13 @@ class Code:
 
     def within(self, span: range) -> tuple[Statement, ...]:
         return self.statements[span.start : span.stop]
+
+    def with_holders(self, holders: Iterable[tuple[Symbol, Symbol]], is_recoded: bool) -> "Code":
+        """Returns the code with a note that, in each of these pairs, the second variable has replaced the first."""
+        new = [
+            Replacement(original.with_part(None), holder.with_part(None), is_recoded) for original, holder in holders
+        ]
+        return replace(self, replacements=(*self.replacements, *new)) if new else self
 
     def with_statements(self, statements: Iterable[Statement]) -> "Code":
         return self.with_parts(statements, self.data, self.functions)

@@ -19,6 +19,7 @@ from tenliner.basic.tree.variables import targets
 from tenliner.contest.checks.outline import Outline, StoredStatement
 from tenliner.language.syntax.parts import MAIN, SourcePart, parts_by_row
 from tenliner.packer.ir.constants import value
+from tenliner.workbench.debugging.holders import Holders
 from tenliner.workbench.document import Document, public_name
 from tenliner.workbench.mentions import Mention, mentions
 
@@ -36,11 +37,21 @@ class Assignment(NamedTuple):
     rows: frozenset[Place]
 
 
+class Use(NamedTuple):
+    """A name in a stored statement, with the variable that it stands for there."""
+
+    mention: Mention
+    # The author's variable, even if the packer has merged it with another. It is None for one of the packer's own.
+    meant: Symbol | None
+    # Whether the name holds that variable's values in another form, such as the CODE of a key or with an offset.
+    is_recoded: bool
+
+
 @dataclass(frozen=True)
 class StatementInfo:
     """A stored statement and its origin."""
 
-    node: Node
+    stored: StoredStatement
     # Where it was written, followed by the places of any statements that were merged into it.
     places: tuple[Place, ...]
     assignments: tuple[Assignment, ...]
@@ -48,6 +59,12 @@ class StatementInfo:
     is_the_authors: bool
     # The author's variables that the statement names.
     named: frozenset[Symbol]
+    # All its names, from left to right.
+    uses: tuple[Use, ...]
+
+    @property
+    def node(self) -> Node:
+        return self.stored.node
 
     @property
     def place(self) -> Place:
@@ -62,6 +79,7 @@ class StatementTable:
         self.by_position: dict[Position, StatementInfo] = {}
         # The name to show for every variable, in the author's capitals and in the order of first use.
         self.names: dict[Symbol, str] = {}
+        self._holders = Holders(document.source_map)
         outline = Outline(document.program)
         for line, (first, end) in zip(document.program.lines, pairwise(outline.line_starts), strict=True):
             line_mentions = list(mentions(document, line))
@@ -79,16 +97,33 @@ class StatementTable:
         spans = self.document.source_map.spans_within(number, start, statement.end)
         places = tuple(dict.fromkeys(place for span in spans for place in span.places))
         places = places or (self.document.place_of(number, start),)
+        inside = [mention for mention in line_mentions if statement.start <= mention.offset < statement.end]
+        set_here = [
+            next(mention for mention in inside if mention.offset >= statement.start + target.at)
+            for target in targets(node)
+        ]
+        uses = {mention: self._use(mention, is_set=mention in set_here) for mention in inside}
         assignments = []
-        for target in targets(node):
-            mention = next(mention for mention in line_mentions if mention.offset >= statement.start + target.at)
+        for mention in set_here:
+            use = uses[mention]
             rows = frozenset(place.at(0) for place in mention.places)
-            assignments.append(Assignment(mention.stored, mention.meant, rows))
+            assignments.append(Assignment(mention.stored, mention.meant if use.is_recoded else use.meant, rows))
         is_layout = node.kind in (Kind.FOR, Kind.NEXT) and not assignments[0].meant and _is_unconditional(node)
         is_the_authors = bool(places[0].text) and not is_layout and node.kind not in _SKIPPED
-        inside = [mention for mention in line_mentions if statement.start <= mention.offset < statement.end]
         named = frozenset(mention.meant for mention in inside if mention.meant)
-        return StatementInfo(node, places, tuple(assignments), is_the_authors, named)
+        return StatementInfo(statement, places, tuple(assignments), is_the_authors, named, tuple(uses.values()))
+
+    def _use(self, mention: Mention, is_set: bool) -> Use:
+        """Of the variables that a name may hold, it takes the one that the source's statement sets or names."""
+        originals = self._holders.originals(mention.symbol)
+        if len(originals) == 1:
+            return Use(mention, mention.meant, originals[mention.symbol])
+        in_the_source = self.unpacked.set_at if is_set else self.unpacked.named_at
+        likeliest = [symbol for place in mention.places for symbol in originals if symbol in in_the_source([place])]
+        for symbol in (*likeliest, *originals):
+            if symbol.is_written:
+                return Use(mention, symbol, originals[symbol])
+        return Use(mention, None, is_recoded=False)
 
     @cached_property
     def unpacked(self) -> "StatementTable":
@@ -100,6 +135,12 @@ class StatementTable:
     @cached_property
     def assignments(self) -> list[Assignment]:
         return [assignment for statement in self.by_position.values() for assignment in statement.assignments]
+
+    @cached_property
+    def recoded_in(self) -> dict[Symbol, Symbol]:
+        """The stored name of each of the author's variables that packing keeps in another form."""
+        uses = (use for statement in self.by_position.values() for use in statement.uses)
+        return {use.meant: use.mention.stored for use in uses if use.meant and use.is_recoded}
 
     @cached_property
     def assignment_rows(self) -> dict[Symbol, set[Place]]:

@@ -27,6 +27,8 @@ class Variable(NamedTuple):
     may_be_stale: bool = False
     # If the value is stale, this is what the unpacked build has at this point, where that is known.
     unpacked_value: Value | None = None
+    # If it has no value because the packed program keeps it in another form, this is the stored name.
+    recoded_in: Symbol | None = None
 
     @property
     def mark(self) -> str:
@@ -37,7 +39,12 @@ class Variable(NamedTuple):
 
     def rows(self, columns: int | None = None) -> Iterator[str]:
         """Yields `name = value`, and then the items of an array."""
-        text = PACKED_AWAY if self.value is None else value_text(self.value)
+        if self.value is not None:
+            text = value_text(self.value)
+        elif self.recoded_in:
+            text = f"(stored as {self.recoded_in}, in another form)"
+        else:
+            text = PACKED_AWAY
         yield f"{self.name} = {text}  {self.mark}".rstrip()
         if isinstance(self.value, Array):
             yield from grid_rows(self.value, columns)
@@ -155,7 +162,7 @@ class Variables:
             expected.update(states[0])
         for symbol in expected - values.keys():
             if symbol in self.names:
-                variables.append(Variable(self.names[symbol], None))
+                variables.append(Variable(self.names[symbol], None, recoded_in=self._statements.recoded_in.get(symbol)))
         return sorted(variables, key=lambda variable: (isinstance(variable.value, Array), variable.name.lower()))
 
     def _checked(self, symbol: Symbol, value: Value, states: Sequence[dict[Symbol, Value]]) -> Variable:

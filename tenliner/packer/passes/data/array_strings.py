@@ -271,4 +271,5 @@ class _ArrayRewriter:
             if node := new_setup.get(index, statement.node):
                 statements.append(self._with_lookups(statement.with_node(node), encoding))
         functions = [self._with_lookups(function, encoding) for function in code.functions]
-        return code.with_parts(statements, code.data, functions)
+        holders = [(self._array, encoding.holder.symbol)] if encoding.holder else []
+        return code.with_parts(statements, code.data, functions).with_holders(holders, is_recoded=True)

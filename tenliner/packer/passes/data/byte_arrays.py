@@ -68,7 +68,8 @@ def _cheaper_programs(editor: CodeEditor) -> Iterator[Code]:
                 trial.replace_if_cheaper({loop.span: slices})
         recoded = trial.commit()
         if editor.cost.of(recoded.statements) < editor.cost.of(code.statements):
-            yield recoded
+            strings = [(array, holder.symbol) for array, holder in holders.items()]
+            yield recoded.with_holders(strings, is_recoded=True)
 
 
 def _groups(code: Code, cost: CostModel) -> list[dict[Symbol, int]]:

@@ -31,6 +31,8 @@ def replace_arrays_by_scalars(code: Code, editor: CodeEditor) -> None:
         variables = {subscripts: editor.new_variable(Purpose.ELEMENT) for subscripts in elements}
         if editor.take_best([_offer(editor, array, indices, variables, sizes)]):
             added += len(variables)
+            for holder in variables.values():
+                editor.note_recoding(array, holder.symbol)
 
 
 def _arrays_with_constant_subscripts(code: Code) -> dict[Symbol, list[int]]:

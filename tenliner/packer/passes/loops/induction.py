@@ -47,7 +47,9 @@ def substitute_induction_variables(code: Code, editor: CodeEditor) -> None:
         bases = _bases(code, loop, users, editor) if editor.is_untouched(*indices) else []
         if bases and _can_rebase(code, loop):
             counter = editor.new_variable(Purpose.TURN)
-            editor.take_best(offer for base in bases for offer in _Rebasing(code, loop, base, counter).offers(users))
+            offers = (offer for base in bases for offer in _Rebasing(code, loop, base, counter).offers(users))
+            if editor.take_best(offers):
+                editor.note_recoding(loop.counter.symbol, counter.symbol)
 
 
 def _bases(code: Code, loop: CountedLoop, users: list[int], editor: CodeEditor) -> list[Sum]:

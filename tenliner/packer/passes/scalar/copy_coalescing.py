@@ -49,7 +49,7 @@ def coalesce_copies(code: Code, editor: CodeEditor) -> None:
     remaining = code.with_statements(statement for index, statement in enumerate(statements) if index not in redundant)
     names = {symbol: group[0] for symbol, group in groups.items() if symbol != group[0]}
     renamed = remaining.rewrite(lambda node: node.named(names[node.symbol]) if node.symbol in names else node)
-    editor.replace_code(renamed)
+    editor.replace_code(renamed.with_holders(names.items(), is_recoded=False))
 
 
 def _find_copies(code: Code) -> dict[int, _Copy]:

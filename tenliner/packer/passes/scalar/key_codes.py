@@ -37,7 +37,8 @@ def use_key_codes(code: Code, editor: CodeEditor) -> None:
             continue
         indices = list(dict.fromkeys(mentions))
         old = editor.current(*indices)
-        nodes = _with_codes([statement.node for statement in old], symbol, editor.new_variable(Purpose.CODE), code)
+        holder = editor.new_variable(Purpose.CODE)
+        nodes = _with_codes([statement.node for statement in old], symbol, holder, code)
         if not nodes:
             continue
         bonus = 0.0
@@ -49,6 +50,7 @@ def use_key_codes(code: Code, editor: CodeEditor) -> None:
         # A change that gains nothing is taken too, since variable biasing may then shorten the codes.
         if editor.cost.gain(old, new, bonus) >= 0 and editor.replace(edit):
             new_numbers += 1
+            editor.note_recoding(symbol, holder.symbol)
 
 
 def _with_codes(nodes: Sequence[Node], symbol: Symbol, number: Node, code: Code) -> list[Node] | None:
