@@ -128,14 +128,18 @@ def pack(
 def save(program: Program, path: str | os.PathLike[str]) -> None:
     """Writes the program in the format that the path's extension names, whole or not at all.
 
-    A program that `load` or `pack` has taken from a tape keeps that tape's other blocks.
+    A program that `load` or `pack` has taken from a tape keeps that tape's other blocks. An .html page also
+    gets the ABOUT lines of the program's source.
     """
-    from tenliner.workbench.io.save import refuse_to_replace, save_program
+    from tenliner.workbench.document import Document
+    from tenliner.workbench.io.save import refuse_to_replace
+    from tenliner.workbench.saving import save_program
 
-    if origin := _origin_of(program):
+    origin = _origin_of(program)
+    if origin:
         included = [file for file in origin.texts if file != origin.file]
         refuse_to_replace(included, [os.fspath(path)], "a file that the source reads")
-    save_program(program, os.fspath(path), _other_blocks(program))
+    save_program(origin or Document(os.fspath(path), program), os.fspath(path))
 
 
 def listing(program: Program, exact: bool = False) -> str:

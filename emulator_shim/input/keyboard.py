@@ -14,13 +14,13 @@ from emulator_shim.input.keys import BREAK, CAPS, JOYSTICK, POSITIONS, SYMBOL, C
 
 # These times are in frames. A tap stays down after it is noticed, since a program may read INKEY$ twice running, or
 # only some time after PAUSE has ended.
-_HOLD_AFTER_READ = 4
-_HOLD_AFTER_TAKEN = 15
-_TAP_TIMEOUT = 100
+HOLD_AFTER_READ = 4
+HOLD_AFTER_TAKEN = 15
+TAP_TIMEOUT = 100
 # The ROM repeats a key after 35 frames, and sees a key anew only once it has been up for 5.
-_BEFORE_REPEAT = 30
-_GAP = 2
-_GAP_FOR_SAME_KEY = 6
+BEFORE_REPEAT = 30
+GAP = 2
+GAP_FOR_SAME_KEY = 6
 NO_KEYS = 0x1F
 
 
@@ -45,7 +45,7 @@ class Stroke:
 
     chord: Chord
     holder: object = None
-    timeout: int = _TAP_TIMEOUT
+    timeout: int = TAP_TIMEOUT
     # If this is not 0, a tap stays down for this many frames once it has been noticed.
     hold: int = 0
     # The age is in frames, and `scans` counts the interrupts that have seen the chord.
@@ -77,9 +77,9 @@ class Stroke:
         if self.hold and noticed:
             return self.age >= min(noticed) + self.hold
         if self.read_at is not None:
-            return self.age >= self.read_at + _HOLD_AFTER_READ
+            return self.age >= self.read_at + HOLD_AFTER_READ
         if self.taken_at is not None:
-            return self.age >= self.taken_at + (_HOLD_AFTER_READ if others_wait else _HOLD_AFTER_TAKEN)
+            return self.age >= self.taken_at + (HOLD_AFTER_READ if others_wait else HOLD_AFTER_TAKEN)
         return self.age >= self.timeout
 
 
@@ -96,7 +96,7 @@ class Keyboard:
         self._down: list[Stroke] = []
         # These are the frames at which every key, and any key at all, was last released.
         self._released_at: dict[str, int] = {}
-        self._last_release = -_GAP
+        self._last_release = -GAP
         # The interrupt may break into a scan by INKEY$, so the two scans keep their keys apart.
         self._scanned: dict[bool, Iterable[str]] = {False: (), True: ()}
 
@@ -109,7 +109,7 @@ class Keyboard:
         """Tells whether a key that has been noticed is being held for a set time."""
         return any(stroke.hold and stroke.is_noticed for stroke in self._down)
 
-    def press(self, chord: Chord, holder: object = None, timeout: int = _TAP_TIMEOUT, hold: int = 0) -> None:
+    def press(self, chord: Chord, holder: object = None, timeout: int = TAP_TIMEOUT, hold: int = 0) -> None:
         """Holds a chord until `release(holder)`, or taps it. An unnoticed tap ends after `timeout` frames."""
         self.actions.append(KeyAction(self.frame, "tap" if holder is None else "down", "+".join(chord), timeout, hold))
         if chord == BREAK:
@@ -184,7 +184,7 @@ class Keyboard:
         if port == 0xFEFE:
             stroke = self._newest
             is_a_tap = stroke and stroke.holder is None and not stroke.hold
-            would_repeat = stroke and is_a_tap and by_interrupt and stroke.scans >= _BEFORE_REPEAT
+            would_repeat = stroke and is_a_tap and by_interrupt and stroke.scans >= BEFORE_REPEAT
             if would_repeat:
                 self._scanned[by_interrupt] = ()
             else:
@@ -217,9 +217,9 @@ class Keyboard:
         """Tells whether the next stroke may go down: no tap is down, and its key has been up for long enough."""
         if any(stroke.holder is None or stroke.chord[-1] == key for stroke in self._down):
             return False
-        if key in self._released_at and self.frame < self._released_at[key] + _GAP_FOR_SAME_KEY:
+        if key in self._released_at and self.frame < self._released_at[key] + GAP_FOR_SAME_KEY:
             return False
-        return self.frame >= self._last_release + _GAP
+        return self.frame >= self._last_release + GAP
 
 
 def row_bits(port: int, keys: Iterable[str]) -> int:

@@ -22,12 +22,12 @@ JOYSTICK = {"JOY_RIGHT": 1, "JOY_LEFT": 2, "JOY_DOWN": 4, "JOY_UP": 8, "JOY_FIRE
 Chord = tuple[str, ...]
 BREAK: Chord = (CAPS, "SPACE")
 
-_WITH_SYMBOL = dict(zip("!@#$%&'()_<>;\"^-+=:£?/*,.↑`", "1234567890rtophjklzxcvbnmhx", strict=True))
+WITH_SYMBOL = dict(zip("!@#$%&'()_<>;\"^-+=:£?/*,.↑`", "1234567890rtophjklzxcvbnmhx", strict=True))
 _EXTENDED = dict(zip("[]~|\\{}©", "yuasdfgp", strict=True))
-_WITH_CAPS = {"EDIT": "1", "CAPSLOCK": "2", "LEFT": "5", "DOWN": "6", "UP": "7", "RIGHT": "8", "GRAPHICS": "9"}
-_WITH_CAPS |= {"DELETE": "0", "BACKSPACE": "0", "BREAK": "SPACE", "EXTEND": SYMBOL}
+WITH_CAPS = {"EDIT": "1", "CAPSLOCK": "2", "LEFT": "5", "DOWN": "6", "UP": "7", "RIGHT": "8", "GRAPHICS": "9"}
+WITH_CAPS |= {"DELETE": "0", "BACKSPACE": "0", "BREAK": "SPACE", "EXTEND": SYMBOL}
 
-KEY_NAMES = ("ENTER", "SPACE", CAPS, SYMBOL, *_WITH_CAPS, *JOYSTICK)
+KEY_NAMES = ("ENTER", "SPACE", CAPS, SYMBOL, *WITH_CAPS, *JOYSTICK)
 
 
 def is_joystick_port(port: int) -> bool:
@@ -48,10 +48,10 @@ def chords_for(key: str) -> tuple[Chord, ...]:
         return ((name,),)
     if name.isascii() and name.lower() in POSITIONS:
         return ((CAPS, name.lower()),)
-    if name in _WITH_CAPS:
-        return ((CAPS, _WITH_CAPS[name]),)
-    if name in _WITH_SYMBOL:
-        return ((SYMBOL, _WITH_SYMBOL[name]),)
+    if name in WITH_CAPS:
+        return ((CAPS, WITH_CAPS[name]),)
+    if name in WITH_SYMBOL:
+        return ((SYMBOL, WITH_SYMBOL[name]),)
     if name in _EXTENDED:
         return (CAPS, SYMBOL), (SYMBOL, _EXTENDED[name])
     return ()

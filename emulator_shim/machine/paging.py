@@ -33,6 +33,9 @@ def bank_start(bank: int) -> int:
     return BANK_SIZE * in_image_order([None, None], range(8)).index(bank)
 
 
+BANK_STARTS = tuple(map(bank_start, range(8)))
+
+
 class PagedMemory:
     """A view of the 128K's memory that is indexed like a bytearray, and goes on past 64K like an image.
 

@@ -182,6 +182,9 @@ class Processor:
         handlers.append(handler)
         self._arm(address)
 
+    def has_trap(self, address: int) -> bool:
+        return address in self._traps
+
     def remove_trap(self, address: int) -> None:
         if address in self._traps:
             self.memory[address : address + 2] = self._traps.pop(address)[1]

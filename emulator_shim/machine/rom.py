@@ -15,12 +15,16 @@ REPORT_CODES = _CODES_48K.ljust(_FIRST_OF_THE_128K, "?") + "abcdefghijklmno"
 _MESSAGE = re.compile(rb"[\x00-\x7f]*[\x80-\xff]")
 
 
-@cache
-def rom(name: str = "48") -> bytes:
+def skoolkit_folder() -> Path:
     # Finding the package is much quicker than importing it.
     spec = find_spec("skoolkit")
     assert spec and spec.origin
-    return (Path(spec.origin).parent / "resources" / f"{name}.rom").read_bytes()
+    return Path(spec.origin).parent
+
+
+@cache
+def rom(name: str = "48") -> bytes:
+    return (skoolkit_folder() / "resources" / f"{name}.rom").read_bytes()
 
 
 def blank_image(is_128k: bool) -> bytes:

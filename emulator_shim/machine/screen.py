@@ -28,7 +28,7 @@ PALETTE = [
     for colour in range(8)
 ]
 
-_BITMAP_SIZE = ATTRIBUTES - DISPLAY
+BITMAP_SIZE = ATTRIBUTES - DISPLAY
 # Display memory is ordered by third, then pixel line, then character row.
 LINE_ORDER = np.array([y & 0xC0 | (y & 7) << 3 | y >> 3 & 7 for y in range(8 * ROWS)])
 # The beam draws each row of the picture at these T-states of a frame.
@@ -44,8 +44,8 @@ def flash_is_swapped(frame: int) -> bool:
 def render(display: bytes, border_changes: Sequence[tuple[int, int]], flash_swapped: bool = False) -> Picture:
     """Draws the 6912 bytes of a display inside its border. A change of the border is a T-state and a colour."""
     data = np.frombuffer(display, np.uint8)
-    bitmap = data[:_BITMAP_SIZE].reshape(-1, COLUMNS)[LINE_ORDER]
-    attributes = data[_BITMAP_SIZE:].reshape(ROWS, COLUMNS).repeat(8, 0)
+    bitmap = data[:BITMAP_SIZE].reshape(-1, COLUMNS)[LINE_ORDER]
+    attributes = data[BITMAP_SIZE:].reshape(ROWS, COLUMNS).repeat(8, 0)
     if flash_swapped:
         bitmap = bitmap ^ (attributes >> 7) * np.uint8(0xFF)
     bright = attributes >> 3 & 8
@@ -67,7 +67,7 @@ def cell_bitmap(display: bytes, row: int, column: int) -> bytes:
 
 
 def cell_attribute(display: bytes, row: int, column: int) -> int:
-    return display[_BITMAP_SIZE + row * COLUMNS + column]
+    return display[BITMAP_SIZE + row * COLUMNS + column]
 
 
 def block_graphic(quarters: int) -> bytes:

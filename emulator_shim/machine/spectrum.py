@@ -14,7 +14,7 @@ from emulator_shim.machine.processor import HALTED, INTERRUPTS_ON, PC, SP, TIME,
 from emulator_shim.machine.rom import REPORT_CODES, blank_image, report_message
 from emulator_shim.machine.sound_chip import PORT_MASK, SELECT_PORT, SoundChip
 
-_SPEAKER_BIT = 0x10
+SPEAKER_BIT = 0x10
 # These are tokenised commands for the editor.
 _LOAD = b'\xef""'
 _CLS = b"\xfb"
@@ -288,5 +288,5 @@ class Machine:
         if not port & 1:
             if value & 7 != self.border_changes[-1][1]:
                 self.border_changes.append((self.model.beam_time(time), value & 7))
-            if bool(value & _SPEAKER_BIT) != self.speaker_changes[-1][1]:
-                self.speaker_changes.append((time, bool(value & _SPEAKER_BIT)))
+            if bool(value & SPEAKER_BIT) != self.speaker_changes[-1][1]:
+                self.speaker_changes.append((time, bool(value & SPEAKER_BIT)))

@@ -10,12 +10,12 @@ from emulator_shim.addresses import CLOCK_RATE, FRAME_TSTATES
 SAMPLE_RATE = 44100
 Samples = NDArray[np.int16]
 
-_VOLUME = 14000
+VOLUME = 14000
 # A speaker that is left on drifts back to rest by this factor a sample. Otherwise a note would end in a click.
-_DECAY = 0.997
+DECAY = 0.997
 # The filter works on this many samples at a time, so that dividing by the weights stays accurate.
 _BLOCK = 1024
-_WEIGHTS = _DECAY ** np.arange(1, _BLOCK + 1)
+_WEIGHTS = DECAY ** np.arange(1, _BLOCK + 1)
 # This is the frequency of BEEP's pitch 0, in hertz.
 _MIDDLE_C = 261.63
 
@@ -61,7 +61,7 @@ class Beeper:
             output[start : start + _BLOCK] = filtered
             self._level = block[-1]
             self._output = filtered[-1]
-        return (output * _VOLUME).astype(np.int16)
+        return (output * VOLUME).astype(np.int16)
 
 
 def tune(notes: Sequence[tuple[float, float]]) -> Samples:

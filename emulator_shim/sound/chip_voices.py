@@ -9,17 +9,17 @@ from numpy.typing import NDArray
 
 from emulator_shim.machine.sound_chip import ENVELOPE_PERIOD, ENVELOPE_SHAPE, MIXER, NOISE_PERIOD, VOLUMES, Write
 
-_TSTATES_A_TICK = 16
+TSTATES_A_TICK = 16
 # These are the output levels of the 16 volumes, as Matthew Westcott measured them on a real chip.
-_LEVELS = np.array([0, 14, 20, 29, 42, 62, 85, 137, 169, 265, 353, 450, 570, 687, 848, 1000]) / 1000
-_CHANNELS = 3
-_FROM_ENVELOPE = 0x10
-_STEPS = 16
+LEVELS = np.array([0, 14, 20, 29, 42, 62, 85, 137, 169, 265, 353, 450, 570, 687, 848, 1000]) / 1000
+CHANNELS = 3
+FROM_ENVELOPE = 0x10
+STEPS = 16
 # These are the bits of the envelope's shape.
-_HOLD = 1
-_ALTERNATE = 2
-_ATTACK = 4
-_CONTINUE = 8
+HOLD = 1
+ALTERNATE = 2
+ATTACK = 4
+CONTINUE = 8
 
 _Counts = NDArray[np.int64]
 
@@ -51,14 +51,14 @@ def _noise() -> _Counts:
 
 def _envelope(shape: int, steps: _Counts) -> _Counts:
     """Returns the volume that an envelope has after each of these numbers of steps."""
-    sweep, step = np.divmod(steps, _STEPS)
-    rises = np.full(len(steps), bool(shape & _ATTACK))
-    if shape & _CONTINUE and not shape & _HOLD:
-        rises ^= (sweep % 2 == 1) & bool(shape & _ALTERNATE)
-        return np.where(rises, step, _STEPS - 1 - step)
-    ends_high = shape & _CONTINUE and bool(shape & _ATTACK) != bool(shape & _ALTERNATE)
-    final_volume = _STEPS - 1 if ends_high else 0
-    first_sweep = np.where(rises, step, _STEPS - 1 - step)
+    sweep, step = np.divmod(steps, STEPS)
+    rises = np.full(len(steps), bool(shape & ATTACK))
+    if shape & CONTINUE and not shape & HOLD:
+        rises ^= (sweep % 2 == 1) & bool(shape & ALTERNATE)
+        return np.where(rises, step, STEPS - 1 - step)
+    ends_high = shape & CONTINUE and bool(shape & ATTACK) != bool(shape & ALTERNATE)
+    final_volume = STEPS - 1 if ends_high else 0
+    first_sweep = np.where(rises, step, STEPS - 1 - step)
     return np.where(sweep > 0, final_volume, first_sweep)
 
 
@@ -66,7 +66,7 @@ class ChipVoices:
     """The chip's generators, which keep their phase from one frame to the next."""
 
     def __init__(self) -> None:
-        self._tones = [_Divider() for _ in range(_CHANNELS)]
+        self._tones = [_Divider() for _ in range(CHANNELS)]
         self._noise = _Divider()
         self._envelope = _Divider()
         # The next tick comes at this T-state of the coming frame.
@@ -74,8 +74,8 @@ class ChipVoices:
 
     def changes(self, before: bytes, writes: Sequence[Write], tstates: int) -> NDArray[np.float64]:
         """Returns one frame's output, as rows of a T-state and the level from then on. A channel adds at most 1."""
-        times = np.arange(self._phase, tstates, _TSTATES_A_TICK)
-        self._phase = int(times[-1]) + _TSTATES_A_TICK - tstates
+        times = np.arange(self._phase, tstates, TSTATES_A_TICK)
+        self._phase = int(times[-1]) + TSTATES_A_TICK - tstates
         registers = bytearray(before)
         levels = np.zeros(len(times))
         start = 0
@@ -107,9 +107,9 @@ class ChipVoices:
                 continue
             # A source that is switched off counts as high.
             tone_is_off = (registers[MIXER] >> channel) & 1
-            noise_is_off = (registers[MIXER] >> (_CHANNELS + channel)) & 1
+            noise_is_off = (registers[MIXER] >> (CHANNELS + channel)) & 1
             is_high = (tone.run(period(2 * channel), ticks) & 1) | tone_is_off
             if not noise_is_off:
                 is_high &= _noise()[shifts % len(_noise())]
-            loudness = _envelope(registers[ENVELOPE_SHAPE], steps) if volume & _FROM_ENVELOPE else volume
-            levels += is_high * _LEVELS[loudness]
+            loudness = _envelope(registers[ENVELOPE_SHAPE], steps) if volume & FROM_ENVELOPE else volume
+            levels += is_high * LEVELS[loudness]

@@ -7,7 +7,7 @@ from emulator_shim.sound.beeper import Beeper, Samples
 from emulator_shim.sound.chip_voices import ChipVoices
 
 # This is a channel's loudness relative to the beeper. All three and the beeper together still fit a sample.
-_CHANNEL_GAIN = 0.4
+CHANNEL_GAIN = 0.4
 
 
 class Mixer:
@@ -26,5 +26,5 @@ class Mixer:
         samples = self._beeper.render(self._machine.speaker_changes, tstates)
         if chip:
             changes = self._voices.changes(chip.before, chip.writes, tstates)
-            samples += self._chip.render(changes * np.array((1, _CHANNEL_GAIN)), tstates)
+            samples += self._chip.render(changes * np.array((1, CHANNEL_GAIN)), tstates)
         return samples

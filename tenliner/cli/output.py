@@ -1,7 +1,6 @@
 """Names and writes the program that a command has made."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import click
@@ -11,8 +10,9 @@ from tenliner.basic.escapes import read_literal
 from tenliner.basic.program import MAX_LINE_NUMBER, Program
 from tenliner.cli.options import FILE, option_bundle
 from tenliner.cli.terminal import counted, tell
+from tenliner.workbench.document import Document
 from tenliner.workbench.io.files import STANDARD_STREAM
-from tenliner.workbench.io.save import is_a_listing, name_from_path, save_program
+from tenliner.workbench.saving import NO_OPTIONS, PageOptions, is_a_listing, save_program
 
 
 def _parse_tape_name(ctx: click.Context, param: click.Parameter, value: str | None) -> bytes | None:
@@ -30,7 +30,8 @@ output_option = click.option(
     "--output",
     type=FILE,
     metavar="OUT",
-    help="The file to write: .tap, .tzx, .wav or .bas. By default it is a .tap named after the input.",
+    help="The file to write: .tap, .tzx, .wav, .bas, or an .html page that plays it. By default it is a .tap "
+    "named after the input.",
 )
 
 
@@ -72,9 +73,11 @@ def beside(source: str, extension: str) -> str:
     return source if source == STANDARD_STREAM else os.path.splitext(source)[0] + extension
 
 
-def write_program(program: Program, source: str, output: str, other_blocks: Sequence[bytes] = ()) -> None:
-    """Writes a program and says so. A program without a name takes that of its source."""
-    save_program(replace(program, name=program.name or name_from_path(source)), output, other_blocks)
+def write_program(document: Document, source: str, output: str, page: PageOptions = NO_OPTIONS) -> None:
+    """Writes a document's program and says so. A program without a name takes that of its source."""
+    save_program(document, output, source, page)
+    program = document.program
+    other_blocks = document.other_blocks
     contents = f"{counted(len(program.lines), 'line')}, {len(program.to_bytes())} bytes"
     others = f"the tape's {counted(len(other_blocks), 'other block')}"
     if other_blocks and is_a_listing(output):

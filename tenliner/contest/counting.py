@@ -15,6 +15,11 @@ from tenliner.basic.scanner import visible_offsets
 
 Rule = Literal["stored", "keys", "text"]
 RULES: tuple[Rule, ...] = ("stored", "keys", "text")
+RULES_IN_WORDS: dict[Rule, str] = {
+    "stored": "A line counts its number, one space, and each character that the Spectrum stores: a keyword is 1.",
+    "keys": "A line counts its number and its characters. A letter key's command is 1; other keywords are spelt out.",
+    "text": "A line counts every character that LIST prints, with keywords spelt out.",
+}
 
 
 def find_rule(name: str) -> Rule:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from tenliner.basic.charset import CHARACTERS
 from tenliner.basic.decoding import decode_text
 from tenliner.basic.detokenise import spell
 from tenliner.basic.errors import USE_A_128K, Fault, Place
@@ -82,6 +83,12 @@ class Document:
     def typical_keys(self) -> str:
         """The keys of a typical game, from the source's ABOUT keys line."""
         return self.source.facts.get("keys", "") if self.source else ""
+
+    @property
+    def default_title(self) -> str:
+        """The program's name on tape, or else the name of its file."""
+        on_tape = "".join(CHARACTERS.get(code, "") for code in self.program.name).strip()
+        return on_tape or os.path.splitext(os.path.basename(self.file))[0].strip("<>")
 
     def place_of_fact(self, name: str) -> Place:
         """Returns the place of an ABOUT line, or the whole file if there is no such line."""

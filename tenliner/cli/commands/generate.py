@@ -28,4 +28,4 @@ def command(name: str, output: str | None, options: GameOptions) -> None:
     document = generate(name, options)
     warn(fallback_warnings(document))
     show_lengths(document.program, CATEGORIES[-1])
-    write_program(document.program, name, output or f"{name}.tap")
+    write_program(document, name, output or f"{name}.tap")

@@ -28,6 +28,7 @@ from tenliner.packer.refusals import DoesNotFit
 from tenliner.workbench.diagnostics import source_warnings
 from tenliner.workbench.io.files import STANDARD_STREAM
 from tenliner.workbench.packing.pack import category_for, refuse_if_no_tape_holds
+from tenliner.workbench.saving import PageOptions
 
 # The name of the code after all the passes. It is spelt out here so that `--help` need not load the optimiser.
 _LAST_STAGE = "output"
@@ -128,7 +129,9 @@ def command(
     show_check(result, verified)
     if output:
         program = replace(header, autostart=None).given_to(result.program)
-        write_program(program, source, output, document.other_blocks)
+        write_program(
+            replace(result, program=program), source, output, PageOptions(machine, category.name, options.count)
+        )
 
 
 def _show_stage(stage: str | None, stages: Stages) -> None:

@@ -1,7 +1,6 @@
 """Checks a program against the rules, and puts its entry together in a ZIP."""
 
 import io
-import os
 import re
 import unicodedata
 import zipfile
@@ -9,7 +8,6 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from emulator_shim.tracing.replay import RecordedGame
-from tenliner.basic.charset import CHARACTERS
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import Rule, line_length
@@ -83,7 +81,7 @@ def make_entry(
         refusal = Fault(Place(document.file), f"no entry is made: the program breaks the rules of {category.name}")
         raise ProgramError([*errors, refusal])
     known = _known_facts(document, given)
-    facts = {"title": _default_title(document), **known, "category": category.name}
+    facts = {"title": document.default_title, **known, "category": category.name}
     stem = _file_stem(facts["title"])
     document = _as_the_jury_loads_it(document, stem)
     moment = run_to_moment(document, keys, seconds, seed, game)
@@ -141,12 +139,6 @@ def _files(
     has_joystick = moment.has_read_joystick or any(map(reads_the_joystick, forms))
     text = instructions(facts, program, document.start.machine.upper(), f"{stem}.tap", contents, has_joystick)
     return {"readme.txt": text.encode(), **{name: content for name, (_, content) in described.items()}}
-
-
-def _default_title(document: Document) -> str:
-    """Returns the program's name on tape, or else the name of its file."""
-    on_tape = "".join(CHARACTERS.get(code, "") for code in document.program.name).strip()
-    return on_tape or os.path.splitext(os.path.basename(document.file))[0].strip("<>")
 
 
 def _file_stem(title: str) -> str:

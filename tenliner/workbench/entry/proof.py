@@ -12,15 +12,10 @@ from tenliner.basic.reader import FORMAT_VERSION
 from tenliner.basic.scanner import visible_offsets
 from tenliner.basic.text import read_any_dialect
 from tenliner.contest.categories import Category
-from tenliner.contest.counting import Rule, byte_lengths, line_length, number_length
+from tenliner.contest.counting import RULES_IN_WORDS, Rule, byte_lengths, line_length, number_length
 from tenliner.contest.readability import units
 from tenliner.workbench.entry.instructions import paragraphs
 
-RULES_IN_WORDS: dict[Rule, str] = {
-    "stored": "A line counts its number, one space, and each character that the Spectrum stores: a keyword is 1.",
-    "keys": "A line counts its number and its characters. A letter key's command is 1; other keywords are spelt out.",
-    "text": "A line counts every character that LIST prints, with keywords spelt out.",
-}
 _SPECIALS_IN_WORDS = (
     "Braces hold what has no letter: a graphic such as {A} counts 1, a colour control counts 2, "
     "and an AT or TAB control 3."

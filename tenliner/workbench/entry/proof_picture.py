@@ -14,8 +14,8 @@ from tenliner.basic.charset import CODES, CONTROLS, FIRST_UDG
 from tenliner.basic.keywords import KEYWORDS
 from tenliner.basic.program import Line, Program
 from tenliner.contest.categories import Category
-from tenliner.contest.counting import Rule, line_length, number_length
-from tenliner.workbench.entry.proof import RULES_IN_WORDS, Counted, counted
+from tenliner.contest.counting import RULES_IN_WORDS, Rule, line_length, number_length
+from tenliner.workbench.entry.proof import Counted, counted
 
 # The widths of the code and of the count beside it, in characters.
 _COLUMNS = 64
