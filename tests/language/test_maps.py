@@ -87,7 +87,7 @@ def seconds_a_cave(program):
 
 def test_miners_caves_are_a_quarter_shorter_as_a_map_or_else_drawn_in_three_seconds():
     as_a_map, as_data = caves()
-    assert shortest(as_a_map, 256) <= 0.75 * shortest(as_data, 256)
+    assert shortest(as_a_map, 256) <= min(469, 0.75 * shortest(as_data, 256))
     program = packed(as_a_map, 256)
     assert max(seconds_a_cave(program)) < 3
 

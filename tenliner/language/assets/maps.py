@@ -60,12 +60,30 @@ class Map:
         return len(self.levels[0][0])
 
     @property
+    def rows(self) -> list[bytes]:
+        """The rows of all the levels."""
+        return [row for level in self.levels for row in level]
+
+    @property
     def cells(self) -> bytes:
-        """The characters of all the levels, row by row."""
-        return b"".join(row for level in self.levels for row in level)
+        return b"".join(self.rows)
+
+    @property
+    def has_mirrored_rows(self) -> bool:
+        """Whether the right half of every level is the mirror image of its left half."""
+        return self.width > 1 and all(row == row[::-1] for row in self.rows)
+
+    @property
+    def has_mirrored_columns(self) -> bool:
+        return self.height > 1 and all(level == level[::-1] for level in self.levels)
 
     def tile(self, character: int) -> Tile:
         return self.tiles.get(character, Tile(b"", bytes([character])))
+
+
+def controls_in(colours: bytes) -> list[tuple[int, int]]:
+    """Splits colour controls into pairs of a code and its parameter."""
+    return list(zip(colours[::2], colours[1::2], strict=True))
 
 
 def read_map(block: Block, evaluate: Evaluate) -> Map | Fault:

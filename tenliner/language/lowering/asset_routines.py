@@ -1,7 +1,7 @@
 """Lowers the uses of TUNEs and MAPs to calls, and writes a subroutine for each asset that is called."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -9,10 +9,10 @@ from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Label, Purpose
 from tenliner.basic.tree.variables import symbols_in
-from tenliner.language.assets.maps import Map, strings_in
+from tenliner.language.assets.maps import strings_in
 from tenliner.language.assets.tunes import Note, TunePlayer, shared_player, tune_statements
-from tenliner.language.lowering.draft_analysis import DraftAnalysis
-from tenliner.language.lowering.map_routines import MapRoutines, MapStyle, WeightedNode, parameters_of
+from tenliner.language.lowering.map_routines import MapRoutines, MapStyle
+from tenliner.language.lowering.maps.frame import MapForm, Use, WeightedNode, parameters_of
 from tenliner.language.syntax.tree import Block, Word
 from tenliner.packer.ir.building import SEMICOLON, Namer, jump, make, mark, string, unless
 from tenliner.packer.ir.constants import ONE, ZERO
@@ -31,22 +31,22 @@ class AssetRoutine(NamedTuple):
 class AssetRoutines:
     """Gives the statements for each use of an asset, and afterwards the subroutines that those statements call.
 
-    `tunes` must be only the tunes that are played.
+    `tunes` must be only the tunes that are played. `forms_of` gives the forms of the MAP with a name, for its uses.
     """
 
     def __init__(
-        self, tunes: Mapping[str, list[Note]], maps: Mapping[str, Map], style: MapStyle, analysis: DraftAnalysis
+        self, tunes: Mapping[str, list[Note]], forms_of: Callable[[str, tuple[Use, ...]], MapRoutines], style: MapStyle
     ) -> None:
         self._tunes = tunes
         self._style = style
         self._tune_namer = Namer(Purpose.NOTE)
         self._map_namer = Namer(Purpose.MAP)
-        self._maps = {name: MapRoutines(level_map, name, self._map_namer, analysis) for name, level_map in maps.items()}
+        self._forms_of = forms_of
         self._players = self._shared_players()
         # The label of each tune's subroutine. Tunes that share a player use the entry of the first of them.
         self._tune_entries: dict[str, Label] = defaultdict(self._tune_namer.label)
         # For each MAP, the label of the subroutine that fills each array, and under None the label for printing.
-        self._map_entries: dict[str, dict[Node | None, Label]] = defaultdict(lambda: defaultdict(self._map_namer.label))
+        self._map_entries: dict[str, dict[Use, Label]] = defaultdict(lambda: defaultdict(self._map_namer.label))
 
     def play(self, name: str) -> list[Node]:
         """Lowers `BEEP TUNE name`."""
@@ -74,7 +74,9 @@ class AssetRoutines:
             # A tune takes as long as its notes, so its statements need not be fast.
             yield AssetRoutine(Word.TUNE, name, [WeightedNode(node, 0) for node in (mark(entry), *body, _RETURN)])
         for name, entries in self._map_entries.items():
-            yield AssetRoutine(Word.MAP, name, self._map_statements(self._maps[name], entries))
+            routines = self._forms_of(name, tuple(entries))
+            for form in routines.best_forms(self._style):
+                yield AssetRoutine(Word.MAP, name, self._map_statements(form, routines.codes, entries))
 
     def _shared_players(self) -> dict[str, TunePlayer]:
         """Returns the player for each tune that shares one with others whose notes have the same length."""
@@ -88,20 +90,17 @@ class AssetRoutines:
                 players.update(dict.fromkeys(tunes, player))
         return players
 
-    def _map_statements(self, routines: MapRoutines, entries: Mapping[Node | None, Label]) -> list[WeightedNode]:
-        is_printed = None in entries
-        grids = [grid for grid in entries if grid]
-        form = min(routines.forms(self._style, is_printed, grids), key=lambda form: form.size)
+    def _map_statements(self, form: MapForm, codes: Node, entries: Mapping[Use, Label]) -> list[WeightedNode]:
         # Each call sets the text anew, by calling this label, so that no CLEAR can take the text away.
         set_text = self._map_namer.label()
         statements = []
-        for grid, body in zip([None, *grids] if is_printed else grids, form.bodies, strict=True):
+        for grid, body in form.bodies.items():
             statements.append(WeightedNode(mark(entries[grid])))
-            if any(routines.codes.symbol in symbols_in(statement.node) for statement in body):
+            if any(codes.symbol in symbols_in(statement.node) for statement in body):
                 statements.append(WeightedNode(jump(set_text, Kind.GO_SUB)))
             statements += [*body, WeightedNode(_RETURN)]
         if form.text:
-            assignment = make(Kind.LET, routines.codes, string(form.text))
+            assignment = make(Kind.LET, codes, string(form.text))
             statements += [WeightedNode(node) for node in (mark(set_text), assignment, _RETURN)]
         return statements
 

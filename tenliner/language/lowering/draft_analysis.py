@@ -4,9 +4,9 @@ In the draft, pictures have no characters yet, and each use of a MAP is a few st
 """
 
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 
-from tenliner.basic.charset import CONTROLS
+from tenliner.basic.charset import CONTROL_CODES, CONTROLS
 from tenliner.basic.sysvars import DF_CC
 from tenliner.basic.tree.kinds import COLOUR_KINDS, TRANSFERS, VALS, Kind
 from tenliner.basic.tree.nodes import Node, kinds_in
@@ -19,6 +19,7 @@ from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.live_ranges import split_variables
 from tenliner.packer.analysis.loops import counted_loops, is_delay, jump_loops
 from tenliner.packer.analysis.origins import Origins
+from tenliner.packer.analysis.print_state import PrintState, PrintStates
 from tenliner.packer.analysis.ranges import Bounds, Ranges
 from tenliner.packer.analysis.string_contents import StringContents
 from tenliner.packer.ir.building import make, variable
@@ -127,8 +128,20 @@ class DraftAnalysis:
     def is_position_used_after(self, first_item: Node) -> bool:
         """Tells whether anything may depend on the position that is left by a PRINT which starts with this item."""
         flow = self.draft.ask(FlowGraph)
-        indices = (index for index, node in enumerate(flow.nodes) if node.args[:1] == (first_item,))
-        return any(flow.live_after(index, self._live_positions) for index in indices)
+        return any(flow.live_after(index, self._live_positions) for index in self._prints_from(first_item))
+
+    def permanent_colours_at(self, first_item: Node) -> dict[int, int]:
+        """Returns, by control code, the permanent colours that are sure at each PRINT which starts with this item."""
+        states = []
+        for index in self._prints_from(first_item):
+            _, state = next(self.draft.ask(PrintStates).items_with_states(index))
+            states.append(state or PrintState())
+        colours = reduce(PrintState.meet, states).colours if states else ()
+        return {code: colour for code, colour in enumerate(colours, CONTROL_CODES["INK"]) if colour is not None}
+
+    def _prints_from(self, first_item: Node) -> list[int]:
+        nodes = self.draft.ask(FlowGraph).nodes
+        return [index for index, node in enumerate(nodes) if node.args[:1] == (first_item,)]
 
     @cached_property
     def _live_positions(self) -> list[int]:
@@ -147,14 +160,24 @@ class DraftAnalysis:
         addresses = (self._bounds.of(part.operand) for part in node.walk() if part.kind == Kind.PEEK)
         return any(address.low < _POSITION_VARIABLES.stop and address.high >= DF_CC for address in addresses)
 
-    @cached_property
+    @property
     def may_invert_by_blanks(self) -> bool:
         """Tells whether OVER 1 and INVERSE 1 may both be permanent, so that a blank inverts its cell."""
+        return self._switched_on >= {Kind.OVER, Kind.INVERSE}
+
+    @property
+    def may_print_over(self) -> bool:
+        """Tells whether OVER 1 may be permanent."""
+        return Kind.OVER in self._switched_on
+
+    @cached_property
+    def _switched_on(self) -> set[Kind]:
+        """The kinds of permanent colour that the program may set to something other than 0."""
         nodes = [statement.node for statement in self.draft.statements]
         switched_on = {node.kind for node in nodes if node.kind in COLOUR_KINDS and node.operand != ZERO}
         pokes = (node.args for node in nodes if node.kind == Kind.POKE)
         is_poked = any(address == _P_FLAG for address, _ in pokes)
-        return is_poked or switched_on >= {Kind.OVER, Kind.INVERSE}
+        return switched_on | {Kind.OVER, Kind.INVERSE} if is_poked else switched_on
 
 
 def _starts_with_at(statement: Node) -> bool:

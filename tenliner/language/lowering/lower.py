@@ -11,7 +11,8 @@ from tenliner.basic.tree.kinds import Kind
 from tenliner.language.assets.udgs import udg_loader
 from tenliner.language.lowering.asset_routines import AssetRoutines, DraftAssetRoutines
 from tenliner.language.lowering.draft_analysis import DraftAnalysis
-from tenliner.language.lowering.map_routines import MapStyle
+from tenliner.language.lowering.map_routines import MapRoutines, MapStyle
+from tenliner.language.lowering.maps.frame import MapFrame, Use
 from tenliner.language.lowering.statements import FunctionEnd, StatementLowerer
 from tenliner.language.lowering.udg_plan import plan_graphics
 from tenliner.language.lowering.udg_uses import GraphicUses
@@ -57,12 +58,15 @@ class Lowering:
             uses = GraphicUses(self._analysis.draft)
             self.udgs, self.warnings = plan_graphics(tree.text.pictures, names.udgs.texts, uses)
         self._constants = Constants(self.linkage.constant_definitions, self.udgs.texts)
+        self._constants = Constants(names.constant_definitions, self.udgs.texts)
+        self._maps = names.read_maps(self._constants)
+        self._map_forms: dict[tuple[str, tuple[Use, ...]], MapRoutines] = {}
 
     def code(self, style: MapStyle = MapStyle.QUICK, has_checks: bool = False) -> Code:
         """Returns the code with its MAPs in this style. `has_checks` keeps the ASSERTs."""
         played = self._tunes_played()
         tunes = {name: notes for name, notes in self._names.tunes.items() if name in played}
-        assets = AssetRoutines(tunes, self._names.read_maps(self._constants), style, self._analysis)
+        assets = AssetRoutines(tunes, self._forms_of_map, style)
         lowerer = StatementLowerer(self._tree, self._names, assets, has_checks, self._analysis)
         statements = lowerer.lower_program(self.linkage, self._test, END_OF_TEST)
         loader = udg_loader(b"".join(self.udgs.cells), self.udgs.first_character)
@@ -70,6 +74,11 @@ class Lowering:
         code = self._as_code([*loading, *statements], self._constants)
         _check_that_functions_return(code, lowerer.function_ends)
         return expose_parameters_to_val(code, lowerer.routines_by_place())
+
+    def _forms_of_map(self, name: str, uses: tuple[Use, ...]) -> MapRoutines:
+        if (name, uses) not in self._map_forms:
+            self._map_forms[name, uses] = MapRoutines(MapFrame(self._maps[name], name, self._analysis), uses)
+        return self._map_forms[name, uses]
 
     def _tunes_played(self) -> set[str]:
         """Returns the names of the tunes that the program plays, or that the TEST which is run plays."""

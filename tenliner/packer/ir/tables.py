@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from tenliner.basic.tree.nodes import Node
 from tenliner.contest.counting import Rule, byte_lengths
 from tenliner.packer.ir.building import concatenation, make, string
 from tenliner.packer.ir.constants import number
+from tenliner.packer.ir.printer import expression_size
 
 # The numbers that a table may hold, on which the ROM's arithmetic is exact, and the numbers that POKE takes.
 WHOLE_NUMBERS = range(-30_000, 30_000)
@@ -79,6 +81,11 @@ def tables_of(values: tuple[int, ...], rule: Rule, is_poked: bool = False) -> tu
             text = _listable_text(bytes((quotient + shift) % 256 for quotient in quotients))
             tables.append(LookupTable(text, Kind.CODE, shift * scale - remainder, scale))
     return tuple(tables)
+
+
+def shortest_lookup(values: Sequence[int], index: Node) -> Node:
+    """Returns the shortest expression for the value at `index`, from 1. An index out of range stops the program."""
+    return min((table.at(index) for table in tables_of(tuple(values), "stored")), key=expression_size)
 
 
 def best_shift(values: list[int], shifts: range, rule: Rule) -> int | None:

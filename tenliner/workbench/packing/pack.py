@@ -3,6 +3,7 @@
 The category that a program is packed and judged for is also chosen here.
 """
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -122,12 +123,16 @@ def _packed(document: Document, options: Options, verify: Callable[["Packed"], N
     from tenliner.workbench.verify.follower import Mismatch
 
     check = PackingCheck(document, options)
+    of_less_effort = cache(partial(_timed_packing_of_less_effort, document, options, check))
     fallback: Fallback | None = Fallback()
     mismatch = None
     outcome = "no packing agrees with the program"
     while fallback:
         try:
-            packed = _first_that_fits(document, fallback.applied_to(options), fallback.form, check)
+            if fallback.form is None:
+                packed = _packed_in_best_form(document, fallback.applied_to(options), check, of_less_effort)
+            else:
+                packed = _packed_form(document, fallback.form, fallback.applied_to(options), check)
         except ProgramError:
             if not mismatch:
                 raise
@@ -139,7 +144,7 @@ def _packed(document: Document, options: Options, verify: Callable[["Packed"], N
             for index, packed in enumerate(finalists):
                 finalists[index] = _timed(packed, check)
             if not mismatch:
-                finalists += _timed_packing_of_less_effort(document, options, check)
+                finalists += of_less_effort()
             packed = _unless_the_original_is_better(document, options, _best_of(finalists, options), check)
             verify(packed)
         except Mismatch as error:
@@ -160,18 +165,31 @@ def _packed(document: Document, options: Options, verify: Callable[["Packed"], N
     raise ProgramError([fault, Fault(Place(document.file), f"no tape is made: {outcome}")])
 
 
-def _first_that_fits(document: Document, options: Options, only_form: int | None, check: "PackingCheck") -> "Packed":
-    """Packs the fastest form of the source that fits, or `only_form` if that is given."""
-    from tenliner.packer.refusals import DoesNotFit
-    from tenliner.workbench.forms import worth_trying
+def _packed_in_best_form(
+    document: Document, options: Options, check: "PackingCheck", of_less_effort: Callable[[], list["Packed"]]
+) -> "Packed":
+    """Packs the form of the source that is best by the objective.
 
-    if only_form is not None:
-        return _packed_form(document, only_form, options, check)
-    *faster, shortest = worth_trying(document, options)
-    for form in faster:
-        with suppress(DoesNotFit):
-            return _packed_form(document, form, options, check)
-    return _packed_form(document, shortest, options, check)
+    Quick effort searches all the forms. A higher one tries the choice of the effort below it, and the next faster.
+    """
+    from tenliner.workbench.forms import best_by_objective, worth_trying
+    from tenliner.workbench.verify.follower import Mismatch
+
+    forms, can_be_timed = worth_trying(document, options, check.profile)
+    last_to_time = forms[-1] if can_be_timed else forms[0]
+    if can_be_timed and of_less_effort():
+        last_to_time = of_less_effort()[0].form
+        faster = [form for form in forms if form < last_to_time]
+        forms = [*faster[-1:], *(form for form in forms if form >= last_to_time)]
+
+    def speed_of(packed: "Packed") -> float:
+        try:
+            return _timed(packed, check).speed or 1
+        except Mismatch:
+            # The caller compares its packing again, and deals with the difference.
+            return math.inf
+
+    return best_by_objective(forms, last_to_time, lambda form: _packed_form(document, form, options, check), speed_of)
 
 
 def _packed_form(document: Document, form: int, options: Options, check: "PackingCheck") -> "Packed":

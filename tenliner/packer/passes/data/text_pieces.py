@@ -4,8 +4,7 @@ The strings that one variable READs are cut into pieces of equal length. A dicti
 DATA keeps one character for each piece, which says where it starts in the dictionary. A loop after the READ decodes it.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -26,6 +25,7 @@ from tenliner.packer.ir.building import make, sliced, string
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.constants import ONE, number
 from tenliner.packer.ir.data_items import with_data_replaced
+from tenliner.packer.ir.superstring import short_superstring
 from tenliner.packer.ir.tables import best_shift, plus
 
 # In characters: the lengths of piece that are tried.
@@ -171,7 +171,7 @@ def _encodings(texts: tuple[bytes, ...], may_add_blanks: bool, rule: Rule) -> li
             continue
         pieces_by_text = [_pieces(text, length) for text in texts]
         distinct_pieces = list(dict.fromkeys(chain.from_iterable(pieces_by_text)))
-        dictionary = _short_superstring(distinct_pieces)
+        dictionary = short_superstring(distinct_pieces)
         start_of = {piece: dictionary.index(piece) + 1 for piece in distinct_pieces}
         starts = [start_of[piece] for pieces in pieces_by_text for piece in pieces]
         # Every code must lie between the blank and 255.
@@ -184,21 +184,3 @@ def _encodings(texts: tuple[bytes, ...], may_add_blanks: bool, rule: Rule) -> li
 
 def _pieces(text: bytes, length: int) -> list[bytes]:
     return [text[start : start + length].ljust(length) for start in range(0, len(text), length)]
-
-
-def _short_superstring(pieces: Sequence[bytes]) -> bytes:
-    """Returns a short text that holds all the pieces. It greedily joins the strings that overlap most."""
-    strings = dict(enumerate(pieces))
-    for overlap in reversed(range(1, len(pieces[0]))):
-        keys_by_prefix: defaultdict[bytes, list[int]] = defaultdict(list)
-        for key, text in strings.items():
-            keys_by_prefix[text[:overlap]].append(key)
-        for key in list(strings):
-            while key in strings:
-                overlapping = keys_by_prefix[strings[key][-overlap:]]
-                follower = next((other for other in overlapping if other != key), None)
-                if follower is None:
-                    break
-                overlapping.remove(follower)
-                strings[key] += strings.pop(follower)[overlap:]
-    return b"".join(strings.values())
