@@ -1,37 +1,33 @@
 """A scripted player of the native games, for tests, screenshots and benchmarks."""
 
 import time
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from emulator_shim.host.display import pygame
-from emulator_shim.machine.screen import COLUMNS, ROWS
 from tenliner.games.flat.flat_game import FlatGame
-from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.grid import Position
 from tenliner.games.ui.canvas import Area, Spot
 from tenliner.games.ui.screen import LEFT, Screen
+from tenliner.games.ui.window import Pixel
 from tenliner.games.ui.work import Work
 
 if TYPE_CHECKING:
     # Importing this at run time would load numba, which the flat games do without.
     from tenliner.games.three_d.screen import ThreeD
 
-Pixel = tuple[int, int]
 _MODIFIERS = {"ctrl": pygame.KMOD_LCTRL, "alt": pygame.KMOD_LALT, "cmd": pygame.KMOD_LGUI, "shift": pygame.KMOD_LSHIFT}
 
 
 def pixel_at(screen: Screen, spot: Spot) -> Pixel:
     """Returns the pixel in the middle of a character cell."""
-    if not isinstance(screen, SpectrumScreen):
-        return cast("ThreeD", screen).window.rect(Area(*spot)).center
-    area = screen.window.area()
-    return area.x + int((spot[0] + 0.5) * area.width / COLUMNS), area.y + int((spot[1] + 0.5) * area.height / ROWS)
+    return screen.window.cells.rect(Area(*spot)).center
 
 
 def pixel_of(screen: "FlatGame | ThreeD", position: Position) -> Pixel:
     """Returns the pixel in the middle of a cell of the board."""
     if isinstance(screen, FlatGame):
-        return pixel_at(screen, (screen.board_area.x + position[0], screen.board_area.y + position[1]))
+        side = screen.layout.tile_side
+        return pygame.Rect(screen.layout.corners[position], (side, side)).center
     x, y = screen.scene().pixel_of(position)
     return x + screen.window.picture_rect.x, y + screen.window.picture_rect.y
 
@@ -65,6 +61,8 @@ class Hands:
             key = pygame.key.key_code(name.lower())
             text = name if len(name) == 1 else ""
             self.post(pygame.KEYDOWN, key=key, unicode=text, mod=_MODIFIERS.get(modifier, 0))
+            if text and not modifier:
+                self.post(pygame.TEXTINPUT, text=text)
             self.post(pygame.KEYUP, key=key)
             self.settle()
 

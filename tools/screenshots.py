@@ -16,7 +16,6 @@ from emulator_shim.tracing.capture import picture_of
 from tenliner.games.art import picture
 from tenliner.games.board import Action
 from tenliner.games.clock import Clock
-from tenliner.games.flat.filling_window import FillingWindow
 from tenliner.games.flat.launcher import Launcher
 from tenliner.games.flat.minefield import Minefield
 from tenliner.games.flat.minesweeper import Minesweeper
@@ -61,18 +60,20 @@ def _play_by_logic(screen: GameScreen, first: Position, moves: int) -> None:
 
 
 def _flat_games(folder: Path) -> None:
-    window = FillingWindow("")
-    Hands(Launcher(window))
+    Hands(Launcher())
     _save(folder / "launcher.png")
-    screen: GameScreen = Minesweeper(Arcade(print, 4), window, Setup("minesweeper", (13, 13), 35, no_guess=True))
+    screen: GameScreen = Minesweeper(Arcade(print, 4), Setup("minesweeper", (13, 13), 35, no_guess=True))
     _play_by_logic(screen, (3, 4), 18)
-    Hands(screen).keys("i")
+    hands = Hands(screen)
+    hands.keys("i")
+    while screen.hint and not screen.hint.reason.letters:
+        hands.keys("u i")
     _save(folder / "minesweeper.png")
-    screen = Minefield(Arcade(print, 4), window, Setup("minefield", (31, 16), 90, no_guess=True))
+    screen = Minefield(Arcade(print, 4), Setup("minefield", (31, 16), 90, no_guess=True))
     _play_by_logic(screen, (8, 8), 70)
     Hands(screen)
     _save(folder / "minefield.png")
-    screen = Minesweeper(Arcade(print, 2), window, Setup("minesweeper", (13, 13), 40, opens_area=True))
+    screen = Minesweeper(Arcade(print, 2), Setup("minesweeper", (13, 13), 40, opens_area=True))
     _play_by_logic(screen, (6, 6), 169)
     Hands(screen).keys("i")
     _save(folder / "chances.png")

@@ -36,6 +36,17 @@ class Advice:
     def safe(self) -> Position | None:
         return self.reason.safe
 
+    @property
+    def marked_cell(self) -> Position | None:
+        """The cell to show in green: the one that the current reason proves safe, or else the one to uncover."""
+        return self.safe or self.cell
+
+    @property
+    def cells(self) -> frozenset[Position]:
+        """All the cells that are highlighted for the current reason."""
+        cells = self.reason.numbers | self.reason.mines
+        return cells | {self.marked_cell} if self.marked_cell else cells
+
     def following(self) -> "Advice":
         """Returns the advice with its next reason shown. The first reason follows the last."""
         return replace(self, step=(self.step + 1) % len(self.reasons))
@@ -56,7 +67,7 @@ class Advice:
         if self.safe and board.state(self.safe) == FLAGGED:
             words = words.replace("marked cell is safe", "flag is wrong")
         if self.step + 1 < len(self.reasons):
-            words += " I:why?"
+            words += " I: why?"
         return words
 
 

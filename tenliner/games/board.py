@@ -42,6 +42,8 @@ class Change:
 
     cells: Cells
     before: Bytes
+    # A win uncovers or flags all remaining cells. They are the last so many of `cells`.
+    remaining_count: int = 0
 
 
 class Board:
@@ -100,8 +102,7 @@ class Board:
             change = self._uncover(self._with_neighbours(cell))
         if change and self.status is Status.PLAYING and self._is_won():
             self.status = Status.WON
-            if self.rules.win_flags_the_rest:
-                return self._finish_won_board(change)
+            return self._finish_won_board(change)
         return change
 
     def is_satisfied(self, position: Position) -> bool:
@@ -154,7 +155,7 @@ class Board:
         self.states[rest] = np.where(self.mines[rest], FLAGGED, OPEN)
         self.uncovered = self.grid.cell_count - self.mine_count
         self.flags_left = 0
-        return Change(np.concatenate((change.cells, rest)), np.concatenate((change.before, before)))
+        return Change(np.concatenate((change.cells, rest)), np.concatenate((change.before, before)), len(rest))
 
     def _is_satisfied(self, cell: int) -> bool:
         flags = np.count_nonzero(self.states[cell + self.grid.steps] == FLAGGED)

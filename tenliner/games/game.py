@@ -1,7 +1,7 @@
 """One game from the first click to the last: a board, its clock, and the moves that have been made."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from tenliner.games.clock import Clock
 from tenliner.games.engine import INTERPRETED, Engine
 from tenliner.games.flood import OPEN, QUESTIONED
 from tenliner.games.grid import Bytes, Position
-from tenliner.games.mine_laying import lay_mines
+from tenliner.games.mine_laying import Progress, lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import RULES
 
@@ -39,6 +39,8 @@ class Game:
         self.clicks = 0
         # A hint, an undo, a retry or a cheat keeps a game off the leaderboard.
         self.was_helped = False
+        # So does a seed that the player has chosen, since the board can then be learnt beforehand.
+        self.has_chosen_seed = False
         if not self.board.safe_left:
             self.board.lay(self.board.grid.filled(1))
 
@@ -49,6 +51,10 @@ class Game:
     @property
     def is_under_way(self) -> bool:
         return bool(self.turns or self.board.uncovered) and not self.is_over
+
+    @property
+    def can_set_record(self) -> bool:
+        return not (self.was_helped or self.has_chosen_seed)
 
     def restore(self, states: Bytes, mines: Bytes) -> None:
         """Takes up an unfinished game. If no cell is uncovered yet, the first uncovering will lay the mines."""
@@ -64,6 +70,12 @@ class Game:
             return False
         return self.board.state(move.position) <= QUESTIONED
 
+    def mines_for(self, move: Move, progress: Progress = lambda _: None) -> Bytes:
+        """Returns the mines for this first move. They avoid every cell that it uncovers, if there is room."""
+        opens_area = self.setup.opens_area or move.action is Action.UNCOVER_NEIGHBOURS
+        setup = replace(self.setup, opens_area=opens_area)
+        return lay_mines(setup, move.position, self.seed, self.board.engine, progress)
+
     def play(self, move: Move, mines: Bytes | None = None) -> Change | None:
         """Makes a move and returns what it changed, or None if it does nothing.
 
@@ -72,14 +84,21 @@ class Game:
         if not self.is_over:
             self.clicks += 1
         if self.needs_mines_for(move):
-            if mines is None:
-                mines = lay_mines(self.setup, move.position, self.seed, self.board.engine)
-            self.board.lay(mines)
+            self.board.lay(self.mines_for(move) if mines is None else mines)
+            move = self._made_safe(move)
         change = self.board.play(move)
         if change:
             self.clock.run(not self.is_over)
             self.turns.append(Turn(move, self.clock.seconds, change))
         return change
+
+    def _made_safe(self, first: Move) -> Move:
+        """Returns the first move, limited to its own cell if the board is so crowded that a neighbour would explode."""
+        board = self.board
+        neighbours = board.grid.neighbours(first.position)
+        if any(board.is_mine(neighbour) and board.state(neighbour) <= QUESTIONED for neighbour in neighbours):
+            return Move(Action.UNCOVER, first.position)
+        return first
 
     def undo(self) -> Move | None:
         """Takes back the last move and returns it. Undoing the first uncovering removes the mines too."""
@@ -127,7 +146,11 @@ class Game:
         outcome = "Won in" if self.board.status is Status.WON else "Lost after"
         share = f"{done} of " if done < total else ""
         rate = f", {done / seconds:.2f} a second" if seconds >= 0.05 else ""
-        helped = ", with help" if self.was_helped else ""
+        remark = ""
+        if self.was_helped:
+            remark = ", with help"
+        elif self.has_chosen_seed and self.board.status is Status.WON:
+            remark = "; --seed sets no record"
         noun = "click" if self.clicks == 1 else "clicks"
         clicks = f"{self.clicks} {noun}, efficiency {done / max(1, self.clicks):.0%}"
-        return f"{outcome} {seconds:.1f} s{helped}", f"3BV {share}{total}{rate}", clicks
+        return f"{outcome} {seconds:.1f} s{remark}", f"3BV {share}{total}{rate}", clicks

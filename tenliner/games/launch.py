@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from emulator_shim.host.display import NoDisplayError, pygame
 from tenliner.basic.errors import TenlinerError
-from tenliner.games.flat.filling_window import FillingWindow
 from tenliner.games.flat.launcher import Launcher, LaunchRequest
 from tenliner.games.flat.minefield import Minefield
 from tenliner.games.flat.minesweeper import Minesweeper
@@ -38,15 +37,15 @@ def play(
         pygame.display.quit()
 
 
-def open_game(arcade: Arcade, game: str, setup: Setup | None, window: FillingWindow | None = None) -> Screen:
-    """Returns the screen of a game, ready to run. A flat game reuses `window` if one is given."""
+def open_game(arcade: Arcade, game: str, setup: Setup | None) -> Screen:
+    """Returns the screen of a game, ready to run."""
     if game == "3d":
         # The import is here because it loads numba, which the flat games do without.
         from tenliner.games.three_d.screen import ThreeD
 
         return ThreeD(arcade, setup)
     screen_class = Minesweeper if game == "minesweeper" else Minefield
-    return screen_class(arcade, window or FillingWindow(game), setup)
+    return screen_class(arcade, setup)
 
 
 def _setup(arcade: Arcade, game: str, options: GameOptions, no_guess: bool | None, opens_area: bool) -> Setup | None:
@@ -67,10 +66,9 @@ def _setup(arcade: Arcade, game: str, options: GameOptions, no_guess: bool | Non
 
 def _launch_games(arcade: Arcade) -> None:
     """Shows the launcher and runs the chosen game, again and again until the player quits."""
-    window = FillingWindow("tenliner")
     choice: LaunchRequest | None = None
     while True:
-        launcher = Launcher(window, choice)
+        launcher = Launcher(choice)
         launcher.run()
         choice = launcher.offer.choice
         if not choice:
@@ -81,10 +79,7 @@ def _launch_games(arcade: Arcade) -> None:
             arcade.close()
             ten_liners.play(choice.game, GameOptions(), arcade.seed, arcade.tell)
         else:
-            screen = open_game(arcade, choice.game, None, window)
+            screen = open_game(arcade, choice.game, None)
             screen.run()
             if screen.window_was_closed:
                 return
-        # The emulator and the 3D game have replaced the window with their own.
-        if choice.is_basic or choice.game == "3d":
-            window = FillingWindow("tenliner")

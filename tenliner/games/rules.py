@@ -15,19 +15,16 @@ class Rules:
     counts_flags_first: bool = True
     # Flagging exactly the mines is a second way to win.
     flags_can_win: bool = False
-    # A win uncovers the remaining safe cells and flags the remaining mines.
-    win_flags_the_rest: bool = False
     # The player may have the four corners kept free of mines.
     offers_safe_corners: bool = False
 
 
-MINESWEEPER = Rules("minesweeper", "Minesweeper", flags_can_win=True, win_flags_the_rest=True)
+MINESWEEPER = Rules("minesweeper", "Minesweeper", flags_can_win=True)
 MINEFIELD = Rules(
     "minefield",
     "Minefield",
     has_question_marks=True,
     counts_flags_first=False,
-    win_flags_the_rest=True,
     offers_safe_corners=True,
 )
 THREE_D = Rules("3d", "3D Minesweeper")

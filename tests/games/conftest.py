@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from tenliner.games.storage.folder import DataFolder
@@ -25,20 +27,22 @@ def launch(monkeypatch, told):
     """Opens a native game in a window that nobody sees, and gives its screen and hands to play it with."""
     from emulator_shim.host.display import pygame
     from tenliner.games.launch import open_game
-    from tenliner.games.ui.arcade import Arcade
+    from tenliner.games.ui import arcade
     from tools.hands import Hands
 
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    # Every board has the seed 1, but not as one that the player chose, which would set no record.
+    monkeypatch.setattr(arcade, "secrets", SimpleNamespace(randbits=lambda _: 1))
     arcades = []
 
     def launch(game, setup=None, seed=None):
-        arcades.append(Arcade(told.append, 1 if setup else seed))
+        arcades.append(arcade.Arcade(told.append, seed))
         screen = open_game(arcades[-1], game, setup)
         return screen, Hands(screen)
 
     yield launch
-    for arcade in arcades:
-        arcade.close()
+    for opened in arcades:
+        opened.close()
     pygame.display.quit()
 
 
@@ -63,3 +67,12 @@ def begin(launch):
         return screen, hands
 
     return begin
+
+
+@pytest.fixture
+def long_tunes(monkeypatch):
+    """Makes every tune last so long that none ends by itself on a slow machine, and gives its seconds."""
+    from tenliner.games.ui.arcade import Arcade
+
+    monkeypatch.setattr(Arcade, "sound", lambda *_: 600)
+    return 600

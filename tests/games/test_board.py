@@ -63,8 +63,7 @@ class NaiveBoard:
             is_cleared or (self.rules is MINESWEEPER and self.having(FLAGGED) == self.mines)
         ):
             self.status = Status.WON
-            if self.rules is not THREE_D:
-                self.states = dict.fromkeys(self.states, OPEN) | dict.fromkeys(self.mines, FLAGGED)
+            self.states = dict.fromkeys(self.states, OPEN) | dict.fromkeys(self.mines, FLAGGED)
 
 
 @st.composite

@@ -1,6 +1,7 @@
 """`tenliner play` and `tenliner scores` as processes, and in a real window."""
 
 import os
+import re
 import subprocess
 import sys
 import time
@@ -11,10 +12,13 @@ import pytest
 from emulator_shim.machine.rom import glyph
 from tenliner.games import ten_liners
 from tenliner.games.board import Action, Move
+from tenliner.games.flat.layout import NEEDS, Layout
 from tenliner.games.flood import COVERED
 from tenliner.games.game import Game
 from tenliner.games.options import GameOptions, Setup
+from tenliner.games.storage.saves import Saves
 from tenliner.games.storage.scores import Leaderboard
+from tenliner.games.ui.window import CellGrid
 
 PLAY = [sys.executable, "-m", "tenliner", "play"]
 
@@ -53,29 +57,26 @@ def test_the_flat_games_do_without_numba_and_the_rules_without_pygame():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize(
-    ("setup", "corner"), [(Setup("minesweeper", (13, 13), 10), (9, 6)), (Setup("minefield", (10, 10), 18), (11, 7))]
-)
-def test_a_real_mouse_wins_a_seeded_game_in_a_real_window(x_display, folder, setup, corner):
-    game, clicks = Game(setup, 7), []
-    for x, y in game.board.grid.positions():
-        if game.board.state((x, y)) == COVERED and not game.board.is_mine((x, y)):
-            game.play(Move(Action.UNCOVER, (x, y)))
-            clicks += [
-                "mousemove",
-                str(108 + 24 * (corner[0] + x)),
-                str(84 + 24 * (corner[1] + y)),
-                "click",
-                "--delay",
-                "5",
-                "1",
-            ]
-    environment = {**x_display, "SDL_VIDEO_WINDOW_POS": "0,0"}
-    with subprocess.Popen([*PLAY, setup.game, "--mines", str(setup.mines), "--seed", "7"], env=environment) as process:
+@pytest.mark.parametrize("setup", [Setup("minesweeper", (13, 13), 10), Setup("minefield", (10, 10), 18)])
+def test_a_real_mouse_wins_a_resumed_game_in_a_real_window(x_display, folder, setup):
+    def xdotool(*arguments):
+        command = ["xdotool", *map(str, arguments)]
+        return subprocess.run(command, env=x_display, check=True, timeout=30, capture_output=True, text=True).stdout
+
+    game = Game(setup, 7)
+    game.play(Move(Action.UNCOVER, (0, 0)))
+    assert Saves(folder).keep(game, {})
+    with subprocess.Popen([*PLAY, setup.game], env=x_display) as process:
         try:
-            focus = ["xdotool", "search", "--sync", "--onlyvisible", "--class", ".", "windowfocus", "--sync"]
-            subprocess.run(focus, env=x_display, check=True, timeout=30)
-            subprocess.run(["xdotool", "sleep", "0.5", *clicks], env=x_display, check=True)
+            xdotool("search", "--sync", "--onlyvisible", "--class", ".", "windowfocus", "--sync", "sleep", 0.5)
+            geometry = xdotool("getwindowfocus", "getwindowgeometry", "--shell")
+            left, top, width, height = map(int, re.findall(r"^(?:X|Y|WIDTH|HEIGHT)=(\d+)", geometry, re.MULTILINE))
+            clicks = []
+            for position, (x, y) in Layout(CellGrid(NEEDS, (width, height)), setup.size).corners.items():
+                if game.board.state(position) == COVERED and not game.board.is_mine(position):
+                    game.play(Move(Action.UNCOVER, position))
+                    clicks += ["mousemove", left + x + 9, top + y + 9, "click", "--delay", 5, 1]
+            xdotool("key", "space", *clicks)
             deadline = time.monotonic() + 30
             while not Leaderboard(folder).best(setup) and time.monotonic() < deadline:
                 time.sleep(0.05)

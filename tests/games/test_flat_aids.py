@@ -3,28 +3,28 @@
 import pytest
 
 from emulator_shim.host.display import pygame
-from tenliner.games.art import picture
 from tenliner.games.board import Status
-from tenliner.games.flat.small_digits import small_number
+from tenliner.games.flat.layout import NEEDS, Layout, window_size
 from tenliner.games.flood import FLAGGED, OPEN
 from tenliner.games.options import Setup
 from tenliner.games.presets import MINEFIELD_LEVELS
 from tenliner.games.storage.tallies import Tallies
-from tenliner.games.ui.canvas import FLASH
 from tenliner.games.ui.screen import RIGHT
-from tests.games.flat_screens import BOTH_GAMES, FIELD, SWEEPER, covered, drawn, number_beside_both_kinds, text, win
+from tenliner.games.ui.window import CellGrid
+from tests.games.flat_screens import (
+    BOTH_GAMES,
+    FIELD,
+    SWEEPER,
+    colours_in,
+    covered,
+    number_beside_both_kinds,
+    symbols,
+    text,
+    wait,
+    win,
+    words,
+)
 from tools.hands import pixel_of
-
-
-def words(screen):
-    return " ".join(text(screen).split())
-
-
-def colours_in(screen, position):
-    side = screen.window.area().width // 32
-    x, y = (along - side // 2 for along in pixel_of(screen, position))
-    cell = pygame.surfarray.array3d(pygame.display.get_surface())[x : x + side, y : y + side]
-    return set(map(tuple, cell.reshape(-1, 3).tolist()))
 
 
 @BOTH_GAMES
@@ -51,17 +51,73 @@ def test_a_left_click_uncovers_around_a_number_only_once_it_is_satisfied(begin, 
     assert {screen.board.state(each) for each in safe} == {OPEN}
 
 
-def test_an_apple_click_can_be_the_first_move(launch):
-    screen, hands = launch("minefield", FIELD)
-    hands.click(pixel_of(screen, (0, 0)), modifier="ctrl")
-    assert screen.board.uncovered >= 4 and screen.board.mines.sum() == 18
+@pytest.mark.parametrize("mines", [18, 50, 91, 92, 99])
+@pytest.mark.parametrize("by_key", [False, True])
+def test_an_apple_click_is_safe_as_the_first_move(launch, mines, by_key):
+    screen, hands = launch("minefield", Setup("minefield", (10, 10), mines))
+    if by_key:
+        hands.keys("a")
+    else:
+        hands.click(pixel_of(screen, (5, 5)), modifier="ctrl")
+    assert screen.board.status is not Status.LOST and screen.board.mines.sum() == mines
+    assert screen.board.uncovered >= 9 if mines <= 91 else screen.board.uncovered == 1
 
 
-def test_a_win_by_flags_uncovers_the_rest(begin):
+@BOTH_GAMES
+def test_a_double_click_on_a_dialog_does_not_reach_the_board(begin, skip_time, setup):
+    screen, hands = begin(setup)
+    mine = pixel_of(screen, covered(screen, mines=True)[0])
+    hands.keys("p")
+    hands.click(mine)
+    hands.click(mine)
+    assert (screen.dialog, screen.board.status) == (None, Status.PLAYING)
+    skip_time(1)
+    hands.click(mine)
+    assert screen.board.status is Status.LOST
+
+
+@BOTH_GAMES
+def test_a_win_is_shown_before_a_name_is_asked_for(begin, skip_time, setup):
+    screen, hands = begin(setup)
+    win(screen, hands)
+    wait(hands, skip_time, 1.5)
+    assert symbols(screen, map(screen.board.grid.position, screen.board.mines.nonzero()[0])) == {"flag"}
+    assert "Won in" in text(screen) and "Name" not in text(screen)
+    wait(hands, skip_time, 2)
+    assert "Name" in text(screen)
+
+
+def test_a_name_keeps_its_accents(begin, cli, skip_time):
+    screen, hands = begin(FIELD)
+    win(screen, hands)
+    wait(hands, skip_time)
+    for typed in ("Zoe", "\N{COMBINING DIAERESIS}", " Ł", "É\x1b"):
+        hands.post(pygame.TEXTINPUT, text=typed)
+    hands.keys("return")
+    assert "Zoë ŁÉ" in text(screen) and "Zoë ŁÉ" in cli("scores").stdout
+
+
+def test_a_chosen_seed_sets_no_record_even_after_a_resume(launch, folder):
+    screen, hands = launch("minefield", FIELD, seed=7)
+    hands.keys("u")
+    screen.leave()
+    screen, hands = launch("minefield")
+    hands.keys("space")
+    win(screen, hands)
+    assert "--seed sets no record" in text(screen)
+    assert not screen.dialog and not screen.arcade.leaderboard.tables()
+    assert not any(tally.played or tally.won for tally in Tallies(folder).tables().values())
+
+
+def test_a_win_by_flags_uncovers_the_rest_after_the_tune(begin, long_tunes, skip_time):
     screen, hands = begin(SWEEPER)
+    rest = covered(screen, mines=False)
     for mine in covered(screen, mines=True):
         hands.click(pixel_of(screen, mine), RIGHT)
     assert (screen.board.status, screen.board.safe_left) == (Status.WON, 0)
+    assert all(screen.tiles[cell].is_raised for cell in rest)
+    wait(hands, skip_time, long_tunes)
+    assert not any(screen.tiles[cell].is_raised for cell in rest)
 
 
 def test_a_hint_says_why_and_then_why_that(begin):
@@ -71,18 +127,32 @@ def test_a_hint_says_why_and_then_why_that(begin):
         hands.keys("u i")
     safe, mines = screen.cursor, screen.hint.reason.mines
     assert "why?" in words(screen)
-    assert mines and {drawn(screen, each)[0] for each in mines} == {picture("mine")}
+    assert mines and symbols(screen, mines) == {"mine"}
     hands.keys("i")
     assert "has only" in words(screen) and screen.cursor == safe
 
 
-def test_where_a_guess_is_left_each_cell_shows_its_chance(begin):
+def test_a_hint_about_two_numbers_letters_both(begin):
+    screen, hands = begin(SWEEPER)
+    hands.keys("i")
+    while " at A " not in words(screen):
+        hands.keys("u i")
+    lettered = {tile.letter: tile.symbol for tile in screen.tiles.values() if tile.letter}
+    assert f"The {lettered['A']} at A needs" in words(screen) and f"the {lettered['B']} at B" in words(screen)
+
+
+def test_chances_are_tints_with_a_number_only_under_the_pointer(begin):
     screen, hands = begin(Setup("minesweeper", (13, 13), 100))
     number = screen.board.number((5, 5))
     hands.keys("i")
     assert "You must guess" in words(screen)
-    assert drawn(screen, (4, 4))[0] == small_number(round(100 * number / 8))
-    assert drawn(screen, (0, 0))[0] == small_number(round(100 * (100 - number) / 160))
+    chances = {(4, 4): number / 8, (0, 0): (100 - number) / 160}
+    for position, chance in chances.items():
+        hands.move(pixel_of(screen, position))
+        written = {cell: tile.symbol for cell, tile in screen.tiles.items() if tile.symbol and tile.is_raised}
+        assert written == {position: f"{chance:.0%}"}
+    safer, riskier = sorted(chances, key=chances.get)
+    assert colours_in(screen, riskier)[0][1] < colours_in(screen, safer)[0][1]
 
 
 def test_a_retry_has_the_same_mines_and_sets_no_record(begin):
@@ -107,11 +177,12 @@ def test_idle_clicks_count_against_efficiency_also_after_a_resume(begin, launch)
     assert f"{clicks} clicks, efficiency {screen.board.fewest_clicks() / clicks:.0%}" in text(screen)
 
 
-def test_games_played_and_won_are_counted_across_runs(begin, cli, folder):
+def test_games_played_and_won_are_counted_across_runs(begin, cli, folder, skip_time):
     screen, hands = begin(FIELD)
     hands.click(pixel_of(screen, covered(screen, mines=True)[0]))
     screen, hands = begin(FIELD)
     win(screen, hands)
+    wait(hands, skip_time)
     hands.keys("return")
     assert "Played 2, won 1 (50%)" in text(screen) and "Played 2, won 1 (50%)" in cli("scores").stdout
     assert list(Tallies(folder).tables("minesweeper")) == []
@@ -137,37 +208,58 @@ def test_a_replay_can_be_paused_stepped_and_sped_up(begin, skip_time):
 
 def test_the_cursor_hides_during_mouse_play(begin):
     screen, hands = begin(SWEEPER)
-    assert not drawn(screen, screen.cursor)[1] & FLASH
+    assert not screen.tiles[screen.cursor].has_cursor
     hands.keys("left")
-    assert drawn(screen, screen.cursor)[1] & FLASH
+    assert screen.tiles[screen.cursor].has_cursor
 
 
-def test_tiles_are_grey_numbers_have_the_colours_of_windows_and_blanks_a_grid(begin):
+def test_tiles_are_grey_and_much_darker_than_open_cells_whose_numbers_have_the_colours_of_windows(begin):
     screen, hands = begin(SWEEPER)
-    assert (215, 215, 215) in colours_in(screen, covered(screen, mines=True)[0])
     while screen.board.safe_left > 1:
         hands.click(pixel_of(screen, covered(screen, mines=False)[0]))
     board = screen.board
     cells = {board.number(each): each for each in board.grid.positions() if board.state(each) == OPEN}
-    for number, colour in enumerate([(180, 180, 180), (0, 0, 255), (0, 128, 0), (255, 0, 0)]):
-        assert colour in colours_in(screen, cells[number])
+    [tile_grey] = set(colours_in(screen, covered(screen, mines=True)[0])[0])
+    [open_grey] = set(colours_in(screen, cells[0])[0])
+    assert open_grey - tile_grey > 50
+    for number, colour in enumerate([(0, 0, 255), (0, 128, 0), (255, 0, 0)], 1):
+        assert colours_in(screen, cells[number])[1] == pytest.approx(colour, abs=4)
 
 
 @pytest.mark.parametrize("size", [(1366, 700), (500, 900), (200, 150)])
-def test_the_picture_fills_any_window_and_clicks_find_their_cells(launch, size):
+def test_the_board_fills_any_window_and_clicks_find_their_cells(launch, size):
     screen, hands = launch("minesweeper", SWEEPER)
     pygame.display.set_mode(size, pygame.RESIZABLE)
     hands.post(pygame.WINDOWSIZECHANGED)
-    area = screen.window.area()
-    assert 0.86 < max(area.width / size[0], area.height / size[1]) < 1
+    board, window = screen.layout.board, screen.window.surface.get_rect()
+    assert window.contains(board) and max(board.width / window.width, board.height / window.height) > 0.6
     hands.click(pixel_of(screen, (12, 12)), RIGHT)
     assert screen.board.state((12, 12)) == FLAGGED
+
+
+@pytest.mark.parametrize("board_size", [(13, 13), (10, 10), (15, 15), (31, 16)])
+def test_a_new_window_fits_closely_around_a_large_board(board_size):
+    size = window_size(board_size, (1804, 961))
+    layout = Layout(CellGrid(NEEDS, size), board_size)
+    assert size[0] <= 1804 and size[1] <= 961
+    assert layout.tile_side >= 44 and layout.board.width > 0.85 * size[0] and layout.board.height > 0.7 * size[1]
+
+
+def test_drawing_only_what_changed_gives_the_same_picture(begin):
+    screen, hands = begin(FIELD)
+    for keys in ("i", "m left", "h", "x", "f10 right", "escape tab", "p", "space z", "3"):
+        hands.keys(keys)
+        patched = pygame.image.tobytes(screen.window.surface, "RGB")
+        screen.window.surface.fill("magenta")
+        screen.window.forget_picture()
+        screen.show()
+        assert pygame.image.tobytes(screen.window.surface, "RGB") == patched, keys
 
 
 @pytest.mark.parametrize("level", MINEFIELD_LEVELS.values(), ids=MINEFIELD_LEVELS)
 def test_minefields_header_can_be_read_at_every_level(launch, level):
     screen, _ = launch("minefield", Setup("minefield", level.size, level.mines))
-    assert level.title in text(screen) and f" {level.mines} " in text(screen) and " 0 " in text(screen)
+    assert level.title in text(screen) and list(map(int, screen.counters)) == [level.mines, 0]
 
 
 def test_minefields_menus_are_those_of_its_design(launch):

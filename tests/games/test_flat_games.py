@@ -1,29 +1,28 @@
-"""Minesweeper, Minefield and the launcher, played through their event loop and read from the Spectrum's screen."""
+"""Minesweeper, Minefield and the launcher, played through their event loop and read from their windows."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emulator_shim.host.display import pygame
-from emulator_shim.machine.screen import screen_text
-from tenliner.games.art import picture
 from tenliner.games.board import Status
-from tenliner.games.flat.filling_window import FillingWindow
+from tenliner.games.flat.cells import BLAST_RED, PROOF_YELLOW, SAFE_GREEN
 from tenliner.games.flat.launcher import Launcher, LaunchRequest
 from tenliner.games.flood import COVERED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.options import Setup
-from tenliner.games.ui.canvas import FLASH, GREEN, RED, YELLOW
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
 from tests.games.flat_screens import (
     BOTH_GAMES,
     FIELD,
     SWEEPER,
     covered,
-    drawn,
+    having_paper,
     number_beside_both_kinds,
-    paper,
+    symbols,
     text,
+    wait,
     win,
+    words,
 )
 from tools.hands import Hands, pixel_at, pixel_of
 
@@ -37,6 +36,7 @@ def test_the_mouse_alone_wins_and_signs_a_record(begin, cli, skip_time, setup):
     assert f"Won in {seconds} s" in text(screen)
     assert f"3BV {screen.board.fewest_clicks()}, " in text(screen)
     assert f"PLAYER         {seconds} s" in cli("scores").output
+    wait(hands, skip_time)
     hands.click_on("A", "C", "X", "<", "E", "OK")
     assert "ACE" in text(screen)
     assert f"{setup.mines} mines, no guessing\n  1  ACE " in cli("scores", setup.game).output
@@ -44,15 +44,16 @@ def test_the_mouse_alone_wins_and_signs_a_record(begin, cli, skip_time, setup):
 
 
 @BOTH_GAMES
-def test_the_keyboard_alone_wins(launch, setup):
+def test_the_keyboard_alone_wins(launch, skip_time, setup):
     screen, hands = launch(setup.game, setup)
     hands.keys("left " * 9 + "up " * 9 + "U")
     assert screen.cursor == (0, 0)
     while not screen.game.is_over:
         (x, y), (to_x, to_y) = screen.cursor, covered(screen, mines=False)[0]
         hands.keys("right " * (to_x - x) + "left " * (x - to_x) + "down " * (to_y - y))
-        assert [each for each in screen.board.grid.positions() if drawn(screen, each)[1] & FLASH] == [(to_x, to_y)]
+        assert [cell for cell, tile in screen.tiles.items() if tile.has_cursor] == [(to_x, to_y)]
         hands.keys("u")
+    wait(hands, skip_time)
     hands.keys("M e return")
     assert [score.name for score in screen.arcade.leaderboard.best(setup)] == ["Me"]
 
@@ -60,11 +61,11 @@ def test_the_keyboard_alone_wins(launch, setup):
 def test_a_cell_looks_pressed_until_the_button_is_let_go_elsewhere(launch):
     screen, hands = launch("minesweeper", SWEEPER)
     hands.press(pixel_of(screen, (1, 1)))
-    assert drawn(screen, (1, 1))[0] == bytes(8)
+    assert not screen.tiles[1, 1].is_raised
     hands.move(pixel_of(screen, (2, 1)))
-    assert (drawn(screen, (1, 1))[0], drawn(screen, (2, 1))[0]) == (picture("covered"), bytes(8))
+    assert screen.tiles[1, 1].is_raised and not screen.tiles[2, 1].is_raised
     hands.release((0, 0))
-    assert (drawn(screen, (2, 1))[0], screen.board.uncovered) == (picture("covered"), 0)
+    assert screen.tiles[2, 1].is_raised and not screen.board.uncovered
 
 
 @pytest.mark.parametrize("buttons", [(LEFT, RIGHT), (RIGHT, LEFT), (MIDDLE,)])
@@ -77,7 +78,7 @@ def test_both_buttons_uncover_around_a_number_only_once_it_is_satisfied(begin, b
         hands.click(pixel_of(screen, mine), RIGHT)
     hands.click(pixel_of(screen, number), *buttons)
     assert {screen.board.state(each) for each in safe} == {OPEN}
-    assert f"{35 - len(mines):03}" in text(screen)
+    assert screen.counters[0] == f"{35 - len(mines):03}"
 
 
 @pytest.mark.parametrize("apple", ["ctrl", "alt", "cmd"])
@@ -107,7 +108,7 @@ def test_pause_stops_the_clock_and_hides_the_board(begin, skip_time, key):
     skip_time(500)
     hands.keys("u")
     assert screen.is_paused
-    assert len({drawn(screen, (x, y)) for x in range(10) for y in (0, 8, 9)}) == 1
+    assert len(set(screen.tiles.values())) == 1
     hands.click(pixel_of(screen, (0, 0)))
     assert 20 <= screen.seconds < 100
     assert (len(screen.game.turns), screen.is_paused) == (1, False)
@@ -117,15 +118,17 @@ def test_the_clock_ticks_by_itself_and_stops_at_999(begin, skip_time):
     screen, hands = begin(SWEEPER)
     skip_time(5000)
     hands.settle()
-    assert "999" in text(screen)
+    assert screen.counters[1] == "999"
 
 
-def test_a_loss_shows_every_mine_and_can_be_undone_and_replayed(begin, skip_time):
+def test_a_loss_shows_every_mine_after_the_tune_and_can_be_undone_and_replayed(begin, long_tunes, skip_time):
     screen, hands = begin(SWEEPER)
     before, mines = screen.board.states.copy(), covered(screen, mines=True)
     hands.click(pixel_of(screen, mines[0]))
-    assert {drawn(screen, mine)[0] for mine in mines} == {picture("mine")}
-    assert [mine for mine in mines if paper(screen, mine) == RED] == mines[:1]
+    assert symbols(screen, mines[1:]) == {""}
+    wait(hands, skip_time, long_tunes)
+    assert symbols(screen, mines) == {"mine"}
+    assert having_paper(screen, BLAST_RED) == mines[:1]
     hands.click_on("Replay")
     assert screen.board.uncovered == 0
     skip_time(5)
@@ -139,10 +142,9 @@ def test_a_loss_shows_every_mine_and_can_be_undone_and_replayed(begin, skip_time
 def test_a_hint_marks_a_safe_cell_and_its_numbers(begin):
     screen, hands = begin(SWEEPER)
     hands.click_on("Hint")
-    papers = {position: paper(screen, position) for position in screen.board.grid.positions()}
-    [safe] = [position for position in papers if papers[position] == GREEN]
+    [safe] = having_paper(screen, SAFE_GREEN)
     assert safe in covered(screen, mines=False)
-    assert {screen.board.state(position) for position in papers if papers[position] == YELLOW} == {OPEN}
+    assert {screen.board.state(position) for position in having_paper(screen, PROOF_YELLOW)} == {OPEN}
 
 
 def test_with_nothing_to_prove_a_hint_falls_back_on_safe_corners(begin):
@@ -168,10 +170,9 @@ def test_help_keeps_a_game_off_the_leaderboard_even_after_a_resume(begin, launch
 def test_the_cheats_show_mines_and_numbers(begin):
     screen, hands = begin(SWEEPER)
     hands.keys("t r")
-    assert {drawn(screen, mine)[0] for mine in covered(screen, mines=True)} == {picture("mine")}
-    rows, area = screen_text(screen.page.display()), screen.board_area
-    for x, y in covered(screen, mines=False):
-        assert rows[area.y + y][area.x + x] == str(screen.board.number((x, y)) or " ")
+    assert symbols(screen, covered(screen, mines=True)) == {"mine"}
+    for cell in covered(screen, mines=False):
+        assert screen.tiles[cell].symbol == str(screen.board.number(cell) or "")
 
 
 @pytest.mark.parametrize("answer", ["0", "1 7 0", "2 . 5", "x", "backspace backspace", "1 0 0 0"])
@@ -189,7 +190,7 @@ def test_the_face_or_a_key_after_the_end_starts_a_new_game(begin, skip_time):
     assert screen.board.uncovered == 0
     hands.click(pixel_of(screen, (0, 0)))
     hands.click(pixel_of(screen, covered(screen, mines=True)[0]))
-    skip_time(1)
+    skip_time(2)
     hands.keys("x")
     assert (screen.board.uncovered, screen.game.setup) == (0, SWEEPER)
 
@@ -229,12 +230,13 @@ def test_closing_the_window_keeps_an_unfinished_game_until_it_ends(begin, launch
     assert not second.arcade.saves.listed(setup.game)
 
 
-def test_play_goes_on_where_nothing_can_be_stored(launch, data_path, told):
+def test_play_goes_on_where_nothing_can_be_stored(launch, data_path, skip_time, told):
     data_path.write_text("a file where the folder should be")
     screen, hands = launch("minefield", FIELD)
-    assert told and "nothing is kept" in text(screen)
+    assert told and "nothing is kept" in words(screen)
     hands.keys("u")
     win(screen, hands)
+    wait(hands, skip_time)
     hands.keys("return")
     assert "PLAYER" in text(screen)
 
@@ -250,14 +252,14 @@ def test_play_goes_on_where_nothing_can_be_stored(launch, data_path, told):
 )
 def test_the_launcher_offers_every_game(launch, keys, choice):
     launch("minefield")
-    launcher = Launcher(FillingWindow(""))
+    launcher = Launcher()
     Hands(launcher).keys(keys)
     assert (launcher.is_open, launcher.offer.choice) == (False, choice)
 
 
 def test_the_launcher_waits_for_its_key_to_come_up(launch):
     launch("minefield")
-    hands = Hands(launcher := Launcher(FillingWindow("")))
+    hands = Hands(launcher := Launcher())
     hands.post(pygame.KEYDOWN, key=pygame.K_4)
     assert launcher.is_open
     hands.post(pygame.KEYUP, key=pygame.K_4)
@@ -277,7 +279,7 @@ KEYS = [
     "f10",
     "backspace",
 ]
-CLICKS = st.tuples(st.tuples(st.integers(-1, 32), st.integers(-1, 24)), st.sampled_from([LEFT, LEFT, MIDDLE, RIGHT]))
+CLICKS = st.tuples(st.tuples(st.integers(-1, 48), st.integers(-1, 29)), st.sampled_from([LEFT, LEFT, MIDDLE, RIGHT]))
 
 
 @settings(max_examples=12)

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from tenliner.games.advice import advise
 from tenliner.games.board import Action, Move, Status
+from tenliner.games.flat.layout import MESSAGE_ROWS, NEEDS
 from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
 from tenliner.games.mine_laying import GuessNeededError, lay_mines
@@ -152,9 +153,28 @@ def test_each_reason_of_a_hint_is_true_and_fits_the_screen(board):
     chances = chance_by_brute_force(board)
     for step, reason in enumerate(advice.reasons if advice else ()):
         assert all(chances[mine] == 1 for mine in reason.mines) and not (reason.safe and chances[reason.safe])
-        assert len(textwrap.wrap(replace(advice, step=step).words(board, advice.cell), 32)) <= 3
+        assert len(textwrap.wrap(replace(advice, step=step).words(board, advice.cell), NEEDS.columns)) <= MESSAGE_ROWS
+        if reason.letters:
+            check_reason_about_a_pair(board, reason)
         if match := re.match(r"This (\d+) (already touches|has only)", reason.words):
             assert [board.number(each) for each in reason.numbers] == [int(match[1])] == [len(reason.mines)]
+
+
+def check_reason_about_a_pair(board, reason):
+    """Checks the counts in the words against the marked mines, and that they add up to the conclusion."""
+    a, b = sorted(reason.letters, key=reason.letters.get)
+    around_a = set(board.grid.neighbours(a))
+    around_b = set(board.grid.neighbours(b))
+    needed_by_a = int(re.match(rf"The {board.number(a)} at A needs (\d+)", reason.words)[1])
+    needed_by_b = int(re.search(rf"the {board.number(b)} at B.*needs just (\d+)", reason.words)[1])
+    assert needed_by_b == board.number(b) - len(around_b & reason.mines)
+    if reason.safe:
+        away = re.search(r"only (\d+) can lie away", reason.words)
+        assert needed_by_a == board.number(a) - len(around_a & reason.mines)
+        assert needed_by_a - int(away[1] if away else 0) == needed_by_b and reason.safe in around_b - around_a
+    else:
+        found = int(re.search(r"other (\d*) ?cell", reason.words)[1] or 1)
+        assert needed_by_a - found == needed_by_b == board.number(a) - len(around_a & reason.mines)
 
 
 def chance_by_brute_force(board):

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emulator_shim.host.display import pygame
+from tenliner.games.advice import Advice
 from tenliner.games.board import Action, Move, Status
 from tenliner.games.compiled import COMPILED
 from tenliner.games.flood import COVERED, FLAGGED, OPEN
@@ -18,6 +19,7 @@ from tenliner.games.game import Game
 from tenliner.games.mine_laying import lay_mines
 from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
+from tenliner.games.solver.reasons import Reason
 from tenliner.games.storage.settings import Settings
 from tenliner.games.three_d import rays
 from tenliner.games.three_d.camera import Camera, distance_to_see
@@ -27,7 +29,6 @@ from tenliner.games.three_d.scene import Contents, Scene
 from tenliner.games.three_d.schemes import SCHEMES
 from tenliner.games.three_d.view import View
 from tenliner.games.three_d.viewer import Viewer
-from tenliner.games.ui import game_screen
 from tenliner.games.ui.page import ARROWS
 from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT
 from tenliner.games.ui.work import Work
@@ -101,7 +102,7 @@ def naive_pick(scene, pixel):
 
 def painted(scene):
     pixels = np.full(scene.size[::-1], 1 << 24, np.uint32)
-    scene.paint(pixels, scene.shot(), (0, 0, *scene.size))
+    scene.paint(pixels, scene.shot, (0, 0, *scene.size))
     return pixels.T
 
 
@@ -187,7 +188,7 @@ def play(launch, skip_time):
     """Gives a game, hands, and a function that lets every animation finish."""
 
     def play(setup=SMALL):
-        screen, hands = launch("3d", setup, seed=1)
+        screen, hands = launch("3d", setup)
 
         def rest():
             skip_time(2)
@@ -209,8 +210,11 @@ def test_the_mouse_alone_sets_up_and_wins_a_game(play):
             hands.click_on("<" if target[2] < screen.viewer.view.centre[2] else ">")
         hands.click(pixel_of(screen, target))
         assert screen.board.state(target) == OPEN
+    assert (screen.board.status, screen.board.flags_left) == (Status.WON, 0)
+    assert not screen.page.controls
+    rest()
+    rest()
     hands.click_on("OK", "OK")
-    assert screen.board.status is Status.WON
     assert len(screen.arcade.leaderboard.best(screen.game.setup)) == 1
 
 
@@ -327,7 +331,7 @@ def test_long_work_shows_progress_and_can_be_cancelled(play, monkeypatch):
         finally:
             has_stopped.set()
 
-    monkeypatch.setattr(game_screen, "lay_mines", endless)
+    monkeypatch.setattr(Game, "mines_for", endless)
     hands.drag(pixel_of(screen, (5, 0, 0)))
     assert isinstance(screen.dialog, Work)
     hands.click_on("Cancel")
@@ -376,6 +380,79 @@ def test_pointing_at_a_number_fades_the_rest_and_shows_a_hidden_neighbour(play):
     after, far = shown(screen), scene.pixel_of((0, 5, 0))
     red, _, blue = after[scene.pixel_of(hidden)]
     assert red > blue + 30 and after[far][0] < 0.7 * before[far][0]
+
+
+@pytest.mark.parametrize("clicks", [2, 3])
+def test_a_double_click_spares_the_block_behind(launch, skip_time, clicks):
+    screen, hands = launch("3d", Setup("3d", (6, 6, 6), 25, no_guess=True), seed=7)
+    for _ in range(clicks):
+        hands.click((300, 384))
+    behind = screen.pick((300, 384))
+    assert len(screen.game.turns) == 1 and screen.board.state(behind) == COVERED
+    skip_time(1)
+    hands.click((300, 384))
+    assert screen.board.state(behind) != COVERED
+
+
+def point_at_a_number(play):
+    screen, hands, _ = play(Setup("3d", (6, 6, 6), 100))
+    number = (5, 0, 0)
+    screen.play(Action.UNCOVER, number)
+    hands.move(pixel_of(screen, number))
+    return screen, hands, number
+
+
+@pytest.mark.parametrize("button", [LEFT, RIGHT])
+def test_a_cube_of_the_cage_can_be_reached_and_clicked(play, skip_time, button):
+    screen, hands, number = point_at_a_number(play)
+    skip_time(0.3)
+    plain = replace(screen.scene(), hovered=None)
+    hidden = [cell for cell in screen.board.grid.neighbours(number) if not plain.shows(cell)]
+    cube = next(cell for cell in hidden if screen.pick(pixel_of(screen, cell)) == cell)
+    for pixel in np.linspace(pixel_of(screen, number), pixel_of(screen, cube), 6).astype(int).tolist():
+        hands.move(tuple(pixel))
+    skip_time(5)
+    hands.click(pixel_of(screen, cube), button)
+    assert screen.game.turns[-1].move.position == cube
+
+
+def test_a_cage_goes_when_the_pointer_leaves_it_or_rests_beside_its_cubes(play, skip_time):
+    screen, hands, number = point_at_a_number(play)
+    x, y = pixel_of(screen, number)
+    beside = next((x, row) for row in range(y, 0, -1) if not screen.pick((x, row)))
+    for pixel, rest in ((beside, 1), ((5, 300), 0)):
+        hands.move((x, y))
+        skip_time(0.3)
+        hands.move(pixel)
+        skip_time(rest)
+        hands.settle()
+        assert screen.scene().hovered is None
+
+
+def test_a_hint_leaves_its_block_plainly_in_sight_and_its_reasons_do_not_turn_the_camera(play):
+    screen, hands, rest = play(Setup("3d", (6, 6, 3), 12, no_guess=True))
+    screen.play(Action.UNCOVER, (3, 3, 0))
+    for _ in range(12):
+        hands.keys("i")
+        rest()
+        block, camera = screen.hint.cell, screen.viewer.camera
+        red, green, blue = np.moveaxis(shown(screen), 2, 0)
+        assert ((green > 1.7 * red) & (green > 1.7 * blue) & (green > 135)).sum() > 500
+        assert screen.scene().visible_area(block) > 0.45
+        assert screen.pick(pixel_of(screen, block)) == block
+        hands.keys("i")
+        assert (screen.viewer.camera.yaw, screen.viewer.camera.pitch) == (camera.yaw, camera.pitch)
+        screen.play(Action.UNCOVER, block)
+
+
+def test_a_hints_hidden_mine_is_never_drawn_over_its_safe_block(play):
+    screen, _, _ = play()
+    block, mine = (3, 3, 0), (3, 3, 2)
+    screen.show_hint(Advice(block, (Reason("", mines=frozenset([mine]), safe=block),)))
+    screen.viewer = Viewer(SMALL.size)
+    assert screen.pick(pixel_of(screen, mine)) == mine
+    screen.viewer.camera = replace(screen.viewer.camera, yaw=0, pitch=0)
+    assert screen.pick(pixel_of(screen, block)) == block
 
 
 def test_full_zoom_shows_one_whole_block(play):

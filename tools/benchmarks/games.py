@@ -94,9 +94,9 @@ def _clicks_and_idling() -> None:
     for position in board.grid.positions():
         if board.state(position) == COVERED and not board.is_mine(position) and board.safe_left > 100:
             hands.press(pixel_of(screen, position))
-            before = screen.page.display()
+            before = screen.tiles
             times.append(milliseconds(partial(hands.release, pixel_of(screen, position))))
-            assert screen.page.display() != before
+            assert screen.tiles != before
     print(f"a click to its frame: median {statistics.median(times):.1f} ms, worst {max(times):.1f} ms of {len(times)}")
     arcade.sound("click")
     print(f"idle, with the clock running and the sound device open: {idle_share(screen):.1%} of a core")

@@ -1,113 +1,118 @@
-"""Draws the cells of a flat board."""
+"""Decides what each cell of a flat board looks like. `tiles.py` draws the result."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cache
 
-from emulator_shim.machine.rom import glyph
+import numpy as np
+
 from tenliner.games.advice import CERTAIN, Advice
-from tenliner.games.art import picture
-from tenliner.games.board import Board, Status
-from tenliner.games.flat.relief import FLAT, RAISED
-from tenliner.games.flat.small_digits import small_number
+from tenliner.games.board import Board
+from tenliner.games.flat.tiles import COVERED_GREY, OPEN_GREY, Tile
 from tenliner.games.flood import EXPLODED, FLAGGED, OPEN, QUESTIONED
-from tenliner.games.grid import Position
-from tenliner.games.number_colours import SPECTRUM_INKS
-from tenliner.games.ui.canvas import BLACK, BLUE, FLASH, GREEN, RED, WHITE, YELLOW, Canvas, colours
+from tenliner.games.grid import Bytes, Position
+from tenliner.games.number_colours import WINDOWS_COLOURS
+from tenliner.games.ui.shapes import channels
 
-_INKS = (BLACK, *SPECTRUM_INKS)
-
-
-class _Look(NamedTuple):
-    """A cell's bitmap, its attribute, and its finish (see `relief.py`)."""
-
-    shape: bytes
-    attribute: int
-    finish: int = 0
-
-
-class _Cell(NamedTuple):
-    """What there is to know of a cell. `percent` is its chance of a mine if a hint shows chances, or else 0."""
-
-    state: int
-    is_mine: int
-    number: int
-    percent: int
-
-
-def _on_grey(ink: int) -> int:
-    return colours(ink, WHITE, is_bright=False)
+SAFE_GREEN = 0x20E040
+PROOF_YELLOW = 0xFFE860
+SHARED_YELLOW = 0xD0C488
+BLAST_RED = 0xFF2020
+_FLAG_RED = 0xE80000
+_DARK_RED = 0x900000
+# These are the tints of some chances of a mine, in percent. The chances between them get a blend.
+_TINTS = {0: 0x70C890, 10: 0xA8D090, 20: 0xD8CC88, 35: 0xE8A060, 60: 0xE06048, CERTAIN: 0xC83838}
+_COVERED = Tile(COVERED_GREY, is_raised=True)
+_BLANK = Tile(OPEN_GREY, is_raised=False)
 
 
 @dataclass(frozen=True)
 class Marks:
-    """The things that are shown on top of the board's own state. `is_hidden` covers the board during a pause."""
+    """The things that are shown on top of the cells' states."""
 
     cursor: Position | None = None
+    is_cursor_lit: bool = False
+    # This is the cell under the mouse or the cursor, whose chance of a mine is written out.
+    pointed_at: Position | None = None
     pressed: frozenset[Position] = frozenset()
     hint: Advice | None = None
+    # A loss shows the mines and the wrong flags.
+    shows_loss: bool = False
+    # These two are the cheats.
     shows_mines: bool = False
     shows_numbers: bool = False
-    is_hidden: bool = False
 
 
-def draw_board(canvas: Canvas, left: int, top: int, board: Board, marks: Marks) -> None:
-    percentages = marks.hint.percentages() if marks.hint else None
-    if percentages is None:
-        percentages = board.grid.filled(0)
-    planes = [board.grid.inside(array).tolist() for array in (board.states, board.mines, board.numbers, percentages)]
-    for y, rows in enumerate(zip(*planes, strict=True)):
-        cells = map(_Cell, *rows)
-        looks = [_marked((x, y), cell, board.status, marks) for x, cell in enumerate(cells)]
-        canvas.put(left, top + y, b"".join(look.shape for look in looks), [look.attribute for look in looks])
-        canvas.finish(left, top + y, [look.finish for look in looks])
-
-
-def _marked(position: Position, cell: _Cell, status: Status, marks: Marks) -> _Look:
-    """Returns a cell's look with the marks applied."""
-    state, is_mine, number, percent = cell
-    if marks.is_hidden:
-        return _Look(picture("covered"), _on_grey(BLACK), RAISED)
-    if position in marks.pressed and state <= QUESTIONED:
-        return _Look(glyph(" "), _on_grey(BLACK), FLAT)
-    look = _look(state, is_mine, number, status, marks)
+def tiles_of(board: Board, states: Bytes, marks: Marks) -> dict[Position, Tile]:
+    """Returns the tile of every cell of a board whose cells are in these states."""
+    grid = board.grid
+    planes = [grid.inside(array).ravel().tolist() for array in (states, board.mines, board.numbers)]
+    tiles = {}
+    for position, state, is_mine, number in zip(grid.positions(), *planes, strict=True):
+        is_shown = marks.shows_mines if is_mine else marks.shows_numbers
+        tiles[position] = _tile(state, is_mine, number, marks.shows_loss, is_shown)
     if marks.hint:
-        look = _advised(look, position, state, percent, marks.hint)
-    return look._replace(attribute=look.attribute | FLASH) if position == marks.cursor else look
+        _show_chances(tiles, board, marks.hint, marks.pointed_at)
+        _show_reason(tiles, board, marks.hint)
+    for position in marks.pressed:
+        if board.state(position) <= QUESTIONED:
+            tiles[position] = _BLANK
+    if marks.cursor:
+        tiles[marks.cursor] = tiles[marks.cursor]._replace(has_cursor=True, is_cursor_lit=marks.is_cursor_lit)
+    return tiles
 
 
-def _advised(look: _Look, position: Position, state: int, percent: int, hint: Advice) -> _Look:
-    """Returns a cell's look as a hint alters it."""
-    if position == hint.safe:
-        return look._replace(attribute=colours(BLACK, GREEN))
-    if position in hint.reason.numbers:
-        return look._replace(attribute=colours(look.attribute & 7, YELLOW))
-    if position in hint.reason.mines or percent == CERTAIN:
-        return _Look(look.shape if state == FLAGGED else picture("mine"), colours(RED, WHITE))
-    if percent:
-        # Brightness alternates as on a chessboard, or the digits of neighbours would run together.
-        paper = GREEN if position == hint.cell else WHITE
-        is_bright = bool(sum(position) % 2)
-        return _Look(small_number(percent), colours(RED if state == FLAGGED else BLACK, paper, is_bright))
-    return look
-
-
-def _look(state: int, is_mine: int, number: int, status: Status, marks: Marks) -> _Look:
-    digit = glyph(str(number or " "))
+@cache
+def _tile(state: int, is_mine: int, number: int, shows_loss: bool, is_shown_by_cheat: bool) -> Tile:
+    digit = str(number or "")
+    ink = WINDOWS_COLOURS[number - 1]
     if state == OPEN:
-        return _Look(digit, _on_grey(_INKS[number]), FLAT + number)
+        return _BLANK._replace(symbol=digit, ink=ink)
     if state == EXPLODED:
-        return _Look(picture("mine"), colours(BLACK, RED))
-    if status is Status.LOST and is_mine:
-        return _Look(picture("mine"), _on_grey(RED if state == FLAGGED else BLACK), FLAT)
-    if status is Status.LOST and state == FLAGGED:
-        return _Look(picture("wrong_flag"), colours(RED, WHITE), RAISED)
+        return Tile(BLAST_RED, is_raised=False, symbol="mine")
+    if shows_loss and is_mine:
+        return _BLANK._replace(symbol="mine", ink=_DARK_RED if state == FLAGGED else 0)
     if state == FLAGGED:
-        # On grey a flag would be taken for a 3.
-        return _Look(picture("flag"), colours(RED, WHITE), RAISED)
-    if is_mine and marks.shows_mines:
-        return _Look(picture("mine"), colours(BLACK, WHITE))
-    if not is_mine and marks.shows_numbers:
-        return _Look(digit, colours(_INKS[number], WHITE), FLAT + number)
+        return _COVERED._replace(symbol="flag", ink=_FLAG_RED, is_crossed_out=shows_loss)
+    if is_shown_by_cheat:
+        return _COVERED._replace(symbol="mine") if is_mine else Tile(OPEN_GREY, True, digit, ink)
     if state == QUESTIONED:
-        return _Look(picture("question"), colours(BLUE, WHITE), RAISED)
-    return _Look(picture("covered"), _on_grey(BLACK), RAISED)
+        return _COVERED._replace(symbol="?")
+    return _COVERED
+
+
+def _show_chances(tiles: dict[Position, Tile], board: Board, hint: Advice, pointed_at: Position | None) -> None:
+    """Tints each covered cell by its chance of a mine, if the hint is about a guess."""
+    percentages = hint.percentages()
+    if percentages is None:
+        return
+    for position, percent in zip(tiles, board.grid.inside(percentages).ravel().tolist(), strict=True):
+        tile = tiles[position]
+        is_settled = percent == CERTAIN and tile.symbol == "flag"
+        if is_settled or not tile.is_raised:
+            continue
+        tile = tile._replace(paper=_tint(percent))
+        if position == pointed_at:
+            tile = tile._replace(symbol=f"{percent}%", ink=0)
+        elif percent == CERTAIN:
+            tile = tile._replace(symbol="mine", ink=0)
+        tiles[position] = tile
+
+
+@cache
+def _tint(percent: int) -> int:
+    levels = zip(*map(channels, _TINTS.values()), strict=True)
+    return int.from_bytes(bytes(round(np.interp(percent, list(_TINTS), level)) for level in levels))
+
+
+def _show_reason(tiles: dict[Position, Tile], board: Board, hint: Advice) -> None:
+    """Marks the cells that the hint's words speak of."""
+    reason = hint.reason
+    for position in reason.shared:
+        tiles[position] = tiles[position]._replace(paper=SHARED_YELLOW)
+    for position in reason.numbers:
+        tiles[position] = tiles[position]._replace(paper=PROOF_YELLOW, letter=reason.letters.get(position, ""))
+    for position in reason.mines:
+        if board.state(position) != FLAGGED:
+            tiles[position] = _COVERED._replace(symbol="mine", ink=_DARK_RED)
+    if hint.marked_cell:
+        tiles[hint.marked_cell] = tiles[hint.marked_cell]._replace(paper=SAFE_GREEN)

@@ -9,13 +9,15 @@ import numpy as np
 from emulator_shim.machine.rom import glyph
 from emulator_shim.machine.screen import COLUMNS, ROWS
 from tenliner.games.art import picture
-from tenliner.games.flat.filling_window import FillingWindow
-from tenliner.games.flat.spectrum_screen import SpectrumScreen
 from tenliner.games.rules import RULES
 from tenliner.games.ui.canvas import BLACK, CYAN, GREEN, RED, WHITE, YELLOW, Area, colours
 from tenliner.games.ui.dialog import Dialog
 from tenliner.games.ui.page import PLAIN, Key, Page
+from tenliner.games.ui.screen import Screen
+from tenliner.games.ui.window import CellGrid, CellWindow, Needs, Pixel
 
+_NEEDS = Needs(COLUMNS, ROWS, cell_height=8, margin=16)
+_LARGEST_FIRST_SCALE = 3
 _TEXT = colours(WHITE, BLACK, is_bright=False)
 # Each game has an icon, a colour and a line of description.
 _BILLING = {
@@ -36,26 +38,33 @@ class LaunchRequest:
 _CHOICES = [LaunchRequest(game, is_basic) for game in RULES for is_basic in (False, True)]
 
 
-class Launcher(SpectrumScreen):
+class Launcher(Screen):
     """Runs until the player picks a game, which is then in `offer.choice`, or quits."""
 
-    def __init__(self, window: FillingWindow, last: LaunchRequest | None = None) -> None:
-        self.window = window
-        window.set_title("tenliner")
+    def __init__(self, last: LaunchRequest | None = None) -> None:
+        self.window = CellWindow("tenliner", _NEEDS, _first_size)
         super().__init__()
         self.offer = _Offer()
         self.offer.focus = _CHOICES.index(last) if last else 0
         self.open(self.offer)
 
     def draw(self, page: Page) -> None:
-        page.fill(Area(0, 0, COLUMNS, ROWS), _TEXT)
+        page.fill(Area(0, 0, page.columns, page.rows), _TEXT)
         if self.offer.choice and self.offer.choice.is_basic:
-            page.write_centred(ROWS // 2, COLUMNS, "Packing the ten lines...", _TEXT)
+            page.write_centred(page.rows // 2, page.columns, "Packing the ten lines...", _TEXT)
+
+    def show(self) -> None:
+        self.window.surface.fill((0, 0, 0))
+        self.window.show_over_picture(self.page)
 
     def dialogs_changed(self) -> None:
         # The key that chose a game must be up again, or the game would get it too.
         if not self.offer.is_open and not self.keys_down:
             self.is_open = False
+
+
+def _first_size(room: Pixel) -> Pixel:
+    return _NEEDS.pixels(min(_LARGEST_FIRST_SCALE, int(CellGrid(_NEEDS, room).scale)))
 
 
 class _Offer(Dialog):
@@ -64,6 +73,7 @@ class _Offer(Dialog):
     choice: LaunchRequest | None = None
 
     def draw(self, page: Page) -> None:
+        page.origin = ((page.columns - COLUMNS) // 2, (page.rows - ROWS) // 2)
         _draw_enlarged(page, 1, 0, b"".join(map(glyph, "tenliner")), 2, colours(WHITE, BLACK))
         # Each sloping cell has one stripe as its paper and the next as its ink.
         stripes = (BLACK, RED, YELLOW, GREEN, CYAN, BLACK)

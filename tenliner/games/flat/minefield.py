@@ -6,26 +6,27 @@ from dataclasses import replace
 import numpy as np
 
 from emulator_shim.host.display import pygame
-from emulator_shim.machine.screen import COLUMNS, PALETTE, ROWS
+from emulator_shim.machine.screen import PALETTE
 from tenliner.basic.errors import TenlinerError
 from tenliner.games.art import picture
 from tenliner.games.board import Action, Status
 from tenliner.games.flat.flat_game import FlatGame
+from tenliner.games.flat.furniture import PANEL_GREY, counter, icon, icon_button
 from tenliner.games.options import Setup
 from tenliner.games.presets import LARGEST, PERCENT_MINEFIELD, SMALLEST, mines_at, most_mines
 from tenliner.games.rules import MINEFIELD
 from tenliner.games.storage.scores import level_title
-from tenliner.games.ui.canvas import BLACK, BLUE, GREEN, RED, WHITE, Area, colours
+from tenliner.games.ui.canvas import BLACK, BLUE, GREEN, RED, WHITE, colours
 from tenliner.games.ui.dialog import Dialog, Question, ignore
 from tenliner.games.ui.fields import NumberField
+from tenliner.games.ui.font import ink_of
 from tenliner.games.ui.menu import Command, Menus
-from tenliner.games.ui.page import ACCENT, FOCUSED, PLAIN, WARNING, Control, Key, Page
+from tenliner.games.ui.page import WARNING, Control, Key, Page
+from tenliner.games.ui.window import Sprite
 
-# The tallest board starts on this row.
-_TOP = 4
 _MOST_SECONDS = 9999
-# The title and the counters need this many columns.
-_NARROWEST_WINDOW = 18
+_COUNTER_COLUMNS = 7
+_SELECTED_YELLOW = 0xFFE860
 _KEY_ALIASES = {"tab": "f", "escape": "p"}
 _OUTCOMES = {Status.WON: ("Cleared!", colours(BLACK, GREEN)), Status.LOST: ("Boom!", colours(WHITE, RED))}
 
@@ -35,8 +36,10 @@ class Minefield(FlatGame):
 
     rules = MINEFIELD
     border = BLUE
-    desktop = colours(WHITE, BLUE, is_bright=False)
-    menu_bar = (0, 0)
+    desktop = BLUE
+    desktop_ink = WHITE
+    panel = PANEL_GREY
+    menu_row = 0
     help_lines = (
         "A number counts the mines",
         "around it. Uncover the rest.",
@@ -61,9 +64,9 @@ class Minefield(FlatGame):
     _has_flag_pointer = False
 
     @property
-    def board_area(self) -> Area:
-        width, height = self.game.setup.size
-        return Area((COLUMNS - width) // 2, _TOP + (LARGEST[MINEFIELD.name][1] - height) // 2, width, height)
+    def counters(self) -> tuple[str, str]:
+        """The flags that are left, and the seconds."""
+        return f"{self.board.flags_left:<4}", f"{min(int(self.seconds), _MOST_SECONDS):4}"
 
     @property
     def pointer_action(self) -> Action:
@@ -99,37 +102,36 @@ class Minefield(FlatGame):
         if self._has_flag_pointer:
             self._toggle_pointer()
 
-    def draw_frame(self, page: Page) -> None:
-        page.fill(Area(0, 0, COLUMNS), PLAIN)
-        window = self._window_area()
-        page.origin = (window.x, window.y)
-        page.fill(Area(0, 0, window.width, window.height), PLAIN)
+    def draw_frame(self, page: Page) -> list[Sprite]:
+        x, y, width, _ = self.layout.frame
         title, attribute = _OUTCOMES.get(self.board.status, (level_title(self.game.setup), colours(WHITE, BLACK)))
-        page.put(0, 0, picture("stripes") * window.width, attribute)
-        page.write_centred(0, window.width, f" {title} ", attribute)
-        self._draw_counters(page, self.board_area.y - window.y - 2, window.width)
-        page.origin = (0, 0)
+        page.put(x, y + 1, picture("stripes") * width, attribute)
+        page.write(x + (width - len(title)) // 2 - 1, y + 1, f" {title} ", attribute)
+        return self._counter_sprites() + self._draw_pointer_switch(page)
 
-    def _window_area(self) -> Area:
-        """Returns the cells of the window around the board. Its margins shrink where the board leaves no room."""
-        board = self.board_area
-        _, tallest = LARGEST[MINEFIELD.name]
-        beside = max(1, (_NARROWEST_WINDOW - board.width + 1) // 2) if board.width < COLUMNS - 1 else 0
-        above = 4 if board.height <= tallest - 4 else 3
-        below = 1 if board.height < tallest else 0
-        return Area(board.x - beside, board.y - above, board.width + 2 * beside, board.height + above + below)
+    def _counter_sprites(self) -> list[Sprite]:
+        layout = self.layout
+        sprites = []
+        for column, name, ink in ((1, "flag_pointer", 0xE80000), (-4, "clock", 0x0000C0)):
+            box = layout.header_rect(layout.header(column, 3))
+            sprites.append((icon(name, box.size, ink, self.panel), box.topleft))
+        for column, digits in zip((4, -4 - _COUNTER_COLUMNS), self.counters, strict=True):
+            box = layout.header_rect(layout.header(column, _COUNTER_COLUMNS))
+            sprites.append((counter(digits, box.size, 0x000000, 0xFFFFFF), box.topleft))
+        return sprites
 
-    def _draw_counters(self, page: Page, y: int, width: int) -> None:
-        """Draws the flags that are left, the clock, and between them the switch for the pointer."""
-        page.put(1, y, picture("flag_pointer"), WARNING)
-        page.write(3, y, str(self.board.flags_left), PLAIN)
-        seconds = str(min(int(self.seconds), _MOST_SECONDS))
-        page.write(width - 3 - len(seconds), y, seconds, PLAIN)
-        page.put(width - 2, y, picture("clock"), ACCENT)
-        switch = Control(Area(width // 2 - 1, y, 2), self._toggle_pointer, "Pointer")
-        unselected = page.add(switch, PLAIN)
-        attributes = [unselected, FOCUSED] if self._has_flag_pointer else [FOCUSED, unselected]
-        page.put(switch.area.x, y, picture("pointer") + picture("flag_pointer"), attributes)
+    def _draw_pointer_switch(self, page: Page) -> list[Sprite]:
+        """Draws the arrow and the flag between the counters. The one in use is pressed in."""
+        layout = self.layout
+        middle = layout.frame.width // 2
+        page.add(Control(layout.header(middle - 3, 6), self._toggle_pointer, "Pointer"))
+        sprites = []
+        for column, name, is_flag in ((middle - 3, "pointer", False), (middle, "flag_pointer", True)):
+            box = layout.header_rect(layout.header(column, 3))
+            is_selected = is_flag == self._has_flag_pointer
+            paper = _SELECTED_YELLOW if is_selected else self.panel
+            sprites.append((icon_button(name, box.size, 0x000000, paper, is_selected), box.topleft))
+        return sprites
 
     def _toggle_safe_corners(self) -> None:
         try:
@@ -140,7 +142,7 @@ class Minefield(FlatGame):
 
     def _toggle_pointer(self) -> None:
         self._has_flag_pointer = not self._has_flag_pointer
-        scale = max(1, self.window.area().height // (8 * ROWS))
+        scale = int(self.window.cells.scale) + 1
         try:
             pygame.mouse.set_cursor(_flag_cursor(scale) if self._has_flag_pointer else pygame.Cursor())
         except pygame.error:
@@ -150,7 +152,7 @@ class Minefield(FlatGame):
 
 def _flag_cursor(scale: int) -> pygame.Cursor:
     """Returns a mouse pointer in the shape of a flag, with a black outline."""
-    shape = np.unpackbits(np.frombuffer(picture("flag_pointer"), np.uint8)).reshape(8, 8)
+    shape = ink_of(picture("flag_pointer"))
     flag = pygame.mask.Mask((8 * scale + 2,) * 2)
     for y, x in np.argwhere(shape).tolist():
         flag.draw(pygame.mask.Mask((scale, scale), fill=True), (1 + x * scale, 1 + y * scale))

@@ -5,23 +5,24 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from tenliner.games.art import picture
 from tenliner.games.board import Status
 from tenliner.games.flat.flat_game import FlatGame
+from tenliner.games.flat.furniture import PANEL_GREY, counter, face_button, title_button
 from tenliner.games.presets import MINESWEEPER_LEVELS, MINESWEEPER_SIZE, most_mines
 from tenliner.games.rules import MINESWEEPER
-from tenliner.games.ui.canvas import BLACK, CYAN, RED, YELLOW, Area, colours
+from tenliner.games.ui.canvas import BLACK, CYAN, Area
 from tenliner.games.ui.dialog import Dialog
 from tenliner.games.ui.fields import NumberField
 from tenliner.games.ui.menu import Command, Menus
-from tenliner.games.ui.page import ACCENT, BUTTON, PLAIN, TITLE, WARNING, Control, Key, Page
+from tenliner.games.ui.page import ACCENT, TITLE, WARNING, Control, Key, Page
+from tenliner.games.ui.window import Sprite
 
-_WINDOW = Area(8, 1, MINESWEEPER_SIZE[0] + 2, MINESWEEPER_SIZE[1] + 6)
-_COUNTER = colours(RED, BLACK)
+_COUNTER_COLUMNS = 6
+_COUNTER_RED = 0xFF2020
 _FACES = {Status.PLAYING: "smiling", Status.WON: "sunglasses", Status.LOST: "dead"}
 _MOST_SECONDS = 999
 _MOST_MINES = most_mines(MINESWEEPER.name, MINESWEEPER_SIZE)
-# Keys start no new game for this many seconds after the end, so that a late key does not wipe the result away.
+# Keys start no new game for this many seconds after the tune, so that a late key does not wipe the result away.
 _TIME_TO_LOOK = 0.7
 
 
@@ -29,8 +30,10 @@ class Minesweeper(FlatGame):
     """Minesweeper has a board of one size, asks for the number of mines, and offers two cheats."""
 
     rules = MINESWEEPER
-    desktop = colours(BLACK, CYAN, is_bright=False)
-    menu_bar = (_WINDOW.x, _WINDOW.y + 1)
+    border = BLACK
+    desktop = CYAN
+    panel = PANEL_GREY
+    menu_row = 1
     help_lines = (
         "A number counts the mines",
         "around it. Uncover all the",
@@ -52,10 +55,6 @@ class Minesweeper(FlatGame):
         "I Z Y  |Hint, undo, retry",
         "T  R   |Show mines, numbers",
     )
-
-    @property
-    def board_area(self) -> Area:
-        return Area(_WINDOW.x + 1, _WINDOW.y + 5, *MINESWEEPER_SIZE)
 
     def menus(self) -> Menus:
         return {
@@ -89,30 +88,42 @@ class Minesweeper(FlatGame):
         super().key(replace(key, name="f10") if key.name == "escape" and not self.replay else key)
 
     def key_after_the_end(self) -> None:
-        if time.monotonic() - self.ended_at > _TIME_TO_LOOK:
+        if time.monotonic() - self.tune_ends_at > _TIME_TO_LOOK:
             self.restart()
 
-    def draw(self, page: Page) -> None:
-        super().draw(page)
+    @property
+    def counters(self) -> tuple[str, str]:
+        """The flags that are left, and the seconds."""
+        return f"{self.board.flags_left:03}", f"{min(int(self.seconds), _MOST_SECONDS):03}"
+
+    def draw_frame(self, page: Page) -> list[Sprite]:
         x, y = self.menu_bar
         for initial in (1, len(" Game  ")):
             page.underline(Area(x + initial, y))
-        page.outline(_WINDOW)
+        sprites = self._draw_title_bar(page)
+        layout = self.layout
+        for column, digits in zip((1, -1 - _COUNTER_COLUMNS), self.counters, strict=True):
+            box = layout.header_rect(layout.header(column, _COUNTER_COLUMNS))
+            sprites.append((counter(digits, box.size, _COUNTER_RED, 0x000000), box.topleft))
+        area = layout.header(layout.frame.width // 2 - 2, 4)
+        page.add(Control(area, self.ask_to_restart, "Face"))
+        box = layout.header_rect(area)
+        face = face_button(_FACES[self.board.status], box.height, page.is_pressed(area))
+        return [*sprites, (face, face.get_rect(center=box.center).topleft)]
 
-    def draw_frame(self, page: Page) -> None:
-        page.origin = _WINDOW[:2]
-        width = _WINDOW.width
-        page.fill(Area(0, 0, width, _WINDOW.height), BUTTON)
-        page.fill(Area(0, 1, width), PLAIN)
-        page.write(0, 0, self.rules.title.center(width), TITLE)
-        page.put(0, 0, picture("close_box"), page.add(Control(Area(0, 0), self.quit, "Close"), BUTTON))
-        maximise = Control(Area(width - 1, 0), self.window.toggle_full_screen, "Maximise")
-        page.put(width - 1, 0, picture("maximise_box"), page.add(maximise, BUTTON))
-        page.write(1, 3, f"{self.board.flags_left:03}", _COUNTER)
-        page.write(width - 4, 3, f"{min(int(self.seconds), _MOST_SECONDS):03}", _COUNTER)
-        face = page.add(Control(Area(width // 2 - 1, 2, 3, 3), self.ask_to_restart, "Face"), colours(BLACK, YELLOW))
-        page.put(width // 2, 3, picture(_FACES[self.board.status]), face)
-        page.origin = (0, 0)
+    def _draw_title_bar(self, page: Page) -> list[Sprite]:
+        x, y, width, _ = self.layout.frame
+        page.write(x + 2, y, self.rules.title.center(width - 4), TITLE)
+        controls = {
+            "close_box": Control(Area(x, y, 2), self.quit, "Close"),
+            "maximise_box": Control(Area(x + width - 2, y, 2), self.window.toggle_full_screen, "Maximise"),
+        }
+        sprites = []
+        for name, control in controls.items():
+            page.add(control)
+            box = self.window.cells.rect(control.area)
+            sprites.append((title_button(name, box.size, page.is_pressed(control.area)), box.topleft))
+        return sprites
 
     def _cheat(self, field: str) -> None:
         """Toggles the field of Marks that `field` names."""

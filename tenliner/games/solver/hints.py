@@ -10,7 +10,7 @@ from tenliner.games.board import Board
 from tenliner.games.flood import OPEN
 from tenliner.games.grid import Cells, Grid, Position
 from tenliner.games.solver.deduction import MINE, NUMBER, UNKNOWN, UNREAD
-from tenliner.games.solver.reasons import Reason, reason_by_trial, reason_for
+from tenliner.games.solver.reasons import Reason, reason_by_number, reason_by_pair, reason_by_trial
 from tenliner.games.solver.search import Clue, find_safe_cell
 from tenliner.games.solver.solver import Solver
 
@@ -113,23 +113,24 @@ class _Proofs:
     def reasons_for(self, cells: list[int]) -> tuple[Reason, ...]:
         """Returns the steps of the cells' proofs in words, the last step first."""
         reasons: dict[tuple[int, int], Reason] = {}
-        position = self._board.grid.position
         for cell, number, partner in self._steps_to(cells):
             if len(reasons) == _MOST_REASONS:
                 break
-            beside = [centre + step for centre in (number, partner) for step in self._steps]
-            mines = {
-                position(other) for other in beside if self._known[other] == MINE and self._is_known_by(other, cell)
-            }
-            reason = reason_for(self._board, position(cell), position(number), position(partner), mines)
-            reasons.setdefault((number, partner), reason)
+            if (number, partner) not in reasons:
+                reasons[number, partner] = self._reason(cell, number, partner)
         return tuple(reasons.values())
 
-    def _is_known_by(self, other: int, cell: int) -> bool:
-        """Returns whether `other` was proved before `cell`, or in the same step."""
-        first = self._order[other]
-        second = self._order[cell]
-        return bool(first <= second) or {*self._proofs[first, 1:]} == {*self._proofs[second, 1:]}
+    def _reason(self, cell: int, number: int, partner: int) -> Reason:
+        """Puts into words the step in which `number`, which touches `cell`, has proved it together with `partner`."""
+        position = self._board.grid.position
+        beside = {centre + step for centre in (number, partner) for step in self._steps}
+        mines = [other for other in beside if self._known[other] == MINE]
+        found = {position(mine) for mine in mines if {*self._proofs[self._order[mine], 1:]} == {number, partner}}
+        known = {position(mine) for mine in mines if self._order[mine] < self._order[cell]} - found
+        if number == partner:
+            return reason_by_number(self._board, position(cell), position(number), known | found)
+        a, b = (number, partner) if self._known[cell] == MINE else (partner, number)
+        return reason_by_pair(self._board, position(cell), (position(a), position(b)), known, found)
 
     def _steps_to(self, cells: list[int]) -> Iterator[tuple[int, int, int]]:
         """Yields these cells and then, breadth first, those that they rest on, each with its two proving numbers."""

@@ -1,11 +1,13 @@
-"""Puts the steps of a proof into words that fit three rows of the Spectrum's screen."""
+"""Puts the steps of a proof into words that fit the three lines under a board."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Set
+from dataclasses import dataclass, field
 
 from tenliner.games.board import Board
 from tenliner.games.flood import OPEN
 from tenliner.games.grid import Position
+
+_SAFE = "the marked cell is safe"
 
 
 @dataclass(frozen=True)
@@ -16,35 +18,48 @@ class Reason:
     numbers: frozenset[Position] = frozenset()
     mines: frozenset[Position] = frozenset()
     safe: Position | None = None
+    # A step about two numbers calls them A and B. `shared` are the undecided cells that touch both.
+    letters: Mapping[Position, str] = field(default_factory=dict)
+    shared: frozenset[Position] = frozenset()
 
 
-def reason_for(
-    board: Board, cell: Position, number: Position, partner: Position, mines: Collection[Position]
-) -> Reason:
-    """Explains why `cell` is safe or a mine. `mines` are the mines that have been proved so far.
-
-    `number` touches the cell. It proves the cell together with `partner`, or alone if the two are the same.
-    """
+def reason_by_number(board: Board, cell: Position, number: Position, mines: Collection[Position]) -> Reason:
+    """Explains why one number makes `cell` safe or a mine. `mines` are the mines that it touches."""
     value = board.number(number)
-    neighbours = board.grid.neighbours(number) + board.grid.neighbours(partner)
-    covered = {neighbour for neighbour in neighbours if board.state(neighbour) != OPEN}
-    is_mine = cell in mines
-    if number != partner:
-        words = _words_for_pair(value, board.number(partner), is_mine)
-    elif is_mine:
-        words = _words_for_mines(value, len(covered))
+    if cell in mines:
+        covered_count = sum(board.state(neighbour) != OPEN for neighbour in board.grid.neighbours(number))
+        return Reason(_words_for_mines(value, covered_count), frozenset([number]), frozenset(mines))
+    return Reason(_words_for_safe_cell(value), frozenset([number]), frozenset(mines), cell)
+
+
+def reason_by_pair(
+    board: Board, cell: Position, pair: tuple[Position, Position], known: Set[Position], found: Set[Position]
+) -> Reason:
+    """Explains why two numbers, A and B, make `cell` safe or a mine.
+
+    `known` are the mines around them that earlier steps have proved. This step has `found` that the cells which only A
+    touches are mines, and so those which only B touches are safe.
+    """
+    a, b = pair
+    around_a = set(board.grid.neighbours(a))
+    around_b = set(board.grid.neighbours(b))
+    needed_by_a = board.number(a) - len(around_a & known)
+    needed_by_b = board.number(b) - len(around_b & known)
+    more = " more" if around_a & known else ""
+    noun = "mine" if needed_by_a == 1 else "mines"
+    premise = f"The {board.number(a)} at A needs {needed_by_a}{more} {noun}"
+    name_of_b = f"the {board.number(b)} at B"
+    need_of_b = f"needs just {needed_by_b}{' more' if around_b & known else ''}"
+    if cell in found:
+        conclusion = "other cell is a mine" if len(found) == 1 else f"other {len(found)} cells are mines"
+        words = f"{premise}, but {name_of_b} {need_of_b} from the cells they share. So A's {conclusion}."
+    elif found:
+        words = f"{premise}, and only {len(found)} can lie away from {name_of_b}. B {need_of_b}, so {_SAFE}."
     else:
-        words = _words_for_safe_cell(value)
-    return Reason(
-        words, frozenset((number, partner)), frozenset(covered.intersection(mines)), None if is_mine else cell
-    )
-
-
-def _words_for_pair(value: int, partner_value: int, is_mine: bool) -> str:
-    partner = f"the other {partner_value}" if value == partner_value else f"the {partner_value}"
-    if is_mine:
-        return f"The {value} needs these mines, as it can get so few from the cells it shares with {partner}."
-    return f"Safe: the {value} beside it finds all it lacks in the cells it shares with {partner}."
+        words = f"{premise}, which must also touch {name_of_b}. B {need_of_b}, so {_SAFE}."
+    shared = frozenset(position for position in (around_a & around_b) - known if board.state(position) != OPEN)
+    mines = known | found if cell in found else known
+    return Reason(words, frozenset(pair), frozenset(mines), None if cell in found else cell, {a: "A", b: "B"}, shared)
 
 
 def _words_for_mines(value: int, covered_count: int) -> str:
@@ -57,9 +72,9 @@ def _words_for_mines(value: int, covered_count: int) -> str:
 
 def _words_for_safe_cell(value: int) -> str:
     if value == 0:
-        return "No mine touches this blank, so the marked cell is safe."
+        return f"No mine touches this blank, so {_SAFE}."
     mines = "mine" if value == 1 else f"{value} mines"
-    return f"This {value} already touches its {mines}, so the marked cell is safe."
+    return f"This {value} already touches its {mines}, so {_SAFE}."
 
 
 def reason_by_trial(

@@ -50,6 +50,7 @@ class _Save(Struct, omit_defaults=True):
     moves: list[tuple[Action, Position, Finite]]
     # This counts the clicks that are not among `moves`. It is left out of the file when it is 0.
     idle_clicks: Count = 0
+    has_chosen_seed: bool = False
 
 
 class Saves:
@@ -81,6 +82,7 @@ class Saves:
             questioned=_packed(states == QUESTIONED),
             moves=[(turn.move.action, turn.move.position, round(turn.seconds, 3)) for turn in turns],
             idle_clicks=game.clicks - len(turns),
+            has_chosen_seed=game.has_chosen_seed,
         )
         return self._folder.write(_file(game), record_with_setup(save))
 
@@ -137,6 +139,7 @@ def _game_from(engine: Engine, record: Record) -> tuple[Game, Record]:
         game.turns[-1] = Turn(move, seconds, change)
     game.clock = Clock(save.seconds)
     game.was_helped = save.was_helped
+    game.has_chosen_seed = save.has_chosen_seed
     game.clicks += save.idle_clicks
     has_its_mines = np.count_nonzero(board.mines) == save.setup.mines or not board.uncovered
     has_open_mine = (board.mines & (board.states == OPEN)).any()

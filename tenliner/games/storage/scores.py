@@ -1,6 +1,7 @@
 """Keeps the ten best times. Each time has its own file, so games that finish together need no lock and lose nothing."""
 
 import datetime
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -49,8 +50,9 @@ def level_title(setup: Setup) -> str:
 
 
 def plain_name(name: str) -> str:
-    """Returns as much of a name as the Spectrum's font and the table's width allow."""
-    return "".join(letter for letter in name if " " <= letter <= "~")[:NAME_LENGTH]
+    """Returns as much of a name as fits the table, without control characters. A letter and its accent count as one."""
+    printable = "".join(filter(str.isprintable, name))
+    return unicodedata.normalize("NFC", printable)[:NAME_LENGTH]
 
 
 class Leaderboard:

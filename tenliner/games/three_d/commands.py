@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from tenliner.games.board import Action
 from tenliner.games.grid import Position
-from tenliner.games.three_d.scene import Pixel
+from tenliner.games.ui.window import Pixel
 
 
 class Do(Enum):

@@ -4,7 +4,7 @@ import math
 import random
 
 from emulator_shim.host.display import pygame
-from tenliner.games.three_d.scene import Pixel
+from tenliner.games.ui.window import Pixel
 
 # Either animation lasts this long.
 SECONDS = 1.6

@@ -58,12 +58,15 @@ def _show_advice(looks: Bytes, board: Board, hint: Advice, numbers: Bytes) -> No
     """Alters the looks to highlight a hint's numbers, its mines and its cell."""
     proof = [board.grid.cell(position) for position in hint.reason.numbers]
     mines = [board.grid.cell(position) for position in hint.reason.mines]
+    if proof:
+        # The other numbers would float in front of the hint's block, and catch the click that is meant for it.
+        _set(looks, looks < rays.FLAG, rays.EMPTY)
     looks[proof] = numbers[proof] | rays.HINTED
     looks[mines] = np.where(board.states[mines] == FLAGGED, rays.FLAG, rays.SURE_MINE)
     percentages = hint.percentages()
     if percentages is not None:
         _set(looks, (percentages == CERTAIN) & (board.states == COVERED), rays.SURE_MINE)
-    cell = hint.safe if hint.step else hint.cell
+    cell = hint.marked_cell
     if cell:
         looks[board.grid.cell(cell)] = (rays.FLAG if board.state(cell) == FLAGGED else rays.BLOCK) | rays.HINTED
 

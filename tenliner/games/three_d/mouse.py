@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from emulator_shim.host.display import pygame
 from tenliner.games.three_d.commands import Click, Command, Do, Drag, StepLayer, ZoomBy, ZoomTo
 from tenliner.games.three_d.display import Display
-from tenliner.games.three_d.scene import Pixel
 from tenliner.games.ui.screen import APPLE, LEFT, MIDDLE, Event
+from tenliner.games.ui.window import Pixel
 
 # A hand may shake this many pixels in a click.
 _SLACK = 5
@@ -66,7 +66,7 @@ class Mouse:
         x, y = pixel
         if self._is_on_zoom_bar:
             bar = self._display.zoom_bar_rect
-            _, knob_height = self._display.cell
+            _, knob_height = self._display.cells.cell_size
             yield ZoomTo((bar.bottom - knob_height / 2 - y) / (bar.height - knob_height))
             return
         gesture = self._gesture

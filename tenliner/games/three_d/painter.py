@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from emulator_shim.host.display import pygame
 from tenliner.games.three_d.lines import draw_box, draw_squares
 from tenliner.games.three_d.rays import EMPTY, TILE
-from tenliner.games.three_d.scene import Pixel, Scene
-from tenliner.games.three_d.schemes import channels
+from tenliner.games.three_d.scene import Scene
 from tenliner.games.three_d.view import Box
+from tenliner.games.ui.shapes import channels
+from tenliner.games.ui.window import Pixel
 
 # While things move, the picture is made coarser until its rays take no longer than this.
 _QUICK_SECONDS = 0.009
@@ -102,7 +103,7 @@ class Painter:
             self._sheets[self.coarseness] = Sheet(scene.size)
         sheet = self._sheets[self.coarseness]
         _draw_backdrop(scene, sheet)
-        shot = scene.shot()
+        shot = scene.shot
         shares = [(area.left, area.top + TILE * share, area.right, area.bottom) for share in range(_SHARES)]
         list(self._threads.map(lambda share: scene.paint(sheet.pixels, shot, share, _SHARES), shares))
         return sheet.surface

@@ -19,6 +19,7 @@ from tenliner.games.ui.page import BUTTON, BUTTON_ON, Page
 Binder = Callable[[Command], Act]
 # The controls take this many columns.
 _WIDTH = 15
+_MESSAGE_ROWS = 3
 _LABEL = colours(CYAN, BLACK, is_bright=False)
 _TEXT = colours(WHITE, BLACK)
 _MESSAGE = colours(YELLOW, BLACK)
@@ -40,12 +41,12 @@ class PanelState:
 
 
 def picture_area(columns: int, rows: int) -> Area:
-    return Area(0, 1, columns - _WIDTH - 3, rows - 3)
+    return Area(0, 1, columns - _WIDTH - 3, rows - 1 - _MESSAGE_ROWS)
 
 
 def zoom_bar(columns: int, rows: int) -> Area:
     """Returns the zoom bar's cells. Its top stands for one block, and its foot for the whole grid."""
-    return Area(columns - _WIDTH - 3, 2, 2, rows - 5)
+    return Area(columns - _WIDTH - 3, 2, 2, rows - 3 - _MESSAGE_ROWS)
 
 
 def draw_panel(page: Page, state: PanelState, bind: Binder) -> None:
@@ -63,7 +64,7 @@ def draw_panel(page: Page, state: PanelState, bind: Binder) -> None:
     page.origin = (0, 0)
     control = page.control_at(page.pointer)
     tip = control.tip if control else ""
-    for y, line in enumerate(tip.splitlines() or state.message, page.rows - 2):
+    for y, line in enumerate(tip.splitlines() or state.message, page.rows - _MESSAGE_ROWS):
         page.write(1, y, line, _TEXT if tip else _MESSAGE)
 
 
@@ -118,27 +119,27 @@ def _draw_view_controls(page: Page, state: PanelState, bind: Binder) -> None:
             tip = "With three, the middle one has all its neighbours (T)"
             choice(x, 8, f" {thickness} ", thickness == view.thickness, SetThickness(thickness), tip)
     page.write(0, -1, "At " + ",".join(str(coordinate + 1) for coordinate in state.pointed_at), _MESSAGE)
-    page.write(0, 10, "Focus box", _LABEL)
+    page.write(0, 9, "Focus box", _LABEL)
     x = 0
     for side in (None, *FOCUS_SIDES):
         tip = "Show only the blocks around your last move (F).\nRight-click a number to move the box there."
-        x = choice(x, 11, f" {side or 'Off'} ", side == view.focus_side, Focus(side, state.cursor), tip)
-    page.button(0, 13, "  Whole grid  ", bind(Do.WHOLE_GRID), tip="Back to the first view (Home)")
+        x = choice(x, 10, f" {side or 'Off'} ", side == view.focus_side, Focus(side, state.cursor), tip)
+    page.button(0, 12, "  Whole grid  ", bind(Do.WHOLE_GRID), tip="Back to the first view (Home)")
 
 
 def _draw_game_controls(page: Page, state: PanelState, bind: Binder) -> None:
     settings = state.settings
     helped = ".\nThe game then sets no record."
-    page.button(0, 15, "  Hint ", bind(Do.HINT), tip=f"Mark a safe block, and say why (I){helped}")
-    page.button(8, 15, " Undo ", bind(Do.UNDO), tip=f"Take a move back (Z){helped}")
-    page.button(0, 17, " Pause ", bind(Do.PAUSE), tip="Stop the clock (P)")
-    page.button(8, 17, " New  ", bind(Do.NEW_GAME), tip="Set up a game, or resume one (G)")
-    page.button(0, 19, " Times ", bind(Do.BEST_TIMES), tip="The ten best times (B)")
-    page.button(8, 19, " Help ", bind(Do.HELP), tip="How to play (H)")
-    page.button(0, 21, " Retry ", bind(Do.RETRY), tip=f"Play the same board again (Y){helped}")
-    page.button(8, 21, "Replay", bind(Do.REPLAY), tip="Watch a finished game again (V)")
+    page.button(0, 14, "  Hint ", bind(Do.HINT), tip=f"Mark a safe block, and say why (I){helped}")
+    page.button(8, 14, " Undo ", bind(Do.UNDO), tip=f"Take a move back (Z){helped}")
+    page.button(0, 16, " Pause ", bind(Do.PAUSE), tip="Stop the clock (P)")
+    page.button(8, 16, " New  ", bind(Do.NEW_GAME), tip="Set up a game, or resume one (G)")
+    page.button(0, 18, " Times ", bind(Do.BEST_TIMES), tip="The ten best times (B)")
+    page.button(8, 18, " Help ", bind(Do.HELP), tip="How to play (H)")
+    page.button(0, 20, " Retry ", bind(Do.RETRY), tip=f"Play the same board again (Y){helped}")
+    page.button(8, 20, "Replay", bind(Do.REPLAY), tip="Watch a finished game again (V)")
     scheme = scheme_called(settings.scheme).title
     tip = "The next colour scheme (C). Safe is for the colour-blind"
-    page.button(0, 23, f"Colours: {scheme:5}", bind(Do.NEXT_SCHEME), tip=tip)
-    page.check_box(0, 24, "Sound", settings.sound, bind(Do.SOUND), _TEXT, "Clicks and tunes (S)")
-    page.button(0, 25, "Save and exit ", bind(Do.EXIT), tip="Closing the window saves the game too")
+    page.button(0, 22, f"Colours: {scheme:5}", bind(Do.NEXT_SCHEME), tip=tip)
+    page.check_box(0, 23, "Sound", settings.sound, bind(Do.SOUND), _TEXT, "Clicks and tunes (S)")
+    page.button(0, 24, "Save and exit ", bind(Do.EXIT), tip="Closing the window saves the game too")

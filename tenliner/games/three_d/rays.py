@@ -47,7 +47,7 @@ class Stage(NamedTuple):
     """
 
     looks: Buffer
-    # For each cell, this is the chance of a mine that is to be written on it, or 0.
+    # For each cell, this is the chance of a mine that tints it, or 0. It is written on the hovered cell.
     percents: Buffer
     shape: tuple[int, int, int]
     palette: Buffer
@@ -211,7 +211,7 @@ def block_colour(stage: Stage, shot: Shot, cell: int, centre: Triple, x: float, 
         rim = colour_of(palette, NEIGHBOUR)
         colour = mix(colour, rim, 0.75 if kind == BLOCK and not look & HINTED else 0.2)
         rim = scaled(rim, 0.5 if kind == BLOCK else 1.0)
-    if kind != BLOCK or percent:
+    if kind != BLOCK or (percent and steps < 0.5):
         row = FIRST_PERCENT + percent if kind == BLOCK else kind
         ink = _BLACK if kind == BLOCK else colour_of(palette, EMBLEM)
         colour = mix(colour, ink, sprite_ink(stage.sprites, row, x, y, footprint))

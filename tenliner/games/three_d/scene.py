@@ -6,6 +6,7 @@ It projects points, picks cells and calls the ray caster.
 import itertools
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +20,8 @@ from tenliner.games.three_d.looks import cut_out, within
 from tenliner.games.three_d.schemes import Scheme, palette
 from tenliner.games.three_d.sprites import sprites
 from tenliner.games.three_d.view import Box
+from tenliner.games.ui.window import Pixel
 
-Pixel = tuple[int, int]
 Pixels = NDArray[np.uint32]
 
 # The light travels in this direction, given in the picture's right, down and forward.
@@ -28,6 +29,10 @@ _LIGHT = np.array((0.5, 0.68, 0.54))
 # This cell stands for the hovered cell when there is none. It is no neighbour of any real cell.
 _NOWHERE = (-9, -9, -9)
 _CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
+# Two cells crowd each other if their middles are less than this many cells apart in the picture.
+_SMALLEST_GAP = 0.65
+# These are the middles of the quarters of a face that runs from -1 to 1.
+_FACE_SAMPLES = np.array(list(itertools.product((-0.5, 0.5), repeat=2)))
 
 compile_with_callers(*rays.HELPERS, fastmath=True, forceinline=True)
 
@@ -49,6 +54,9 @@ class Contents:
 
     def look(self, position: Position) -> int:
         return int(self.looks[self.grid.cell(position)]) & ~rays.HINTED
+
+    def is_number(self, position: Position) -> bool:
+        return self.look(position) < rays.FLAG
 
     def nearest_to(self, point: Point) -> Position | None:
         """Returns the cell nearest to a point, among those that have something to draw."""
@@ -92,6 +100,10 @@ class Scene:
     def disc_radius(self) -> float:
         return 0.28 if self.is_lifted else 0.23 - 0.03 * self.spread
 
+    @property
+    def hovered_number(self) -> Position | None:
+        return self.hovered if self.hovered and self.contents.is_number(self.hovered) else None
+
     def project(self, points: Vector) -> tuple[Vector, Vector]:
         """Returns the pixel and the depth of each point."""
         seen = (points - self.camera.eye) @ self.camera.axes.T
@@ -111,7 +123,7 @@ class Scene:
         """Returns the cell that is drawn at a pixel. It paints that one pixel, so it always agrees with the picture."""
         if not (0 <= pixel[0] < self.size[0] and 0 <= pixel[1] < self.size[1]):
             return None
-        shot = self.shot()
+        shot = self.shot
         shot = shot._replace(centre_x=shot.centre_x - pixel[0], centre_y=shot.centre_y - pixel[1])
         cell = self.paint(np.zeros((1, 1), np.uint32), shot, (0, 0, 1, 1))
         if cell < 0:
@@ -123,7 +135,30 @@ class Scene:
         """Returns whether the middle of a cell can be seen."""
         return self.pick(self.pixel_of(position)) == position
 
-    def lifted(self, box: Box, has_numbers: bool) -> "Scene":
+    def frames(self, position: Position) -> bool:
+        """Returns whether a cell lies well inside the picture, be it covered or not."""
+        pixel, depth = self.project(np.add(position, 0.5))
+        return bool(depth > self.camera.cut) and all(np.abs(pixel / self.size - 0.5) < 0.45)
+
+    def crowds(self, position: Position, other: Position) -> bool:
+        """Returns whether a cell, if it were lifted over the picture, would cover much of the other."""
+        pixels, depths = self.project(np.add([position, other], 0.5))
+        return bool(math.dist(*pixels) * depths.min() < _SMALLEST_GAP * self.focal_length)
+
+    def visible_area(self, block: Position) -> float:
+        """Estimates how much of a block can be seen, by sampling its faces. A whole face, seen squarely, counts 1."""
+        centre = np.add(block, 0.5)
+        to_eye = self.camera.eye - centre
+        area = 0.0
+        for axis in range(3):
+            points = np.insert(_FACE_SAMPLES, axis, np.sign(to_eye[axis]), axis=1)
+            pixels, _ = self.project(centre + self.half_block * points)
+            seen = sum(self.pick((int(x), int(y))) == block for x, y in pixels)
+            foreshortening = max(0.0, abs(to_eye[axis]) - self.half_block) / math.hypot(*to_eye)
+            area += foreshortening * seen / len(pixels)
+        return area
+
+    def lifted(self, box: Box, has_numbers: bool = True) -> "Scene":
         """Returns a scene of just the cells in the box, to be drawn over this one."""
         whole = self.contents
         box = box.within(self.camera.size)
@@ -144,8 +179,9 @@ class Scene:
         stage = rays.Stage(*cells, (width, height, depth), palette(self.scheme), sprites())
         return int(compiled(rays.paint, fastmath=True)(pixels, stage, shot, area, shares))
 
+    @cached_property
     def shot(self) -> rays.Shot:
-        """Returns the camera and the effects in the form that the ray caster takes."""
+        """The camera and the effects in the form that the ray caster takes."""
         box = self.contents.box
         camera = self.camera
         # The ray caster's array starts one cell before the box, because of its margin.
@@ -174,7 +210,7 @@ class Scene:
             whole_from=_triple(box.low - origin + (is_thick & np.greater(box.low, 0))),
             whole_to=_triple(box.high - origin - (is_thick & np.less(box.high, camera.size))),
             hovered=_triple(np.add(self.hovered or _NOWHERE, 0.5) - origin),
-            hovers_number=bool(self.hovered and self.contents.look(self.hovered) < rays.FLAG),
+            hovers_number=bool(self.hovered_number),
             blast=_triple(np.add(self.blast_centre, 0.5) - origin),
             blast_radius=1.3 * diagonal * self.blast,
             blast_front=0.3 * diagonal,

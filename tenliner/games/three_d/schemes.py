@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tenliner.games.number_colours import WINDOWS_COLOURS
 from tenliner.games.three_d import rays
+from tenliner.games.ui.shapes import channels
 
 _NUMBERS = (0x707070, *WINDOWS_COLOURS)
 
@@ -54,10 +55,6 @@ SCHEMES = {
 
 def scheme_called(name: str) -> Scheme:
     return SCHEMES.get(name, SCHEMES["Classic"])
-
-
-def channels(colour: int) -> tuple[int, int, int]:
-    return colour >> 16, colour >> 8 & 255, colour & 255
 
 
 @cache

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from tenliner.games.advice import Advice
-from tenliner.games.board import Action, Change, Status
+from tenliner.games.board import Action, Change, Move, Status
 from tenliner.games.compiled import COMPILED
 from tenliner.games.flood import OPEN
 from tenliner.games.game import Game
@@ -18,27 +18,29 @@ from tenliner.games.options import Setup
 from tenliner.games.rules import THREE_D
 from tenliner.games.storage.records import Record
 from tenliner.games.storage.saves import Listed
-from tenliner.games.three_d import banner, commands, explosion, keys, panel
+from tenliner.games.three_d import banner, commands, explosion, keys, panel, spotlight
+from tenliner.games.three_d.cage import Cage
 from tenliner.games.three_d.commands import Command, Do
-from tenliner.games.three_d.display import CELL_HEIGHT, Display
+from tenliner.games.three_d.display import Display
 from tenliner.games.three_d.first_game import FIRST_SETUP, first_mines
-from tenliner.games.three_d.frame import draw_frame
+from tenliner.games.three_d.frame import Highlights, draw_frame
 from tenliner.games.three_d.help import HELP
 from tenliner.games.three_d.mouse import Mouse
 from tenliner.games.three_d.new_game import NewGame, warning_for
 from tenliner.games.three_d.painter import Painter
-from tenliner.games.three_d.scene import Pixel, Scene
+from tenliner.games.three_d.scene import Scene
 from tenliner.games.three_d.scenery import Scenery
-from tenliner.games.three_d.schemes import SCHEMES, channels, scheme_called
+from tenliner.games.three_d.schemes import SCHEMES, scheme_called
 from tenliner.games.three_d.view import FOCUS_SIDES
 from tenliner.games.three_d.viewer import Viewer
 from tenliner.games.three_d.warm_up import warm_up
 from tenliner.games.ui.arcade import Arcade
-from tenliner.games.ui.canvas import Spot
 from tenliner.games.ui.dialog import Act, Question, ignore
 from tenliner.games.ui.game_screen import GameScreen
 from tenliner.games.ui.page import Key, Page
-from tenliner.games.ui.screen import LEFT, MIDDLE, RIGHT, Event
+from tenliner.games.ui.screen import LEFT, RIGHT, Event
+from tenliner.games.ui.shapes import channels
+from tenliner.games.ui.window import Pixel
 from tenliner.games.ui.work import Work
 
 
@@ -47,7 +49,6 @@ class ThreeD(GameScreen):
 
     window: Display
     help_lines = HELP
-    message_width = 58
 
     def __init__(self, arcade: Arcade, setup: Setup | None) -> None:
         self.window = Display(THREE_D.title)
@@ -58,6 +59,7 @@ class ThreeD(GameScreen):
         super().__init__(arcade, first, COMPILED)
         self.viewer = Viewer(first.size)
         self.hovered: Position | None = None
+        self._cage = Cage()
         self._is_ready = False
         self.shows_cursor = False
         self._scenery: Scenery | None = None
@@ -73,6 +75,10 @@ class ThreeD(GameScreen):
         self.open(Work("Getting ready", warm_up, ready, self.quit))
 
     @property
+    def message_width(self) -> int:
+        return self.window.cells.columns - 2
+
+    @property
     def scenery(self) -> Scenery:
         self._scenery = self._scenery or Scenery(self.board, self.arcade.preferences.settings, self.hint, self.cursor)
         return self._scenery
@@ -82,12 +88,14 @@ class ThreeD(GameScreen):
         scheme = scheme_called(self.arcade.preferences.settings.scheme)
         contents = self.scenery.contents(self.viewer.view, camera.lone_cell)
         size = self.window.picture_rect.size
-        return Scene(contents, camera, scheme, size, spread, self._blast, self._blast_centre, self.hovered)
+        hovered = self._cage.number or self.hovered
+        return Scene(contents, camera, scheme, size, spread, self._blast, self._blast_centre, hovered)
 
     def take_up(self, game: Game, view: Record) -> None:
         super().take_up(game, view)
         self.viewer = Viewer(game.setup.size)
         self.hovered = None
+        self._cage = Cage()
         self.viewer.restore(view)
         self.cursor = self.viewer.view.centre
         self.message = (
@@ -101,9 +109,9 @@ class ThreeD(GameScreen):
             game.setup = replace(game.setup, no_guess=False)
         self.board_changed(None)
 
-    def mines_for(self, game: Game, first: Position, progress: Progress) -> Bytes:
+    def mines_for(self, game: Game, first: Move, progress: Progress) -> Bytes:
         if self.arcade.seed is None and game.setup == FIRST_SETUP:
-            return first_mines(game, first, progress)
+            return first_mines(game, first.position, progress)
         return super().mines_for(game, first, progress)
 
     def view_record(self) -> Record:
@@ -118,9 +126,12 @@ class ThreeD(GameScreen):
     def show_hint(self, hint: Advice) -> None:
         super().show_hint(hint)
         self.board_changed(None)
-        cell = hint.safe or min(hint.reason.mines, default=hint.cell)
-        if cell:
-            self.viewer.bring_into_sight(cell, self.scenery.rating(self.scene(), cell, hint.reason.numbers))
+        scene = self.scene()
+        if hint.step:
+            # The reasons behind the first are drawn through the grid, so the camera can go on facing the block.
+            self.viewer.step_back(lambda camera: all(map(replace(scene, camera=camera).frames, hint.cells)))
+        elif hint.cell:
+            self.viewer.bring_into_sight(hint.cell, self.scenery.rating(scene, hint.cell, hint.reason))
 
     def ask_for_game(self) -> None:
         # The current game is saved, so that starting another does not cost hours of work.
@@ -173,27 +184,22 @@ class ThreeD(GameScreen):
                 self._acts()[command]()
 
     def pick(self, pixel: Pixel) -> Position | None:
-        """Returns the cell that is drawn at a pixel of the window."""
-        left, top = self.window.picture_rect.topleft
-        return self.scene().pick((pixel[0] - left, pixel[1] - top))
+        """Returns the cell that is drawn at a pixel of the window, be it in the picture or lifted over it."""
+        scene = self.scene()
+        pixel = self._in_picture(pixel)
+        return spotlight.pick_lifted(spotlight.lifted_scenes(scene, self.hint), pixel) or scene.pick(pixel)
 
     def leave(self) -> None:
         super().leave()
         self.painter.close()
 
-    def blank_page(self) -> Page:
-        return Page(*self.window.cells, CELL_HEIGHT)
-
-    def spot_at(self, pixel: Pixel) -> Spot:
-        return pixel[0] // self.window.cell[0], pixel[1] // self.window.cell[1]
-
     def tick(self) -> object:
         is_animated = self.viewer.is_moving or 0 < self._blast < 1
         # During an animation the result differs at every turn, so every turn draws a frame.
-        return super().tick(), is_animated and time.monotonic()
+        return super().tick(), is_animated and time.monotonic(), self._cage.has_expired
 
     def draw(self, page: Page) -> None:
-        self.hovered = self._hovered_cell()
+        self._follow_pointer()
         state = panel.PanelState(
             board=self.board,
             seconds=self.seconds,
@@ -217,8 +223,9 @@ class ThreeD(GameScreen):
             scene = self.scene()
             grid = self.painter.picture(scene, self.viewer.is_moving or 0 < scene.blast < 1)
             cursor = self.cursor if self.replay or (self.shows_cursor and not self.dialog) else None
-            draw_frame(surface.subsurface(rect), grid, scene, self.board.status, cursor)
-        self.window.show(self.page)
+            highlights = Highlights(cursor, self.hovered, self.hint)
+            draw_frame(surface.subsurface(rect), grid, scene, self.board.status, highlights)
+        self.window.show_over_picture(self.page)
 
     def key(self, key: Key) -> None:
         if self.replay and not (key.with_shift or key.with_apple) and self.steer_replay(self.replay, key):
@@ -253,25 +260,36 @@ class ThreeD(GameScreen):
             Do.END_DRAG: self.viewer.stop,
         }
 
-    def _hovered_cell(self) -> Position | None:
-        """Returns the cell to highlight: the cursor's if the cursor is shown, or else the cell under the mouse."""
-        if not self._is_ready or self.dialog or self._mouse.is_dragging or self.replay or 0 < self._blast < 1:
-            return None
-        if self.shows_cursor:
-            return self.cursor
-        return self.pick(self.mouse) if self.mouse else None
+    def _in_picture(self, pixel: Pixel) -> Pixel:
+        left, top = self.window.picture_rect.topleft
+        return pixel[0] - left, pixel[1] - top
+
+    def _follow_pointer(self) -> None:
+        """Sets the cell to highlight: the cursor's if the cursor is shown, or else the cell under the mouse."""
+        is_busy = not self._is_ready or self.dialog or self._mouse.is_dragging or self.replay or 0 < self._blast < 1
+        if is_busy or self.shows_cursor or not self.mouse:
+            self._cage = Cage()
+            self.hovered = self.cursor if self.shows_cursor and not is_busy else None
+            return
+        # The last frame's highlight may have been the cursor's, whose cage the mouse does not inherit.
+        self.hovered = None
+        scene = self.scene()
+        pixel = self._in_picture(self.mouse)
+        caged = self._cage.number
+        cube = spotlight.pick_lifted(spotlight.lifted_scenes(scene, None), pixel)
+        pointed_at = cube or self.pick(self.mouse)
+        self._cage.follow(scene, pixel, pointed_at, is_on_cage=bool(cube))
+        self.hovered = pointed_at if self._cage.number == caged else self.pick(self.mouse)
 
     def _panel_message(self) -> Sequence[str]:
-        """Returns the message in the two lines that the panel has for it."""
-        if self.hovered and not self.hint and self.board.state(self.hovered) == OPEN:
-            return panel.about_number(self.board, self.hovered, self.viewer.box)
+        """Returns the lines of text under the picture."""
+        number = self._cage.number or self.hovered
+        if number and not self.hint and self.board.state(number) == OPEN:
+            counts, advice = panel.about_number(self.board, number, self.viewer.box)
+            return counts, advice if number == self.hovered else "Click a cube to remove it, or right-click to flag it"
         lines = self.lines_to_say(self.hovered or self.cursor)
-        if self.replay:
-            # The banner shows the first line.
-            return (", ".join(lines[1:]),)
-        if len(lines) > 2:
-            return lines[0], "; ".join(lines[1:])
-        return lines
+        # During a replay, the banner shows the first line.
+        return lines[1:] if self.replay else lines
 
     def _draw_banner(self, page: Page) -> None:
         if self.replay:
@@ -293,9 +311,7 @@ class ThreeD(GameScreen):
         self.cursor = target if is_free and self.board.grid.contains(target) else start
         self.shows_cursor = True
         scene = replace(self.scene(), camera=self.viewer.camera)
-        pixel, depth = scene.project(np.add(self.cursor, 0.5))
-        is_in_picture = bool(depth > scene.camera.cut) and all(np.abs(pixel / scene.size - 0.5) < 0.45)
-        self.viewer.follow(self.cursor, is_in_picture)
+        self.viewer.follow(self.cursor, scene.frames(self.cursor))
 
     def _keep_cursor_in_view(self) -> None:
         box = self.viewer.box
@@ -312,16 +328,22 @@ class ThreeD(GameScreen):
         return self.hovered or self.scenery.contents(self.viewer.view).nearest_to(self.viewer.camera.target)
 
     def _click(self, button: int, pixel: Pixel) -> None:
-        position = None if self.replay else self.pick(pixel)
+        position = None if self.replay or self.double_click.is_stray else self.pick(pixel)
         if not position:
             return
         is_number = self.board.state(position) == OPEN
-        if button == RIGHT and (is_number or self.game.is_over):
+        is_flagging = button == RIGHT and not (is_number or self.game.is_over)
+        if is_flagging:
+            self.play(Action.MARK, position)
+            return
+        if button == RIGHT:
             self.viewer.change(focus_side=self.viewer.view.focus_side or FOCUS_SIDES[1], centre=position)
         elif is_number:
             self.play(Action.UNCOVER_NEIGHBOURS, position)
-        elif button != MIDDLE:
-            self.play(Action.UNCOVER if button == LEFT else Action.MARK, position)
+        elif button == LEFT:
+            self.play(Action.UNCOVER, position)
+        # Another block, which the player has not yet seen, may now lie under the pointer.
+        self.double_click.arm(pixel)
 
     @property
     def _blast(self) -> float:

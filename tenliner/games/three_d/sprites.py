@@ -5,12 +5,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from emulator_shim.machine.rom import glyph
 from tenliner.games.art import picture
 from tenliner.games.three_d.rays import FIRST_PERCENT, FLAG, SPRITE_SIDE, SURE_MINE, TOO_MANY_FLAGS, WRONG_FLAG
+from tenliner.games.ui.font import Ink, bold, cropped, ink_of
 
-# An ink array holds how much ink is on each pixel, from 0 to 1.
-Ink = NDArray[np.float64]
 # These are the middles of a sprite's pixels along one axis, from -1 to 1.
 _PIXEL_CENTRES = (np.arange(SPRITE_SIDE) + 0.5) / SPRITE_SIDE * 2 - 1
 
@@ -23,13 +21,13 @@ def sprites() -> NDArray[np.float32]:
     pictures = {}
     for look, text in enumerate(texts):
         half_size = (0.56, 0.62) if len(text) == 1 else (0.72, 0.46)
-        pictures[look] = np.maximum(ring, _fitted(_bold(text), *half_size))
-    pictures[FLAG] = _fitted(_bits(picture("flag_pointer")), 0.45, 0.52)
-    pictures[WRONG_FLAG] = _fitted(_bold("X"), 0.6, 0.6)
-    pictures[SURE_MINE] = _fitted(_bits(picture("mine")), 0.6, 0.6)
+        pictures[look] = np.maximum(ring, _fitted(bold(text), *half_size))
+    pictures[FLAG] = _fitted(ink_of(picture("flag_pointer")), 0.45, 0.52)
+    pictures[WRONG_FLAG] = _fitted(bold("X"), 0.6, 0.6)
+    pictures[SURE_MINE] = _fitted(ink_of(picture("mine")), 0.6, 0.6)
     for percent in range(100):
         text = str(percent)
-        pictures[FIRST_PERCENT + percent] = _fitted(_bold(text), 0.3 * len(text), 0.4)
+        pictures[FIRST_PERCENT + percent] = _fitted(bold(text), 0.3 * len(text), 0.4)
     sheet = np.zeros((len(pictures), SPRITE_SIDE, 2 * SPRITE_SIDE), np.float32)
     copies = np.array([pictures[look] for look in range(len(pictures))])
     start = 0
@@ -42,23 +40,9 @@ def sprites() -> NDArray[np.float32]:
     return sheet
 
 
-def _bits(shape: bytes) -> Ink:
-    return np.unpackbits(np.frombuffer(shape, np.uint8)).reshape(8, 8).astype(np.float64)
-
-
-@cache
-def _bold(text: str) -> Ink:
-    # The font's zero has a stroke through it, which at a distance makes it an 8.
-    ink = np.hstack([_bits(glyph(letter)) for letter in text.replace("0", "O")]).repeat(2, 0).repeat(2, 1)
-    ink = np.maximum(ink, np.roll(ink, 1, 0))
-    return np.maximum(ink, np.roll(ink, 1, 1))
-
-
 def _fitted(ink: Ink, half_width: float, half_height: float) -> Ink:
     """Crops the picture to its ink, and stretches it over the middle of a sprite."""
-    rows = np.flatnonzero(ink.any(axis=1))
-    columns = np.flatnonzero(ink.any(axis=0))
-    ink = np.pad(ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1], 1)
+    ink = np.pad(cropped(ink), 1)
     height, width = ink.shape
     down = _source_indices(half_height, height)
     across = _source_indices(half_width, width)

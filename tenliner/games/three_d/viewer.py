@@ -28,6 +28,11 @@ _TURNS = sorted(
     itertools.product((0.3 * step for step in range(-10, 11)), (0, 0.3, -0.3, 0.7, -0.7, -1.2)),
     key=lambda turn: math.hypot(*turn),
 )
+# A turn must gain this much rating for each radian, so a block that can be seen is never swapped for its far side.
+_PRICE_OF_TURNING = 0.15
+_GOOD_RATING = 0.9
+# A hint tilts the camera no farther than this, since a view from straight above is hard to read.
+_STEEPEST_TURN = 1.1
 # Layers are seen too nearly edge on if the cosine between their axis and the line of sight is below this.
 _FACING = 0.88
 # These are the yaw and the pitch from which the layers across X, Y and Z are seen well.
@@ -148,7 +153,7 @@ class Viewer:
         self._glide(Camera.whole_grid(self.size), replace(self.view, slice_axis=None, focus_side=None))
 
     def bring_into_sight(self, position: Position, rate: Callable[[Camera, View], float]) -> None:
-        """Glides to the first camera and view that rate 1, or else to the best.
+        """Glides to the first camera and view that rate well, or else to the best.
 
         It tries other angles first, then a focus box, then an exploded box, and last a single layer.
         """
@@ -159,16 +164,23 @@ class Viewer:
         best_rating = 0.0
         best_camera = self.camera
         best_view = self.view
-        for (camera, view), turn in itertools.product(starts, _TURNS):
-            turned = camera.orbited(*turn)
+        for camera, view in starts:
+            turned = _best_turn(camera, view, rate)
             rating = rate(turned, view)
             if rating > best_rating:
                 best_rating = rating
                 best_camera = turned
                 best_view = view
-            if best_rating >= 1:
+            if rating >= _GOOD_RATING:
                 break
         self._glide(best_camera, best_view)
+
+    def step_back(self, is_far_enough: Callable[[Camera], bool]) -> None:
+        """Glides straight back, without turning, until the camera is far enough or can go no farther."""
+        camera = self.camera
+        while camera.distance < distance_to_see(self.size) and not is_far_enough(camera):
+            camera = replace(camera, distance=camera.distance / _ZOOM_PER_NOTCH)
+        self._glide(camera, self.view)
 
     def record(self) -> Record:
         """Returns the camera and the view for a save."""
@@ -194,3 +206,21 @@ class Viewer:
             self._glide_start = time.monotonic()
         self.camera = camera
         self.view = view
+
+
+def _best_turn(camera: Camera, view: View, rate: Callable[[Camera, View], float]) -> Camera:
+    """Returns the turned camera whose rating, less the price of its turn, is highest."""
+    best_score = 0.0
+    best_camera = camera
+    for turn in _TURNS:
+        price = _PRICE_OF_TURNING * math.hypot(*turn)
+        if best_score >= 1 - price:
+            break
+        turned = camera.orbited(*turn)
+        if abs(turned.pitch) > max(_STEEPEST_TURN, abs(camera.pitch)):
+            continue
+        score = rate(turned, view) - price
+        if score > best_score:
+            best_score = score
+            best_camera = turned
+    return best_camera

@@ -39,11 +39,14 @@ class Arcade:
             self.seed += 1
         return self.seed
 
-    def sound(self, tune: str) -> None:
-        if self.preferences.settings.sound:
-            # Opening a sound device can be slow, so that waits for the first sound and does not hold up the window.
-            self._speaker = self._speaker or Speaker()
-            self._speaker.play(_samples(tune))
+    def sound(self, tune: str) -> float:
+        """Starts a tune, unless the sound is off, and returns how many seconds it will last."""
+        if not self.preferences.settings.sound:
+            return 0
+        # Opening a sound device can be slow, so that waits for the first sound and does not hold up the window.
+        self._speaker = self._speaker or Speaker()
+        self._speaker.play(_samples(tune))
+        return len(_samples(tune)) / beeper.SAMPLE_RATE
 
     def toggle_sound(self) -> None:
         self.preferences.change(sound=not self.preferences.settings.sound)

@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from emulator_shim.machine.rom import glyph
-from emulator_shim.machine.screen import COLUMNS, LINE_ORDER, ROWS, Picture
+from emulator_shim.machine.screen import Picture
+from tenliner.games.ui.font import TEXT_HEIGHT, character_bitmap
 
 BLACK, BLUE, RED, MAGENTA, GREEN, CYAN, YELLOW, WHITE = range(8)
 BRIGHT = 64
-FLASH = 128
 # `Canvas.pixels` gives this colour to a cell where nothing is drawn.
 CLEAR = 16
 
@@ -47,10 +46,8 @@ class Canvas:
         self.origin = (0, 0)
         self.attributes = np.zeros((rows, columns), np.uint8)
         self.is_drawn = np.zeros((rows, columns), np.bool_)
-        # A cell's finish is an effect that an attribute cannot hold (see `flat/relief.py`). 0 means none.
-        self.finishes = np.zeros((rows, columns), np.uint8)
-        self._bitmap = np.zeros((rows, columns, cell_height), np.uint8)
-        self._glyph_lines = slice(cell_height // 2 - 4, cell_height // 2 + 4)
+        self.bitmap = np.zeros((rows, columns, cell_height), np.uint8)
+        self._cell_height = cell_height
 
     def placed(self, area: Area) -> Area:
         """Returns the area counted from the canvas's corner instead of from `origin`."""
@@ -58,52 +55,41 @@ class Canvas:
 
     def fill(self, area: Area, attribute: int) -> None:
         cells = self._cells(area)
-        self._bitmap[cells] = 0
+        self.bitmap[cells] = 0
         self.attributes[cells] = attribute
         self.is_drawn[cells] = True
-        self.finishes[cells] = 0
 
     def write(self, x: int, y: int, text: str, attribute: int) -> None:
-        self.put(x, y, b"".join(map(glyph, text)), attribute)
+        self._put(x, y, b"".join(map(character_bitmap, text)), TEXT_HEIGHT, attribute)
 
     def write_centred(self, y: int, width: int, text: str, attribute: int) -> None:
         self.write((width - len(text)) // 2, y, text, attribute)
 
     def put(self, x: int, y: int, pictures: bytes, attribute: int | list[int]) -> None:
         """Draws a row of 8x8 bitmaps, with one attribute for all or a list with one for each."""
-        area = Area(x, y, len(pictures) // 8)
+        self._put(x, y, pictures, 8, attribute)
+
+    def _put(self, x: int, y: int, bitmaps: bytes, height: int, attribute: int | list[int]) -> None:
+        """Draws a row of bitmaps of this height. Each is centred in its cell, and cropped if it is too tall."""
+        area = Area(x, y, len(bitmaps) // height)
         self.fill(area, 0)
         cells = self._cells(area)
-        target = self._bitmap[cells][..., self._glyph_lines]
+        lines = min(height, self._cell_height)
+        target = self.bitmap[cells][..., _middle(lines, self._cell_height)]
         hidden = max(0, -self.placed(area).x)
         shown = slice(hidden, hidden + target.shape[1])
-        target[...] = np.frombuffer(pictures, np.uint8).reshape(-1, 8)[shown]
+        target[...] = np.frombuffer(bitmaps, np.uint8).reshape(-1, height)[shown, _middle(lines, height)]
         self.attributes[cells] = attribute[shown] if isinstance(attribute, list) else attribute
 
-    def finish(self, x: int, y: int, finishes: list[int]) -> None:
-        """Sets the finishes of a row of cells."""
-        self.finishes[self._cells(Area(x, y, len(finishes)))] = finishes
-
     def underline(self, area: Area) -> None:
-        self._bitmap[self._cells(area)][..., -1] = 0xFF
+        self.bitmap[self._cells(area)][..., -1] = 0xFF
 
     def outline(self, area: Area) -> None:
         """Draws a line just inside the area, in each cell's ink."""
         self.underline(area._replace(y=area.y + area.height - 1, height=1))
-        self._bitmap[self._cells(area._replace(height=1))][..., 0] = 0xFF
-        self._bitmap[self._cells(area._replace(width=1))] |= 0x80
-        self._bitmap[self._cells(area._replace(x=area.x + area.width - 1, width=1))] |= 0x01
-
-    def edge(self, area: Area) -> None:
-        """Draws a line just outside the area's top and left."""
-        self.underline(area._replace(y=area.y - 1, height=1))
-        self._bitmap[self._cells(area._replace(x=area.x - 1, width=1))] |= 0x01
-
-    def display(self) -> bytes:
-        """Returns the canvas as the Spectrum's display memory. The canvas must have the Spectrum's own size."""
-        memory = np.empty((8 * ROWS, COLUMNS), np.uint8)
-        memory[LINE_ORDER] = self._bitmap.transpose(0, 2, 1).reshape(-1, COLUMNS)
-        return memory.tobytes() + self.attributes.tobytes()
+        self.bitmap[self._cells(area._replace(height=1))][..., 0] = 0xFF
+        self.bitmap[self._cells(area._replace(width=1))] |= 0x80
+        self.bitmap[self._cells(area._replace(x=area.x + area.width - 1, width=1))] |= 0x01
 
     def pixels(self, rows: slice = slice(None)) -> Picture:
         """Returns some rows of cells as pixels, which are indices into the Spectrum's palette or CLEAR."""
@@ -114,15 +100,19 @@ class Canvas:
             """Repeats each cell's colour across its 8 pixels."""
             return np.where(self.is_drawn[rows], colour & 7 | bright, CLEAR).repeat(8, 1)[:, None]
 
-        is_ink = np.unpackbits(self._bitmap[rows].transpose(0, 2, 1), axis=2)
+        is_ink = np.unpackbits(self.bitmap[rows].transpose(0, 2, 1), axis=2)
         pixels = np.where(is_ink, widened(attributes), widened(attributes >> 3))
         return pixels.reshape(-1, 8 * self.columns).astype(np.uint8)
 
     def row_contents(self) -> list[bytes]:
         """Returns bytes for each row of cells, which are equal for two rows that look alike."""
-        rows = zip(self._bitmap, self.attributes, self.is_drawn, strict=True)
+        rows = zip(self.bitmap, self.attributes, self.is_drawn, strict=True)
         return [b"".join(map(np.ndarray.tobytes, row)) for row in rows]
 
     def _cells(self, area: Area) -> tuple[slice, slice]:
         x, y, width, height = self.placed(area)
         return slice(max(0, y), max(0, y + height)), slice(max(0, x), max(0, x + width))
+
+
+def _middle(count: int, total: int) -> slice:
+    return slice((total - count) // 2, (total + count) // 2)

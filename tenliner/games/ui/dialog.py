@@ -65,6 +65,9 @@ class Dialog:
             self.close()
         return key.name == "escape"
 
+    def type_text(self, text: str) -> None:
+        """Receives typed text. Unlike a key, it can be a letter that a dead key or an input method has composed."""
+
     def click_elsewhere(self, is_inside: bool) -> None:
         """Runs when a click has hit none of the dialog's controls."""
 

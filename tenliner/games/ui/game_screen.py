@@ -13,7 +13,7 @@ from tenliner.games.board import Action, Board, Change, Move, Status
 from tenliner.games.engine import INTERPRETED, Engine
 from tenliner.games.game import Game
 from tenliner.games.grid import Bytes, Position
-from tenliner.games.mine_laying import GuessNeededError, Progress, lay_mines
+from tenliner.games.mine_laying import GuessNeededError, Progress
 from tenliner.games.options import Setup
 from tenliner.games.replay import Replay
 from tenliner.games.storage.records import Record
@@ -23,7 +23,7 @@ from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.dialog import Act, Notice, Pause, Question, ignore
 from tenliner.games.ui.page import Key
 from tenliner.games.ui.screen import Screen
-from tenliner.games.ui.times import BestTimes, NameEntry
+from tenliner.games.ui.times import BestTimes, Celebration, NameEntry
 from tenliner.games.ui.work import Work
 
 _Result = TypeVar("_Result")
@@ -37,13 +37,13 @@ class GameScreen(Screen):
     """A screen with a game on it. A subclass draws the board, and turns input into calls of these methods."""
 
     help_lines: Sequence[str] = ()
-    message_width: int
 
     def __init__(self, arcade: Arcade, setup: Setup, engine: Engine = INTERPRETED) -> None:
         super().__init__()
         self.arcade = arcade
         self.engine = engine
-        self.game = Game(setup, arcade.new_seed(is_used_up=False), engine)
+        self._has_used_seed = False
+        self.game = self._new_game(setup)
         # The cursor is on the cell that was last played or moved to. Hints are looked for near it.
         self.cursor: Position = tuple(side // 2 for side in setup.size)
         # The cursor is hidden while the mouse is in use.
@@ -52,8 +52,8 @@ class GameScreen(Screen):
         self.replay: Replay | None = None
         self.message: Sequence[str] = ()
         self.ended_at = 0.0
+        self.tune_ends_at = 0.0
         self._saved_at = time.monotonic()
-        self._has_used_seed = False
         self._moves_replayed = 0
 
     @property
@@ -69,6 +69,11 @@ class GameScreen(Screen):
     def is_paused(self) -> bool:
         """Whether a dialog has stopped the clock. The board must then be hidden."""
         return self.game.is_under_way and any(dialog.is_open and dialog.stops_the_clock for dialog in self.dialogs)
+
+    @property
+    def message_width(self) -> int:
+        """The number of characters in a line of the text under the board."""
+        raise NotImplementedError
 
     def lines_to_say(self, pointed_at: Position) -> Sequence[str]:
         """Returns the text under the board: a replay's keys, a hint, or else the latest message."""
@@ -95,7 +100,7 @@ class GameScreen(Screen):
 
     def start(self, setup: Setup) -> None:
         self.arcade.preferences.change(setup)
-        self.take_up(Game(setup, self.arcade.new_seed(self._has_used_seed), self.engine), {})
+        self.take_up(self._new_game(setup), {})
         self._has_used_seed = False
 
     def restart(self, setup: Setup | None = None) -> None:
@@ -139,8 +144,8 @@ class GameScreen(Screen):
         else:
             self._make_move(move)
 
-    def mines_for(self, game: Game, first: Position, progress: Progress) -> Bytes:
-        return lay_mines(game.setup, first, game.seed, self.engine, progress)
+    def mines_for(self, game: Game, first: Move, progress: Progress) -> Bytes:
+        return game.mines_for(first, progress)
 
     def work(self, title: str, job: Callable[[Progress], _Result], finish: Callable[[_Result], object]) -> None:
         """Runs `job` on a thread and passes its result to `finish`. A progress dialog opens if the job is slow."""
@@ -217,7 +222,7 @@ class GameScreen(Screen):
         self.open(Notice("Help", self.help_lines))
 
     def show_best_times(self) -> None:
-        self.open(BestTimes(self.arcade, self.game.setup, self.game.identity, self.page.columns))
+        self.open(BestTimes(self.arcade, self.game.setup, self.game.identity))
 
     def save(self) -> bool:
         """Saves a game that is under way, or else removes its save. Returns False if it could not be saved."""
@@ -251,13 +256,18 @@ class GameScreen(Screen):
                 self.toggle_replay()
         return int(self.seconds), self.replay and self.replay.done
 
+    def _new_game(self, setup: Setup) -> Game:
+        game = Game(setup, self.arcade.new_seed(self._has_used_seed), self.engine)
+        game.has_chosen_seed = self.arcade.seed is not None
+        return game
+
     def _make_first_move(self, move: Move) -> None:
         """Lays the mines in the background and then makes the move. If a guess cannot be avoided, it asks first."""
         game = self.game
 
         def lay(progress: Progress) -> Bytes | GuessNeededError:
             try:
-                return self.mines_for(game, move.position, progress)
+                return self.mines_for(game, move, progress)
             except GuessNeededError as error:
                 return error
 
@@ -270,7 +280,7 @@ class GameScreen(Screen):
                 self.open(Question("No guessing", str(result), {"Allow guesses": allow_guesses, "Cancel": ignore}))
             else:
                 self._has_used_seed = True
-                self.arcade.tallies.count(game.setup, played=int(not game.was_helped))
+                self.arcade.tallies.count(game.setup, played=int(game.can_set_record))
                 self._make_move(move, result)
 
         self.work("Laying the mines", lay, finish)
@@ -310,10 +320,11 @@ class GameScreen(Screen):
             arcade.preferences.change(name=name)
             self.show_best_times()
 
-        if is_won and not game.was_helped:
+        if is_won and game.can_set_record:
             arcade.tallies.count(game.setup, won=1)
             place = arcade.leaderboard.enter(score)
             if place:
-                self.open(NameEntry(place, summary, score.name, named))
+                self.open(Celebration(partial(self.open, NameEntry(place, summary, score.name, named))))
         self.save()
-        arcade.sound("win" if is_won else "lose")
+        tune_seconds = arcade.sound("win" if is_won else "lose")
+        self.tune_ends_at = time.monotonic() + tune_seconds

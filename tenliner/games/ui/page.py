@@ -64,13 +64,17 @@ class Page(Canvas):
         has_focus = control.takes_focus and self.focus == len(self.focusable())
         self.controls.append(replace(control, area=area))
         is_hovered = self.pointer is not None and area.holds(self.pointer)
-        if is_hovered and self.pressed == area:
+        if self.is_pressed(area):
             return _PRESSED
         if has_focus:
             return FOCUSED
         if is_hovered and attribute != BUTTON_ON:
             return _HOVERED
         return attribute
+
+    def is_pressed(self, area: Area) -> bool:
+        """Returns whether the mouse is held down on the control in this area, counted from the page's corner."""
+        return self.pressed == area and self.pointer is not None and area.holds(self.pointer)
 
     def button(
         self, x: int, y: int, label: str, act: Callable[[], object], attribute: int = BUTTON, tip: str = ""

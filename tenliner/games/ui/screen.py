@@ -4,11 +4,12 @@ import time
 
 from emulator_shim.host.display import pygame
 from emulator_shim.host.key_layouts import host_events
-from emulator_shim.host.window import HostWindow
 from tenliner.games.ui.canvas import Area, Spot
 from tenliner.games.ui.dialog import Dialog
+from tenliner.games.ui.double_click import DoubleClickGuard
 from tenliner.games.ui.menu import Menu
 from tenliner.games.ui.page import Control, Key, Page
+from tenliner.games.ui.window import CellWindow
 
 LEFT = pygame.BUTTON_LEFT
 MIDDLE = pygame.BUTTON_MIDDLE
@@ -33,7 +34,7 @@ Event = pygame.event.Event
 class Screen:
     """A window's contents. A subclass draws and shows them, and takes the input that no dialog or control wants."""
 
-    window: HostWindow
+    window: CellWindow
 
     def __init__(self) -> None:
         self.is_open = True
@@ -42,7 +43,9 @@ class Screen:
         self.dialogs: list[Dialog] = []
         self.page = self.blank_page()
         self.mouse: tuple[int, int] | None = None
+        self.double_click = DoubleClickGuard()
         self._pressed: Control | None = None
+        self._is_key_repeating = False
         self._next_repeat = self._busy_until = 0.0
         self.keys_down: set[int] = set()
         # These are the results of the `tick` methods when the last frame was drawn.
@@ -101,11 +104,8 @@ class Screen:
         pygame.key.set_repeat()
 
     def blank_page(self) -> Page:
-        raise NotImplementedError
-
-    def spot_at(self, pixel: tuple[int, int]) -> Spot:
-        """Returns the character cell at a pixel of the window."""
-        raise NotImplementedError
+        cells = self.window.cells
+        return Page(cells.columns, cells.rows, cells.needs.cell_height)
 
     def draw(self, page: Page) -> None:
         raise NotImplementedError
@@ -137,7 +137,7 @@ class Screen:
     def _draw(self) -> None:
         page = self.blank_page()
         dialog = self.dialog
-        pointer = self.spot_at(self.mouse) if self.mouse else None
+        pointer = self.window.cells.spot_at(self.mouse) if self.mouse else None
         page.pointer = None if dialog else pointer
         page.pressed = self._pressed.area if self._pressed else None
         self.draw(page)
@@ -173,13 +173,18 @@ class Screen:
             self.mouse = None
         elif event.type == pygame.KEYUP:
             self.keys_down.discard(event.key)
+            self._is_key_repeating = False
         elif event.type == pygame.KEYDOWN:
             self._key_down(event)
+        elif event.type == pygame.TEXTINPUT:
+            # A key that is still held from the game must not type into a dialog that has opened since.
+            if self.dialog and not self._is_key_repeating:
+                self.dialog.type_text(event.text)
         elif event.type == pygame.MOUSEWHEEL:
             self._wheel(event)
         elif event.type == pygame.MOUSEMOTION or (event.type in _BUTTON_EVENTS and event.button in _BUTTONS):
             self.mouse = event.pos
-            self._mouse_event(event, self.spot_at(event.pos))
+            self._mouse_event(event, self.window.cells.spot_at(event.pos))
 
     def _key_down(self, event: Event) -> None:
         name = pygame.key.name(event.key)
@@ -199,6 +204,7 @@ class Screen:
         )
         dialog = self.dialog
         self.keys_down.add(event.key)
+        self._is_key_repeating = key.is_repeat
         if name == "f11" and not key.is_repeat:
             self.window.toggle_full_screen()
         elif name.endswith(_MODIFIERS) or (name == "tab" and key.with_apple):
@@ -230,7 +236,7 @@ class Screen:
             dialog.focus = (index + (-1 if is_backwards else 1)) % len(controls)
 
     def _wheel(self, event: Event) -> None:
-        control = self.page.control_at(self.spot_at(self.mouse) if self.mouse else None)
+        control = self.page.control_at(self.window.cells.spot_at(self.mouse) if self.mouse else None)
         if control and control.turn_wheel:
             control.turn_wheel(event.y)
         elif not self.dialog:
@@ -243,6 +249,10 @@ class Screen:
         is_press = event.type == pygame.MOUSEBUTTONDOWN and event.button == LEFT
         is_release = event.type == pygame.MOUSEBUTTONUP and event.button == LEFT
         is_in_menu = isinstance(dialog, Menu)
+        if event.type == pygame.MOUSEBUTTONDOWN:
+            self.double_click.note_press(event.pos)
+            if dialog or control:
+                self.double_click.arm(event.pos)
         if dialog and control and control.takes_focus and (is_press or is_in_menu):
             dialog.focus = self.page.focusable().index(control)
         if is_press and control:
