@@ -1,3 +1,4 @@
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -49,8 +50,6 @@ def launch(monkeypatch, told):
 @pytest.fixture
 def skip_time(monkeypatch):
     """Puts the games' clocks forward."""
-    import time
-
     real, skipped = time.monotonic, []
     monkeypatch.setattr(time, "monotonic", lambda: real() + sum(skipped))
     return skipped.append
@@ -70,9 +69,7 @@ def begin(launch):
 
 
 @pytest.fixture
-def long_tunes(monkeypatch):
-    """Makes every tune last so long that none ends by itself on a slow machine, and gives its seconds."""
-    from tenliner.games.ui.arcade import Arcade
-
-    monkeypatch.setattr(Arcade, "sound", lambda *_: 600)
-    return 600
+def stopped_time(monkeypatch):
+    """Stops the games' clocks, so that a slow machine cannot make a test miss a short interval."""
+    now = time.monotonic()
+    monkeypatch.setattr(time, "monotonic", lambda: now)

@@ -64,6 +64,7 @@ def test_an_apple_click_is_safe_as_the_first_move(launch, mines, by_key):
 
 
 @BOTH_GAMES
+@pytest.mark.usefixtures("stopped_time")
 def test_a_double_click_on_a_dialog_does_not_reach_the_board(begin, skip_time, setup):
     screen, hands = begin(setup)
     mine = pixel_of(screen, covered(screen, mines=True)[0])
@@ -77,6 +78,7 @@ def test_a_double_click_on_a_dialog_does_not_reach_the_board(begin, skip_time, s
 
 
 @BOTH_GAMES
+@pytest.mark.usefixtures("stopped_time")
 def test_a_win_is_shown_before_a_name_is_asked_for(begin, skip_time, setup):
     screen, hands = begin(setup)
     win(screen, hands)
@@ -109,14 +111,15 @@ def test_a_chosen_seed_sets_no_record_even_after_a_resume(launch, folder):
     assert not any(tally.played or tally.won for tally in Tallies(folder).tables().values())
 
 
-def test_a_win_by_flags_uncovers_the_rest_after_the_tune(begin, long_tunes, skip_time):
+@pytest.mark.usefixtures("stopped_time")
+def test_a_win_by_flags_uncovers_the_rest_after_the_tune(begin, skip_time):
     screen, hands = begin(SWEEPER)
     rest = covered(screen, mines=False)
     for mine in covered(screen, mines=True):
         hands.click(pixel_of(screen, mine), RIGHT)
     assert (screen.board.status, screen.board.safe_left) == (Status.WON, 0)
     assert all(screen.tiles[cell].is_raised for cell in rest)
-    wait(hands, skip_time, long_tunes)
+    wait(hands, skip_time, 1)
     assert not any(screen.tiles[cell].is_raised for cell in rest)
 
 

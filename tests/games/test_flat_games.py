@@ -121,12 +121,13 @@ def test_the_clock_ticks_by_itself_and_stops_at_999(begin, skip_time):
     assert screen.counters[1] == "999"
 
 
-def test_a_loss_shows_every_mine_after_the_tune_and_can_be_undone_and_replayed(begin, long_tunes, skip_time):
+@pytest.mark.usefixtures("stopped_time")
+def test_a_loss_shows_every_mine_after_the_tune_and_can_be_undone_and_replayed(begin, skip_time):
     screen, hands = begin(SWEEPER)
     before, mines = screen.board.states.copy(), covered(screen, mines=True)
     hands.click(pixel_of(screen, mines[0]))
     assert symbols(screen, mines[1:]) == {""}
-    wait(hands, skip_time, long_tunes)
+    wait(hands, skip_time, 1)
     assert symbols(screen, mines) == {"mine"}
     assert having_paper(screen, BLAST_RED) == mines[:1]
     hands.click_on("Replay")

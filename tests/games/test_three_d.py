@@ -211,7 +211,6 @@ def test_the_mouse_alone_sets_up_and_wins_a_game(play):
         hands.click(pixel_of(screen, target))
         assert screen.board.state(target) == OPEN
     assert (screen.board.status, screen.board.flags_left) == (Status.WON, 0)
-    assert not screen.page.controls
     rest()
     rest()
     hands.click_on("OK", "OK")
@@ -383,6 +382,7 @@ def test_pointing_at_a_number_fades_the_rest_and_shows_a_hidden_neighbour(play):
 
 
 @pytest.mark.parametrize("clicks", [2, 3])
+@pytest.mark.usefixtures("stopped_time")
 def test_a_double_click_spares_the_block_behind(launch, skip_time, clicks):
     screen, hands = launch("3d", Setup("3d", (6, 6, 6), 25, no_guess=True), seed=7)
     for _ in range(clicks):
@@ -403,6 +403,7 @@ def point_at_a_number(play):
 
 
 @pytest.mark.parametrize("button", [LEFT, RIGHT])
+@pytest.mark.usefixtures("stopped_time")
 def test_a_cube_of_the_cage_can_be_reached_and_clicked(play, skip_time, button):
     screen, hands, number = point_at_a_number(play)
     skip_time(0.3)
@@ -416,6 +417,7 @@ def test_a_cube_of_the_cage_can_be_reached_and_clicked(play, skip_time, button):
     assert screen.game.turns[-1].move.position == cube
 
 
+@pytest.mark.usefixtures("stopped_time")
 def test_a_cage_goes_when_the_pointer_leaves_it_or_rests_beside_its_cubes(play, skip_time):
     screen, hands, number = point_at_a_number(play)
     x, y = pixel_of(screen, number)

@@ -15,7 +15,7 @@ from tenliner.games.rules import RULES
     "--seed",
     type=click.IntRange(0),
     metavar="N",
-    help="Fix the random numbers, so that the same first click gives the same board.",
+    help="Fix the random numbers, so that the same first click gives the same board. It sets no record.",
 )
 @game_options
 @click.option(
