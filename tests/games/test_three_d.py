@@ -447,6 +447,16 @@ def test_a_hint_leaves_its_block_plainly_in_sight_and_its_reasons_do_not_turn_th
         screen.play(Action.UNCOVER, block)
 
 
+@pytest.mark.parametrize(("block", "should_turn"), [((3, 0, 1), True), ((3, 3, 0), False)])
+def test_a_hint_turns_the_camera_only_to_face_a_block_that_is_seen_edge_on(play, block, should_turn):
+    screen, _, rest = play()
+    before = screen.viewer.camera
+    screen.show_hint(Advice(block, (Reason("", safe=block),)))
+    rest()
+    after = screen.viewer.camera
+    assert (after.pitch > before.pitch) == should_turn and math.cos(after.yaw - before.yaw) > 0.9
+
+
 def test_a_hints_hidden_mine_is_never_drawn_over_its_safe_block(play):
     screen, _, _ = play()
     block, mine = (3, 3, 0), (3, 3, 2)

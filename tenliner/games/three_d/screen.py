@@ -279,7 +279,11 @@ class ThreeD(GameScreen):
         cube = spotlight.pick_lifted(spotlight.lifted_scenes(scene, None), pixel)
         pointed_at = cube or self.pick(self.mouse)
         self._cage.follow(scene, pixel, pointed_at, is_on_cage=bool(cube))
-        self.hovered = pointed_at if self._cage.number == caged else self.pick(self.mouse)
+        if cube and self._cage.number != caged:
+            # The cube has gone with its cage, and what was behind it is now under the pointer.
+            pointed_at = self.pick(self.mouse)
+            self._cage.follow(scene, pixel, pointed_at, is_on_cage=False)
+        self.hovered = pointed_at
 
     def _panel_message(self) -> Sequence[str]:
         """Returns the lines of text under the picture."""
