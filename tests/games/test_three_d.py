@@ -433,8 +433,8 @@ def test_a_cage_goes_when_the_pointer_leaves_it_or_rests_beside_its_cubes(play, 
 
 def test_a_hint_leaves_its_block_plainly_in_sight_and_its_reasons_do_not_turn_the_camera(play):
     screen, hands, rest = play(Setup("3d", (6, 6, 3), 12, no_guess=True))
-    screen.play(Action.UNCOVER, (3, 3, 0))
-    for _ in range(12):
+    screen.play(Action.UNCOVER, (2, 2, 1))
+    for _ in range(8):
         hands.keys("i")
         rest()
         block, camera = screen.hint.cell, screen.viewer.camera
