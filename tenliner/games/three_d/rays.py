@@ -316,7 +316,11 @@ def hit_block(stage: Stage, shot: Shot, ray: Ray, cell: int, centre: Triple, bur
     colour = block_colour(stage, shot, cell, centre, across, down, depth * shot.pixel / half * math.sqrt(abs_rate))
     before = cell + (out if side > 0 else -out)
     shade = shadow(stage.looks, before, beside, across) + shadow(stage.looks, before, below, down)
-    colour = scaled(colour, (0.68 - 0.38 * side * light) * (1 - 0.25 * shade * clamp(5 * half - 1.5)))
+    brightness = (0.68 - 0.38 * side * light) * (1 - 0.25 * shade * clamp(5 * half - 1.5))
+    if stage.looks[cell] & HINTED:
+        # A hint's block glows, so that it stands out even in the shade of a cavity.
+        brightness = 0.7 + 0.3 * brightness
+    colour = scaled(colour, brightness)
     return depth, mix(colour, colour_of(stage.palette, FIRE), clamp(5 * burnt * (1 - burnt)))
 
 
