@@ -58,7 +58,6 @@ class Lowering:
             uses = GraphicUses(self._analysis.draft)
             self.udgs, self.warnings = plan_graphics(tree.text.pictures, names.udgs.texts, uses)
         self._constants = Constants(self.linkage.constant_definitions, self.udgs.texts)
-        self._constants = Constants(names.constant_definitions, self.udgs.texts)
         self._maps = names.read_maps(self._constants)
         self._map_forms: dict[tuple[str, tuple[Use, ...]], MapRoutines] = {}
 
