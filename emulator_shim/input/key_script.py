@@ -61,15 +61,23 @@ class KeyScript:
 
     def __init__(self, words: str = "") -> None:
         self._steps = deque(read_steps(words))
+        self._last_tap: KeyStep | None = None
 
     @property
     def is_done(self) -> bool:
         return not self._steps
 
+    def repeat_last_tap(self) -> None:
+        """Has the latest key tapped once more, after its release. Does nothing if that was held for a set time."""
+        if self._last_tap:
+            self._steps.appendleft(self._last_tap)
+        self._last_tap = None
+
     def before_frame(self, keyboard: Keyboard) -> None:
         if self._steps and keyboard.is_idle:
             chord, frames = self._steps.popleft()
             if chord:
+                self._last_tap = None if frames else KeyStep(chord)
                 keyboard.press(chord, timeout=_TAP_TIMEOUT, hold=frames)
             elif frames > 1:
                 self._steps.appendleft(KeyStep((), frames - 1))

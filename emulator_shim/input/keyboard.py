@@ -105,6 +105,10 @@ class Keyboard:
         return not (self._waiting or self._down)
 
     @property
+    def has_waiting_strokes(self) -> bool:
+        return bool(self._waiting)
+
+    @property
     def is_holding(self) -> bool:
         """Tells whether a key that has been noticed is being held for a set time."""
         return any(stroke.hold and stroke.is_noticed for stroke in self._down)
@@ -129,6 +133,12 @@ class Keyboard:
         self.hold_shifts(())
         for stroke in (*self._down, *self._waiting):
             self.release(stroke.holder)
+
+    def drop_strokes(self) -> None:
+        """Lifts every key at once, noticed or not. This is not recorded, so it is not for a game that is saved."""
+        self._released_at.update((stroke.chord[-1], self.frame) for stroke in self._down)
+        self._down.clear()
+        self._waiting.clear()
 
     def hold_shifts(self, keys: Iterable[str]) -> None:
         shifts = frozenset(keys)

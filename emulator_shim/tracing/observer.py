@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from emulator_shim import addresses
 from emulator_shim.machine.deck import Deck, DeckState
 from emulator_shim.machine.paging import LOCKED
-from emulator_shim.machine.processor import TIME, A, B, C, D, H, NoPorts, Processor, Suspended
+from emulator_shim.machine.processor import SP, TIME, A, B, C, D, H, NoPorts, Processor, Suspended
 from emulator_shim.machine.spectrum import Machine
 from emulator_shim.tracing import reads
 from emulator_shim.tracing.footprint import Footprint
@@ -325,7 +325,8 @@ class Observer:
         calls = self._processor.word(addresses.ERR_SP) + 2
         # The GO SUB stack ends at RAMTOP, and the program may keep its own data beyond that.
         end_of_calls = min(calls + _CALLS_TOLD_APART, self._processor.word(addresses.RAMTOP))
-        site = self._processor.word(addresses.CH_ADD), bytes(self._memory[calls : max(calls, end_of_calls)])
+        subroutine_calls = bytes(self._memory[calls : max(calls, end_of_calls)])
+        site = self._processor.word(addresses.CH_ADD), subroutine_calls, self._function_calls()
         seconds = (self._registers[TIME] - self._began) / self._clock_rate
         self._step.next_site = site
         if self._is_over():
@@ -351,6 +352,14 @@ class Observer:
         self._start_leg()
         self._tick(_FRAMES_A_WAIT if kind == "pause" else _FRAMES_A_KEY)
         return value
+
+    def _function_calls(self) -> tuple[int, ...]:
+        """Returns the places in the program's text to which the FNs that are being evaluated will return."""
+        word = self._processor.word
+        if not self._is_own_text(word(addresses.DEFADD)):
+            return ()
+        stacked = map(word, range(self._registers[SP], word(addresses.ERR_SP), 2))
+        return tuple(filter(self._is_own_text, stacked))
 
     def _recorded(self, source: str) -> int | None:
         """Returns the next value from a source in the recorded game, or None if there is no such value."""

@@ -8,13 +8,15 @@ from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree.nodes import Node
 from tenliner.language.lowering.lower import Lowering, data_out_of_order
 from tenliner.language.lowering.map_routines import MapStyle
+from tenliner.language.lowering.pace_first import with_pace_first
 from tenliner.language.semantics.assertions import effectful_assertions
 from tenliner.language.semantics.label_offsets import label_offsets
+from tenliner.language.semantics.library_errors import library_errors, with_missing_use
 from tenliner.language.semantics.plays import play_faults
 from tenliner.language.semantics.resolve import Names
 from tenliner.language.syntax.includes import ReadFile
 from tenliner.language.syntax.parser import parse
-from tenliner.language.syntax.tree import Block, Tree, Word, as_written, enclosing_test, walk
+from tenliner.language.syntax.tree import Block, Tree, Word, as_written, walk
 from tenliner.packer.ir.code import Code
 
 
@@ -55,6 +57,11 @@ class Source:
         return [self.code if style == MapStyle.QUICK else self.lowering.code(style) for style in MapStyle]
 
     @property
+    def unpacked(self) -> Code:
+        """The code for the unpacked build: `checked`, in the order that suits a program of many lines."""
+        return with_pace_first(self.checked) if self.lowering.linkage.is_paced else self.checked
+
+    @property
     def tests(self) -> list[Block]:
         return [item for item in self.tree.body if isinstance(item, Block) and item.head.word == Word.TEST]
 
@@ -80,11 +87,11 @@ def read_source(text: str, file: str, read_file: ReadFile, defines: Mapping[str,
     _raise_if_any(tree, (*tree.faults, *names.faults))
     lowering = Lowering(tree, names)
     code = lowering.code()
-    program = (clause for clause, enclosing in walk(tree.body) if not enclosing_test(enclosing))
-    has_checks = any(clause.word == Word.ASSERT for clause in program)
+    has_checks = any(clause.word == Word.ASSERT for clause, _ in walk(lowering.linkage.body))
     checked = lowering.code(has_checks=True) if has_checks else code
     faults = [
         *effectful_assertions(tree, names.routines, checked),
+        *library_errors(tree, names, checked),
         *label_offsets(checked),
         *play_faults(tree, names.constants, checked),
     ]
@@ -98,7 +105,7 @@ def _is_an_error(fault: Fault) -> bool:
 
 
 def _raise_if_any(tree: Tree, errors: Iterable[Fault]) -> None:
-    faults = as_written(tree, errors)
+    faults = [with_missing_use(fault, tree) for fault in as_written(tree, errors)]
     if faults:
         file_order = {file: index for index, file in enumerate(tree.text.files)}
         faults.sort(key=lambda fault: (file_order[fault.place.file], fault.place.line, fault.place.column))

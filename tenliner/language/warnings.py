@@ -10,6 +10,7 @@ from tenliner.basic.tree.nodes import Node, kinds_in
 from tenliner.basic.tree.symbols import Space, Symbol
 from tenliner.basic.tree.variables import created, symbols_in, target_symbol
 from tenliner.language.assets.udgs import strip_of
+from tenliner.language.semantics.library_errors import with_missing_use
 from tenliner.language.semantics.routines import calls_of
 from tenliner.language.semantics.scopes import scoped
 from tenliner.language.source import Source
@@ -46,7 +47,7 @@ def source_warnings(source: Source) -> Iterator[SourceWarning]:
         own_faults = (fault for fault in check(source) if not module_of(fault.place.file))
         for fault in islice(own_faults, MAX_FAULTS):
             (written,) = as_written(source.tree, [fault])
-            yield SourceWarning(code, written)
+            yield SourceWarning(code, with_missing_use(written, source.tree))
 
 
 def _warning(place: Place, message: str, hint: str = "") -> Fault:

@@ -18,6 +18,7 @@ from tenliner.workbench.debugging.reports import report_fault
 from tenliner.workbench.diagnostics import statement_place
 from tenliner.workbench.document import Document
 from tenliner.workbench.packing.pack import fallback_warnings, pack
+from tenliner.workbench.running.presses import play_presses
 from tenliner.workbench.running.run import run_of
 
 # A test and all that it calls need not fit where the game does.
@@ -62,7 +63,7 @@ def run_tests(document: Document, seconds: float, seed: int, packing: Options | 
 
 def _with_source(document: Document, source: Source) -> Document:
     """Returns the document rebuilt from a source that runs one test, without the code that the test never calls."""
-    written = write_unpacked(without_unreachable(source.checked))
+    written = write_unpacked(without_unreachable(source.unpacked))
     return replace(document, program=written.program, source_map=written.source_map, source=source)
 
 
@@ -71,6 +72,7 @@ def _run(document: Document, test: Block, seconds: float, seed: int) -> tuple[fl
     run = run_of(document, seconds=seconds, seed=seed)
     machine = run.machine
     processor = machine.processor
+    play_presses(run, test)
     while run.run_frame() and not machine.has_ended:
         pass
     report = machine.last_report
@@ -84,4 +86,6 @@ def _run(document: Document, test: Block, seconds: float, seed: int) -> tuple[fl
     if report:
         return machine.seconds, (Fault(place, f"the program ends here, before {title} does"),)
     message = f"{title} has not ended after {seconds:g} Spectrum seconds, and is stopped here"
-    return machine.seconds, (Fault(place, message, "a test is given no keys; --seconds sets the limit"),)
+    return machine.seconds, (
+        Fault(place, message, "a test is given no keys but those of PRESS; --seconds sets the limit"),
+    )

@@ -4,9 +4,10 @@ A routine of the library that nothing calls is left out. A module can also adapt
 
 | name in a module | the linker |
 |---|---|
-| `SUB _start_f` | calls it before the program starts, if the program can call `f` |
+| `SUB _start_f` | calls it before the program starts, if the program can call `f`, which may be a whole module |
 | `CONST _uses_f` | sets it to 1 if the program can call `f` |
 | `CONST _f_x` | sets it to the argument for the parameter `x`, if that is the same constant in every call of `f` |
+| `CONST _mentions_w` | sets it to 1 if the author's code has the number or the keyword `w` |
 
 An IF in a module whose conditions are constant is replaced by the arm that would run.
 """
@@ -25,6 +26,8 @@ from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.tree import ROUTINES, Arm, Block, Clause, Tree, Word, blocks_in, enclosing_routine, walk
 from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.ir.constants import ONE, value
+
+PACE = "pace"
 
 _Item = Clause | Block
 # For each parameter, the arguments that it is given, with what is constant in them folded.
@@ -46,11 +49,16 @@ class Linkage:
         # The routines that can run.
         self.used = {name for root in roots for name in names.routines.summary(root).routines}
         self._fixed = self._fixed_parameters(entry) if self._library else {}
-        self.constant_definitions = self._constants_with_settings()
+        self.constant_definitions = self._constants_with_settings(tree)
         self._constants = Constants(self.constant_definitions, None)
         self.start_up = list(self._start_up_calls())
         own_code = [item for item in program if _routine_name(item) not in self._library]
         self.body = [*own_code, *self._library_routines([*self.start_up, *entry, *own_code])]
+
+    @property
+    def is_paced(self) -> bool:
+        """Whether the program can call the library's `pace`."""
+        return PACE in self.used & self._library
 
     @property
     def after_clear(self) -> list[Clause]:
@@ -85,8 +93,8 @@ class Linkage:
                     known = known.rewrite(lambda node: fixed.get(node.symbol) or folded(node))
                     arguments[scoped(parameter, head).symbol].add(known)
 
-    def _constants_with_settings(self) -> list[Clause]:
-        settings = {}
+    def _constants_with_settings(self, tree: Tree) -> list[Clause]:
+        settings = {f"_mentions_{word}": ONE for word in _own_words(tree)} if self._library else {}
         for name in self.used & self._library:
             settings[f"_uses_{_stem(name)}"] = ONE
             head = self._routines[name].head
@@ -101,7 +109,9 @@ class Linkage:
         return definitions
 
     def _start_up_calls(self) -> Iterator[Clause]:
-        wanted = {f"_start_{_stem(name)}" for name in self.used & self._library}
+        routines = self.used & self._library
+        modules = {module_of(self._routines[name].head.place.file) for name in routines}
+        wanted = {f"_start_{_stem(name)}" for name in routines | modules}
         for name, routine in self._routines.items():
             if name in wanted and name in self._library and self._specialised(routine).body:
                 yield Clause(Word.CALL, name=name, place=routine.head.place)
@@ -109,11 +119,16 @@ class Linkage:
     def _library_routines(self, callers: Iterable[_Item]) -> list[Block]:
         """Returns the routines of the library that this code calls, directly or not, in the order of the text."""
         linked: dict[str, Block] = {}
+        running = self.used.union(*(self._names.routines.summary(call.name).routines for call in self.start_up))
         pending = _callees(callers)
         while pending:
             name = pending.pop()
             if name in self._library and name not in linked:
-                linked[name] = self._specialised(self._routines[name])
+                routine = self._routines[name]
+                if name not in running and routine.head.word == Word.SUB:
+                    # Only dead code calls it. Its start-up is left out, without which its POKEs would make no sense.
+                    routine = replace(routine, arms=[Arm(routine.head)])
+                linked[name] = self._specialised(routine)
                 pending |= _callees([linked[name]])
         return [linked[name] for name in self._routines if name in linked]
 
@@ -149,6 +164,11 @@ def _entry_clauses(program: Sequence[_Item], test: Block | None) -> list[_Item]:
     if not test:
         return main
     return [test, *main] if _has_a_label(main) else [test]
+
+
+def _own_words(tree: Tree) -> set[str]:
+    clauses = (clause for clause, _ in walk(tree.body) if not module_of(clause.place.file))
+    return {token.text.lower() for clause in clauses for token in clause.tokens if token.kind in ("number", "symbol")}
 
 
 def _has_a_label(body: Iterable[_Item]) -> bool:

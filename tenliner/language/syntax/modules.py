@@ -3,12 +3,14 @@
 import os
 import re
 from functools import cache, lru_cache
+from pathlib import Path
 
 _FOLDER = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "library")
 _EXTENSION = ".ten"
 # A name follows the keyword, so `use = 1` and the call `use(2)` are no USE.
 _USE = re.compile(r'\s*USE(?:\s+(?=[a-z_])|\s*(?="))', re.IGNORECASE | re.ASCII)
 _ITEM = re.compile(r"(?:^|,)\s*(?P<name>[^,]*)")
+_EXPORTED = re.compile(r"^(?:SUB|FUNCTION) ([a-z]\w*\$?)", re.MULTILINE)
 _FIRST_TEST = re.compile(r'^TEST "', re.MULTILINE)
 
 
@@ -24,6 +26,13 @@ def module_of(path: str) -> str:
     """Returns the name of the module at this path, or an empty string if the file is not in the library."""
     folder, file = os.path.split(os.path.realpath(path))
     return file.removesuffix(_EXTENSION) if folder == _FOLDER else ""
+
+
+@cache
+def exported_routines() -> dict[str, str]:
+    """Returns the module of each routine that the library offers. A name that starts with `_` is a module's own."""
+    texts = {module: Path(path).read_text("utf-8") for module, path in module_paths().items()}
+    return {name: module for module, text in texts.items() for name in _EXPORTED.findall(text)}
 
 
 def names_used_by(code: str) -> list[tuple[int, str]]:

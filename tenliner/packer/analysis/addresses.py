@@ -80,7 +80,7 @@ class Addresses:
         if constant is not None:
             return Estimate(frozenset({(constant, constant)}), is_sure=True)
         if node.kind == Kind.BLOCK:
-            return Estimate(frozenset({self._code.blocks[node.symbol]}))
+            return Estimate(self._code.blocks[node.symbol])
         if node.is_named:
             return self._of_symbol(node.symbol, depth)
         match node.kind:

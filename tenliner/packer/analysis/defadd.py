@@ -6,6 +6,9 @@ its own, in which a string argument has any address and length. `LET a$=b$` then
 
 A packed program has other variables, and looks them up at other moments. So the table must name only strings, which
 keep their names, and it must be complete and well formed at every moment at which DEFADD is set.
+
+A block must keep clear of the program. That is proved from the ranges of the bytes in its entry where it can be. A
+block whose address or length is computed, or that is read only in slices, is judged by `Addresses`, as a POKE is.
 """
 
 from collections import defaultdict
@@ -16,12 +19,13 @@ from tenliner.basic.charset import NUMBER_MARK
 from tenliner.basic.program import PROGRAM_START
 from tenliner.basic.sysvars import DEFADD
 from tenliner.basic.tree.kinds import Kind
-from tenliner.basic.tree.nodes import Node, kinds_in
+from tenliner.basic.tree.nodes import EMPTY, Node, kinds_in
 from tenliner.basic.tree.symbols import Symbol
 from tenliner.basic.tree.variables import symbols_in, target_symbol, targets
 from tenliner.packer.analysis.addresses import PAGE, RAM_START, Addresses, Extent
 from tenliner.packer.analysis.cfg import FlowGraph
 from tenliner.packer.analysis.live_ranges import split_variables
+from tenliner.packer.analysis.origins import Origins
 from tenliner.packer.analysis.poked_bytes import PokedByte, poked_bytes
 from tenliner.packer.analysis.ranges import Ranges
 from tenliner.packer.ir.code import Code
@@ -38,12 +42,14 @@ _LAST_ADDRESS = 0xFFFF
 
 # The POKEs of each address.
 _Memory = Mapping[int, Sequence[PokedByte]]
+# The stretches of memory that a name may stand for.
+_Block = frozenset[Extent]
 
 
 class DefaddTable(NamedTuple):
     """The memory that each name in the table may stand for. If packing is not safe, there is only an `objection`."""
 
-    blocks: Mapping[Symbol, Extent]
+    blocks: Mapping[Symbol, _Block]
     objection: str = ""
 
 
@@ -69,7 +75,7 @@ def defadd_table(code: Code) -> DefaddTable:
     return DefaddTable(blocks)
 
 
-def _read_table(code: Code) -> dict[Symbol, Extent]:
+def _read_table(code: Code) -> dict[Symbol, _Block]:
     start, switches_on = _pointer(code)
     if not switches_on:
         return {}
@@ -77,11 +83,10 @@ def _read_table(code: Code) -> dict[Symbol, Extent]:
     for index in _pokes_within(code, (start, start + _MOST_ENTRIES * _ENTRY_BYTES)):
         for poked in poked_bytes(code, index) or ():
             memory[poked.address].append(poked)
-    blocks: dict[Symbol, Extent] = {}
+    entries: dict[Symbol, int] = {}
     end = start
     while end == start or _constant_at(memory, end - 1) == ord(","):
-        name, block = _entry(memory, end)
-        blocks.setdefault(name, block)
+        entries.setdefault(_name_at(memory, end), end)
         end += _ENTRY_BYTES
     if _constant_at(memory, end - 1) != ord(")"):
         raise _Unsafe("its table does not end with a closing bracket")
@@ -89,7 +94,9 @@ def _read_table(code: Code) -> dict[Symbol, Extent]:
     for moments in {frozenset(poked.done for poked in memory[address]) for address in range(start, end)}:
         if not any(flow.dominates(done, switches_on) and done not in switches_on for done in moments):
             raise _Unsafe("its table may not be complete by then")
-    _check_addresses(code, (start, end - 1), blocks)
+    table = start, end - 1
+    blocks = {name: _block_of(code, memory, name, entry, table) for name, entry in entries.items()}
+    _check_addresses(code, table, blocks)
     return blocks
 
 
@@ -144,14 +151,78 @@ def _pokes_within(code: Code, area: Extent) -> Iterator[int]:
             yield index
 
 
-def _entry(memory: _Memory, start: int) -> tuple[Symbol, Extent]:
-    """Returns the name in an entry, and all the memory that it may stand for."""
+def _name_at(memory: _Memory, start: int) -> Symbol:
+    """Returns the name in an entry."""
     letter, *marks = (_constant_at(memory, address) for address in range(start, start + 4))
     if not bytes([letter]).isalpha() or bytes(marks) != _AFTER_THE_LETTER:
         raise _Unsafe(f"the entry of its table at {start} is not a letter followed by 36, 14 and 0")
-    lowest, highest = _word_at(memory, start + 4)
-    _, longest = _word_at(memory, start + 6)
-    return Symbol(chr(letter).lower() + "$"), (lowest, highest + max(longest - 1, 0))
+    return Symbol(chr(letter).lower() + "$")
+
+
+def _block_of(code: Code, memory: _Memory, name: Symbol, entry: int, table: Extent) -> _Block:
+    """Returns the memory that the name in this entry may stand for."""
+    lowest, highest = _word_at(memory, entry + 4)
+    shortest, longest = _word_at(memory, entry + 6)
+    proved = lowest, highest + max(longest - 1, 0)
+    if not _is_forbidden(proved, table):
+        return frozenset({proved})
+    if lowest == highest and (slice_starts := _slice_starts(code, name)):
+        return frozenset((lowest - 1 + low, lowest - 1 + high) for low, high in slice_starts)
+    starts = {(lowest, highest)} if lowest == highest else _split_addresses(code, memory[entry + 5])
+    return frozenset((low, high + max(shortest - 1, 0)) for low, high in starts) or frozenset({proved})
+
+
+def _slice_starts(code: Code, name: Symbol) -> set[Extent]:
+    """Estimates where the slices of a string start. Returns nothing unless it is only ever used as `s$(start TO )`."""
+    starts: set[Extent] = set()
+    for statement in code.statements:
+        for node in statement.node.walk():
+            if not node.is_named or node.symbol._replace(part=None) != name:
+                continue
+            bounds = node.args[0] if node.args else None
+            if (
+                bounds is None
+                or bounds.kind != Kind.RANGE
+                or bounds.right != EMPTY
+                or not _is_a_copy(statement.node, node)
+            ):
+                return set()
+            starts |= code.ask(Addresses).of(bounds.left).extents
+    return starts
+
+
+def _is_a_copy(statement: Node, source: Node) -> bool:
+    """Whether the statement is a LET of nothing but this source, which then reads only what its target holds."""
+    return statement.kind == Kind.LET and statement.value is source
+
+
+def _split_addresses(code: Code, high_bytes: Sequence[PokedByte]) -> set[Extent]:
+    """Estimates the addresses whose high bytes are POKEd, if each is a constant or is written `INT (address/256)`."""
+    starts: set[Extent] = set()
+    for poked in high_bytes:
+        poke = code.statements[poked.done].node
+        if poked.low == poked.high:
+            starts.add((poked.low * PAGE, poked.low * PAGE))
+        elif poke.kind == Kind.POKE and (address := _address_split_by(_value_of(code, poke.right))):
+            starts |= code.ask(Addresses).of(address).extents
+        else:
+            return set()
+    return starts
+
+
+def _value_of(code: Code, byte: Node) -> Node:
+    """Returns the only value that a variable is ever given, or else the expression itself."""
+    values = code.ask(Origins).given.get(byte.symbol, ()) if byte.kind == Kind.VARIABLE else ()
+    return values[0] if len(values) == 1 else byte
+
+
+def _address_split_by(high_byte: Node) -> Node | None:
+    quotient = high_byte.operand if high_byte.kind == Kind.INT else None
+    return quotient.left if quotient and quotient.kind == Kind.DIVIDE and value(quotient.right) == PAGE else None
+
+
+def _is_forbidden(block: Extent, table: Extent) -> bool:
+    return _overlap(block, table) or _overlap(block, _SYSTEM_VARIABLES) or block[1] > _LAST_ADDRESS
 
 
 def _bounds_at(memory: _Memory, address: int) -> tuple[int, int]:
@@ -174,10 +245,10 @@ def _word_at(memory: _Memory, address: int) -> tuple[int, int]:
     return low_least + PAGE * high_least, low_most + PAGE * high_most
 
 
-def _check_addresses(code: Code, table: Extent, blocks: Mapping[Symbol, Extent]) -> None:
+def _check_addresses(code: Code, table: Extent, blocks: Mapping[Symbol, _Block]) -> None:
     """Checks that nothing unknown can change the table. self_reference.py keeps the blocks clear of the program."""
     for name, block in blocks.items():
-        if _overlap(block, table) or _overlap(block, _SYSTEM_VARIABLES) or block[1] > _LAST_ADDRESS:
+        if any(_is_forbidden(extent, table) for extent in block):
             raise _Unsafe(f"the block of {name} may reach the table or the system variables")
     kinds = frozenset().union(*(kinds_in(statement.node) for statement in code.everything()))
     is_in_free_buffer = _PRINTER_BUFFER[0] <= table[0] <= table[1] <= _PRINTER_BUFFER[1]

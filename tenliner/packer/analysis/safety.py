@@ -79,6 +79,8 @@ class Safety:
         if node.kind == Kind.VARIABLE:
             is_set = self._code.ask(DefiniteAssignment).is_assigned(node.symbol, index)
             return node.symbol in assigned or (is_set and node.symbol not in self._effects.dimensioned)
+        if node.kind == Kind.DIVIDE and self._is_defined(node, index, ()):
+            return self.is_total(node.left, index, assigned, is_only_moved)
         if node.kind not in TOTAL or not all(self.is_total(arg, index, assigned, is_only_moved) for arg in node.args):
             return False
         return not may_overflow(node, self._code, is_only_moved)

@@ -159,7 +159,7 @@ class _AddressChecker:
         if node.kind in VALS and self._address_tokens_in(node.operand):
             yield from _starts_above(self._addresses.numerals_in(node.operand))
         if self._may_poke_defadd(node):
-            yield from _starts_above(Estimate(frozenset(self._code.blocks.values())))
+            yield from _starts_above(Estimate(frozenset().union(*self._code.blocks.values())))
         address = _address_of(node)
         if not address:
             return
@@ -227,7 +227,7 @@ class _AddressChecker:
             yield SelfReference(self._places[index], f"this POKE may set DEFADD, and {objection}")
         arrays = self._area_of(self._code.ask(all_dims))
         for name, block in self._code.blocks.items():
-            if any(map(Estimate(frozenset({block})).overlaps, (self._program, arrays))):
+            if any(map(Estimate(block).overlaps, (self._program, arrays))):
                 cause = f"the block that DEFADD gives {name} leads into the program or its variables, which would move"
                 yield SelfReference(self._places[index], cause)
 

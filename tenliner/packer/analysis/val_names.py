@@ -44,7 +44,8 @@ def keep_names(code: Code, asked: Iterable[str]) -> Code:
     typable = _typable_names(code)
     kept = _asked_symbols(code, asked, typable) | _answers(code) | code.blocks.keys()
     alphabets = _evaluated_alphabets(code)
-    if code.saved_variables:
+    # A table for DEFADD that cannot be read may name any variable.
+    if code.saved_variables or (not code.blocks and code.ask(defadd_table).objection):
         kept |= code.symbols
     else:
         kept.update(*(_spelt_by(alphabet, code) for alphabet in alphabets))

@@ -12,6 +12,7 @@ from tenliner.packer.driver.result import History
 from tenliner.packer.editor import CodeEditor, PassSettings
 from tenliner.packer.ir.code import Code, Stages, size_of
 from tenliner.packer.ir.validate import validate
+from tenliner.packer.passes.calls.constant_calls import evaluate_constant_calls
 from tenliner.packer.passes.calls.function_extraction import extract_functions
 from tenliner.packer.passes.calls.function_inlining import inline_functions
 from tenliner.packer.passes.calls.inlining import inline_subroutines
@@ -142,6 +143,7 @@ PIPELINE: dict[Phase, tuple[Pass | str, ...]] = {
     Phase.TIDY: (
         Pass("blocks", "DEFADD blocks as memory", mark_blocks, Trait.REQUIRED),
         Pass("folding", "constant folding", fold_constants),
+        Pass("constant-calls", "evaluation of calls at pack time", evaluate_constant_calls),
         Pass("dead-code", "dead code elimination", remove_dead_code),
         Pass("inlining", "subroutine inlining", inline_subroutines, _LINES),
         Pass("sharing", "live range splitting", split_live_ranges, _WORKSPACE),

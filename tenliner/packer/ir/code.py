@@ -104,8 +104,8 @@ class Code:
     saved_variables: bytes = b""
     # The strings that may grow so long that it matters when their memory is given back.
     bulky: frozenset[Symbol] = frozenset()
-    # The strings that DEFADD may lay over memory, each with the first and the last address that it may reach.
-    blocks: Mapping[Symbol, tuple[float, float]] = field(default_factory=dict)
+    # The strings that DEFADD may lay over memory, each with the stretches of addresses that it may reach.
+    blocks: Mapping[Symbol, frozenset[tuple[float, float]]] = field(default_factory=dict)
     # Colour codes for the start of the first line, which make LIST readable.
     first_codes: bytes = b""
     # The variables that hold something else than the source gives them, which a debugger must not show.

@@ -7,7 +7,7 @@ from tenliner.basic.numbers import is_disguised, result_of, value_of
 from tenliner.basic.tree.kinds import SUMS, Kind
 from tenliner.basic.tree.nodes import EMPTY, Node
 from tenliner.packer.ir.building import make, string
-from tenliner.packer.ir.constants import ONE, ZERO, exact_value, numeral, value, whole_within
+from tenliner.packer.ir.constants import ONE, ZERO, exact_value, number, numeral, value, whole_within
 from tenliner.packer.ir.printer import expression_size
 from tenliner.packer.ir.rom_faults import spoils_stack
 
@@ -38,6 +38,9 @@ def folded(node: Node) -> Node:
         return _folded_string(node)
     if node.kind == Kind.NUMBER and is_disguised(node.text, node.data):
         return node
+    # CODE ("a"+CHR$ 14)(2) → 14
+    if node.kind == Kind.CODE and node.args and (code := _first_code(node.operand)) is not None:
+        return number(code)
     # 2*8 → 16, and 1000 → 1e3. An operator may yet need brackets, so its result may be two longer.
     result = exact_value(node)
     if result is None:
@@ -78,6 +81,19 @@ def _constant_text(node: Node) -> bytes | None:
     return node.data if node.kind == Kind.STRING else None
 
 
+def constant_bytes(node: Node) -> bytes | None:
+    """Returns the bytes of a concatenation of literals and of CHR$ of constants, whatever those bytes are."""
+    parts = [text for text in map(_constant_text, _terms(node)) if text is not None]
+    return b"".join(parts) if len(parts) == len(_terms(node)) else None
+
+
+def _first_code(text: Node) -> int | None:
+    """Returns the code of the first character of a slice of a constant string."""
+    whole_text = constant_bytes(text.left) if text.kind == Kind.SLICE else None
+    sliced = _sliced(whole_text, text.right) if whole_text else None
+    return sliced[0] if sliced else None
+
+
 def _terms(node: Node) -> list[Node]:
     """Returns the terms of a concatenation. A bracket that spoils the stack must keep its shape, and so is one term."""
     if node.kind != Kind.ADD:
@@ -102,8 +118,8 @@ def _folded_string(node: Node) -> Node:
     elif node.kind == Kind.STR:
         whole = whole_within(node.operand, _PLAIN_NUMBERS)
         text = None if whole is None else b"%d" % whole
-    elif node.kind == Kind.SLICE and node.left.kind == Kind.STRING:
-        text = _sliced(node.left.data, node.right)
+    elif node.kind == Kind.SLICE and (whole_text := constant_bytes(node.left)):
+        text = _sliced(whole_text, node.right)
     if text is not None and can_be_literal(text) and len(text) + len('""') <= expression_size(node):
         return string(text)
     return node

@@ -12,12 +12,16 @@ from tenliner.basic.tree.nodes import EMPTY, Node
 from tenliner.packer.analysis.implication import MIRRORED, OPPOSITES
 from tenliner.packer.analysis.ranges import Bounds
 from tenliner.packer.ir.building import make, variable
+from tenliner.packer.ir.constant_folding import constant_bytes
 from tenliner.packer.ir.constants import ONE, SMALL, exact_value, number, value, whole_within
 from tenliner.packer.ir.properties import is_pure
 from tenliner.packer.simplify.conditions import CONDITION_HELPERS, truth
 from tenliner.packer.simplify.predicates import (
     is_atom,
     is_boolean,
+    is_byte,
+    is_byte_atom,
+    is_constant_character,
     is_constant_in,
     is_exact,
     is_exact_natural,
@@ -63,6 +67,10 @@ def _either_is_atom(bindings: Bindings, assumptions: Assumptions) -> bool:
 
 def _all_are_pure(bindings: Bindings, assumptions: Assumptions) -> bool:
     return all(map(is_pure, bindings.values()))
+
+
+def _key_code(character: Node, bounds: Bounds) -> Node:
+    return number(ord(constant_bytes(character) or b""))
 
 
 def _constant(node: Node, bounds: Bounds) -> Node:
@@ -175,6 +183,16 @@ IDENTITIES = RuleTable(
     Rule("NOT x OR NOT y", "NOT x*y", x=is_exact, y=is_exact),
     Rule("x AND z OR y AND z", "(x OR y) AND z", where=_all_are_pure),
     # Comparisons with the empty string.
+    # `CHR$ x AND x` is the key with the code x, or no key for 0.
+    Rule("CODE CHR$ x", "x", x=is_byte),
+    Rule("CODE (CHR$ x AND x)", "x", x=is_byte_atom),
+    Rule("LEN (CHR$ x AND x)", "SGN x", x=is_byte_atom),
+    Rule('(CHR$ x AND x)=""', "NOT x", x=is_byte_atom),
+    Rule('(CHR$ x AND x)<>""', "SGN x", x=is_byte_atom),
+    Rule("(CHR$ x AND x)=a$", "x=FN key(a$)", x=is_byte_atom, a=is_constant_character),
+    Rule("(CHR$ x AND x)<>a$", "x<>FN key(a$)", x=is_byte_atom, a=is_constant_character),
+    Rule("CHR$ x=a$", "x=FN key(a$)", x=is_byte, a=is_constant_character),
+    Rule("CHR$ x<>a$", "x<>FN key(a$)", x=is_byte, a=is_constant_character),
     Rule('a$=""', "NOT LEN a$"),
     Rule('a$<>""', "FN boolean(LEN a$)"),
     Rule('a$>""', "FN boolean(LEN a$)"),
@@ -224,5 +242,5 @@ IDENTITIES = RuleTable(
     Rule("x>0", "x", x=is_non_negative, only_if_tested=True),
     Rule("x>=1", "x", x=is_natural, only_if_tested=True),
     Rule("x*y", "x AND y", x=is_exact, y=is_exact, only_if_tested=True),
-    helpers={**CONDITION_HELPERS, "constant": _constant},
+    helpers={**CONDITION_HELPERS, "constant": _constant, "key": _key_code},
 )

@@ -2,6 +2,7 @@
 
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
+from tenliner.packer.ir.constant_folding import constant_bytes
 from tenliner.packer.ir.constants import whole_within
 from tenliner.packer.simplify.rules import Assumptions, Condition
 
@@ -33,6 +34,21 @@ def is_natural(node: Node, assumptions: Assumptions) -> bool:
 def is_exact_natural(node: Node, assumptions: Assumptions) -> bool:
     values = assumptions.bounds.of(node)
     return values.is_exact and values.low >= 0
+
+
+def is_byte(node: Node, assumptions: Assumptions) -> bool:
+    values = assumptions.bounds.of(node)
+    return values.whole and 0 <= values.low <= values.high <= 255
+
+
+def is_byte_atom(node: Node, assumptions: Assumptions) -> bool:
+    return is_atom(node, assumptions) and is_byte(node, assumptions)
+
+
+def is_constant_character(node: Node, assumptions: Assumptions) -> bool:
+    """Whether the string is one constant character other than CHR$ 0."""
+    text = constant_bytes(node)
+    return text is not None and len(text) == 1 and text != b"\0"
 
 
 def is_sign(node: Node, assumptions: Assumptions) -> bool:

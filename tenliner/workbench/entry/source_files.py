@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tenliner.basic.decoding import decode_saved
 from tenliner.basic.errors import Fault, Place
+from tenliner.language.syntax.modules import module_of
 from tenliner.workbench.document import Document
 from tenliner.workbench.io.files import identity
 
@@ -35,7 +36,9 @@ class SourceFiles:
         else:
             # The text came from standard input.
             self._add(document.file, stem + (".ten" if document.source else ".bas"))
-        for path in sorted(document.texts, key=self._is_outside):
+        # The library comes with tenliner, so the entry needs no copy of it.
+        own_paths = [path for path in document.texts if not module_of(path)]
+        for path in sorted(own_paths, key=self._is_outside):
             if self._is_outside(path):
                 self._add(path, posixpath.join(_FOLDER_FOR_OUTSIDERS, os.path.basename(path)))
             else:

@@ -192,7 +192,11 @@ def _open_source(text: str, file: str, defines: Mapping[str, str], read: Callabl
         return included.setdefault(path, read(path))
 
     source = read_source(text, file, read_included, defines)
-    written = write_unpacked(source.checked)
+    if source.tests:
+        from tenliner.workbench.running.presses import check_presses
+
+        check_presses(source)
+    written = write_unpacked(source.unpacked)
     start = Start(source.facts.get("machine", MACHINES[0]).lower())
     return Document(
         file, written.program, written.source_map, source.warnings, source=source, texts=included, start=start

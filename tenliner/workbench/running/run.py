@@ -4,7 +4,18 @@ import hashlib
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from emulator_shim.addresses import KEY_WANTED, KSTATE_4, LAST_K, PAUSE_LOOKS_FOR_A_KEY, PROG, STATEMENT_STARTS, VARS
+from emulator_shim.addresses import (
+    INKEY,
+    KEY_WANTED,
+    KSTATE_4,
+    LAST_K,
+    PAUSE_LOOKS_FOR_A_KEY,
+    PPC,
+    PROG,
+    STATEMENT_STARTS,
+    SUBPPC,
+    VARS,
+)
 from emulator_shim.input.key_script import KeyScript
 from emulator_shim.machine import high_memory
 from emulator_shim.machine.model import MODELS
@@ -104,6 +115,23 @@ class Run:
         """Returns a run of another program that starts as this one did, with no keys and no time limit."""
         return Run(program, self._other_blocks, seed=self._seed, start=self._start)
 
+    def play(self, keys: str) -> None:
+        """Lifts the keys that are down, and plays these instead of the rest of the script."""
+        self.machine.keyboard.drop_strokes()
+        self._script = KeyScript(keys)
+
+    def repeat_early_taps(self, is_waiting_for_release: Callable[[], bool]) -> None:
+        """Taps a scripted key again if it has come too early for a program that wants a new press.
+
+        `is_waiting_for_release` tells whether the INKEY$ that is being evaluated only waits for all keys to be up.
+        """
+
+        def at_inkey() -> None:
+            if self.machine.keyboard.has_unnoticed_tap and is_waiting_for_release():
+                self._script.repeat_last_tap()
+
+        self.machine.processor.trap(INKEY, at_inkey)
+
     @property
     def report(self) -> Report | None:
         """How the program stopped, if it has."""
@@ -189,4 +217,15 @@ def run_of(
 ) -> Run:
     """Returns a run of the document. An unpacked program runs as it was stored, even with a wrong line length."""
     program = document.unmended if document.unmended and not document.packing else document.program
-    return Run(program, document.other_blocks, keys, seconds, seed, game=game, start=document.start)
+    run = Run(program, document.other_blocks, keys, seconds, seed, game=game, start=document.start)
+    if document.source and "_wait_for_a_press" in document.source.lowering.linkage.used:
+        run.repeat_early_taps(lambda: _is_in_the_library(document, run.machine))
+    return run
+
+
+def _is_in_the_library(document: Document, machine: Machine) -> bool:
+    """Whether the statement that is running is the library's, whose only INKEY$ is that of `wait_key$`."""
+    from tenliner.language.syntax.modules import module_of
+    from tenliner.workbench.diagnostics import statement_place
+
+    return bool(module_of(statement_place(document, machine.processor.word(PPC), machine.memory[SUBPPC]).file))

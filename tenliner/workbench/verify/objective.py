@@ -131,7 +131,7 @@ class Objective:
     def _groups(self) -> Iterator[tuple[list[Wait], float]]:
         """Yields the groups of waits that are each scored as one ratio, with their shares of the objective."""
         main_site = self.main_loop.site if self.main_loop else None
-        sizes = {loop.site: loop.size for loop in self._loops if loop.ordinary}
+        sizes = {loop.site: max(loop.size, 1) for loop in self._loops if loop.ordinary}
         by_loop: defaultdict[tuple[WaitKind, Hashable], list[Wait]] = defaultdict(list)
         for kind, waits in self.waits.items():
             if kind in (WaitKind.PASS, WaitKind.RESPONSE):

@@ -40,12 +40,15 @@ RANGES = (
     Range(0, 2147483647, True),
     Range(-65536, 255, True),
     Range(-1, 65535, True),
+    Range(0, 255, True),
     Range(-1, 1, True),
     Range(0, 1, True),
     Range(0, 1, False),
 )
 NUMERALS = [number(whole) for whole in (0, 1, -1, 2, 97, 246, 247, 255, 256, 59999, -60000, -65536)]
 STRING_LITERALS = [string(text) for text in (b"09", b"1.5", b"ab")]
+# These are tried only where no other string meets a rule's condition.
+CHARACTER_LITERALS = [string(b"a"), make(Kind.CHR, ONE), make(Kind.CHR, number(255))]
 # For a statement: the values of its letters, and what follows it to show its effect.
 STATEMENT_TRIALS = {
     Kind.POKE: ({"x": [40000]}, "PRINT PEEK 40000;"),
@@ -102,12 +105,13 @@ def operands_for(letter, rule, numbers):
     else:
         variables = [Operand(letter, allowed, values=within(allowed, numbers)) for allowed in RANGES]
     literals = map(Operand, STRING_LITERALS if letter.is_string else NUMERALS)
+    characters = map(Operand, CHARACTER_LITERALS if letter.is_string else ())
     condition = rule.conditions.get(letter.symbol.stem, lambda node, assumptions: True)
 
     def meeting_the_condition(operands):
         return [operand for operand in operands if condition(operand.node, assumptions_of([operand]))]
 
-    return meeting_the_condition(variables) or meeting_the_condition(literals)
+    return meeting_the_condition(variables) or meeting_the_condition(literals) or meeting_the_condition(characters)
 
 
 def within(allowed, numbers):

@@ -5,7 +5,7 @@ That saves the ROM's search for the DEF FN at a hot call, and saves room if the 
 
 from tenliner.basic.tree.kinds import VALS, Kind
 from tenliner.basic.tree.nodes import Node, kinds_in
-from tenliner.basic.tree.symbols import Symbol
+from tenliner.basic.tree.symbols import Purpose, Symbol
 from tenliner.basic.tree.variables import symbols_in
 from tenliner.packer.analysis.effects import Effects
 from tenliner.packer.analysis.error_order import may_go_ahead
@@ -14,6 +14,7 @@ from tenliner.packer.analysis.safety import Safety
 from tenliner.packer.cost.model import CostModel
 from tenliner.packer.cost.times import USUAL_SEARCH, expression_time
 from tenliner.packer.editor import CodeEditor
+from tenliner.packer.ir.building import make
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.copying import substituted
 from tenliner.packer.ir.operands import map_operands
@@ -23,6 +24,8 @@ from tenliner.packer.simplify.expressions import simplified
 
 # The body may need a pair where the call did not.
 _BRACKETS = 2
+# These statements do nothing before they have evaluated their one operand.
+_EVALUATED_AT_ONCE = (Kind.LET, Kind.UNLESS)
 
 
 def inline_functions(code: Code, editor: CodeEditor) -> None:
@@ -66,9 +69,10 @@ def _inline_everywhere(code: Code, name: Symbol, editor: CodeEditor) -> None:
     for index, statement in enumerate(code.statements):
         if name in symbols_in(statement.node):
             node = _with_all_calls_inlined(code, index, function.node)
-            if name in symbols_in(node):
+            nodes = _with_arguments_stored(code, index, function.node, editor) if name in symbols_in(node) else [node]
+            if not nodes:
                 return
-            edit[index] = [statement.with_node(node).with_spans_of(function)]
+            edit[index] = [statement.with_node(part).with_spans_of(function) for part in nodes]
             calls += statement.count
     bonus = editor.cost.size(function.node) + editor.cost.of_time(calls * expression_time(function.node.body))
     if editor.replace_if_cheaper(edit, bonus):
@@ -82,6 +86,31 @@ def _with_all_calls_inlined(code: Code, index: int, function: Node) -> Node:
 
     node = map_operands(code.statements[index].node, lambda operand: operand.rewrite(inline))
     return simplified(node, code.ask(Ranges).at(index, node))
+
+
+def _with_arguments_stored(code: Code, index: int, function: Node, editor: CodeEditor) -> list[Node]:
+    """`x=FN f(IN 254)` with `DEF FN f(n)=n-INT n` → `t=IN 254: x=t-INT t`
+
+    Returns nothing unless the arguments may go ahead of the statement: nothing else in it may fail or be impure.
+    """
+    statement = code.statements[index].node
+    if statement.kind not in _EVALUATED_AT_ONCE or len(function.parameters) != 1 or function.parameters[0].is_string:
+        return []
+    lets = []
+
+    def inline(node: Node) -> Node:
+        if node.symbol != function.symbol or len(node.args) != 1 or node.operand.is_string:
+            return node
+        temporary = editor.new_variable(Purpose.ARGUMENT)
+        lets.append(make(Kind.LET, temporary, node.operand))
+        return substituted(function.body, {function.parameters[0].symbol: temporary})
+
+    rest = map_operands(statement, lambda operand: operand.rewrite(inline))
+    temporaries = [let.target.symbol for let in lets]
+    values = [rest.value] if rest.kind == Kind.LET else rest.args[:1]
+    has_a_plain_target = rest.kind != Kind.LET or rest.target.kind == Kind.VARIABLE
+    may_wait = all(code.ask(Safety).can_speculate(value, index, temporaries) for value in values)
+    return [*lets, rest] if has_a_plain_target and may_wait and function.symbol not in symbols_in(rest) else []
 
 
 def _function_of(code: Code, name: Symbol) -> Statement | None:

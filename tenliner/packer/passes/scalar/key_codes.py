@@ -13,6 +13,7 @@ from tenliner.basic.tree.variables import symbols_in
 from tenliner.packer.analysis.cfg import FlowGraph
 from tenliner.packer.analysis.characters import SPANS, is_one_character
 from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.analysis.ranges import Ranges
 from tenliner.packer.analysis.spare_letters import spare_numbers
 from tenliner.packer.cost.times import EARLIER_VARIABLE
 from tenliner.packer.editor import CodeEditor, Edit
@@ -20,6 +21,8 @@ from tenliner.packer.ir.building import make, variable
 from tenliner.packer.ir.code import Code
 from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.ir.constants import ZERO, whole_within
+from tenliner.packer.simplify.predicates import is_byte_atom
+from tenliner.packer.simplify.rules import Assumptions
 
 # Where letters are short, one more number may give another a longer name, at the cost of so many characters. But a
 # string that is set moves behind all those variables, so the ROM takes so many more T-states to find it.
@@ -57,10 +60,10 @@ def _with_codes(nodes: Sequence[Node], symbol: Symbol, number: Node, code: Code)
     """Returns the statements with `number` in place of a string variable, or None if any needs the string itself."""
     text = variable(symbol)
     values = [node.value for node in nodes if node.kind == Kind.LET and node.target == text]
-    holds_keys = all(map(_is_a_key, values))
+    holds_keys = all(_is_a_key(value, code) for value in values)
 
     def has_a_code(other: Node) -> bool:
-        return _is_a_key(other) if holds_keys else is_one_character(other, code)
+        return _is_a_key(other, code) if holds_keys else is_one_character(other, code)
 
     if not values or not all(map(has_a_code, values)):
         return None
@@ -83,12 +86,18 @@ def _with_codes(nodes: Sequence[Node], symbol: Symbol, number: Node, code: Code)
 
 
 def _code_of(text: Node) -> Node:
+    if text.kind == Kind.AND:
+        return text.right
     is_constant = text.kind == Kind.CHR and whole_within(text.operand, range(256)) is not None
     return text.operand if is_constant else folded(make(Kind.CODE, text))
 
 
-def _is_a_key(node: Node) -> bool:
+def _is_a_key(node: Node, code: Code) -> bool:
     """Whether the string is empty, or one character other than CHR$ 0."""
+    if node.kind == Kind.AND:
+        # `CHR$ k AND k`
+        is_its_own_test = node.left == make(Kind.CHR, node.right)
+        return is_its_own_test and is_byte_atom(node.right, Assumptions(code.ask(Ranges)))
     if node.kind == Kind.CHR:
         return whole_within(node.operand, range(1, 256)) is not None
     if node.kind == Kind.SLICE:
