@@ -9,12 +9,13 @@ import numpy as np
 
 from emulator_shim.host.display import pygame
 from emulator_shim.host.gamepads import GAMEPAD_EVENTS, Gamepads
+from emulator_shim.host.help_sheet import draw_help
 from emulator_shim.host.host_keys import pass_key
 from emulator_shim.host.key_layouts import host_events
 from emulator_shim.host.panel import SidePanel
 from emulator_shim.host.panel_rows import Insight
 from emulator_shim.host.speaker import Speaker
-from emulator_shim.host.status import Status
+from emulator_shim.host.status import Label, Status
 from emulator_shim.host.window import Window
 from emulator_shim.machine.rom import font
 from emulator_shim.machine.screen import BORDER_HEIGHT, BORDER_WIDTH, COLUMNS, ROWS, Picture
@@ -22,25 +23,6 @@ from emulator_shim.machine.spectrum import Machine
 from emulator_shim.sound.mixer import Mixer
 from emulator_shim.tracing.capture import picture_of
 
-HELP = (
-    "F1    Show or hide these keys",
-    "F2    Pause, or go on",
-    "F3    Fast-forward while held",
-    "F4    Source and variables",
-    "F5    Restart",
-    "F6    Arrows as a joystick",
-    "F7    Step",
-    "F8    Step over a call",
-    "F11   Full screen",
-    "F12   Save a screenshot",
-    "",
-    "Esc   BREAK",
-    "Shift CAPS SHIFT",
-    "Ctrl  SYMBOL SHIFT",
-    "Tab   EXTEND MODE",
-    "Home  EDIT",
-    "Ins   GRAPHICS",
-)
 _BELOW_GAME_KEYS = ("", "Esc F1  Pause", "F3      Fast-forward", "F5      Restart", "F11     Full screen")
 _PAUSE_KEYS = (pygame.K_ESCAPE, pygame.K_PAUSE)
 # A game ignores Shift, since Shift with Space would be BREAK.
@@ -71,8 +53,14 @@ class Playable(Protocol):
     def wants_restart(self) -> bool:
         """Tells whether to restart. It is called fifty times a second, so it must be quick."""
 
+    def label(self) -> Label:
+        """Tells which program has been started."""
+
     def status(self) -> Status:
         """Tells what to say about the program. It is called fifty times a second too."""
+
+    def open(self, path: str) -> None:
+        """Takes a file that has been dropped on the window. If that is to run, `wants_restart` soon says so."""
 
     def keep_screenshot(self, picture: Picture) -> None:
         """Saves a picture that the player has asked for."""
@@ -86,14 +74,14 @@ class WindowPlayer:
     """
 
     def __init__(
-        self, title: str, session: Playable, speed: float = 1, game_keys: Sequence[str] = (), joystick: bool = False
+        self, session: Playable, speed: float = 1, game_keys: Sequence[str] = (), joystick: bool = False
     ) -> None:
-        self._title = title
         self._session = session
         self._speed = speed
         self._game_keys = game_keys
         self._machine, self._insight = session.start()
-        self._window = Window(title)
+        self._label = session.label()
+        self._window = Window(self._label.name)
         self._speaker = Speaker()
         self._mixer = Mixer(self._machine)
         self._gamepads = Gamepads()
@@ -103,6 +91,8 @@ class WindowPlayer:
         self._is_open = True
         self._is_paused = False
         self._shows_help = False
+        # Whether the window holds the sheet of help as it should be.
+        self._is_help_drawn = False
         self._is_fast = False
         self._frames_due = 0.0
         self._frames_until_panel = 0
@@ -138,6 +128,8 @@ class WindowPlayer:
 
     def _restart(self) -> None:
         self._machine, self._insight = self._session.start()
+        self._label = self._session.label()
+        self._is_help_drawn = False
         self._mixer = Mixer(self._machine)
         # A machine that is paused before its first frame would show only a blank screen.
         self._pause(False)
@@ -151,7 +143,7 @@ class WindowPlayer:
         version = f", {self._status.version}" if self._status.version else ""
         arrows = "the arrows are a joystick; " if self._arrows_are_a_joystick else ""
         state = "paused; F2 goes on" if self._is_paused else "F1 for keys"
-        self._window.set_title(f"{self._title}{version} ({arrows}{state})")
+        self._window.set_title(f"{self._label.name}{version} ({arrows}{state})")
 
     def _show_panel(self, is_shown: bool) -> None:
         if is_shown != bool(self._panel):
@@ -190,11 +182,14 @@ class WindowPlayer:
                 pass_key(event, self._machine.keyboard, self._arrows_are_a_joystick)
 
     def _draw(self) -> None:
+        if self._shows_help and not self._game_keys:
+            if not self._is_help_drawn:
+                draw_help(self._label.controls, self._machine.model.is_128k)
+                self._is_help_drawn = True
+            return
         picture = picture_of(self._machine)
-        if self._shows_help and self._game_keys:
-            _write_help(picture, ("Paused: any key goes on", "", *self._game_keys, *_BELOW_GAME_KEYS), ROWS)
-        elif self._shows_help:
-            _write_help(picture, HELP, len(HELP) + 2)
+        if self._shows_help:
+            _write_help(picture, ("Paused: any key goes on", "", *self._game_keys, *_BELOW_GAME_KEYS))
         if self._status.caption:
             _write_caption(picture, self._status.caption)
         self._window.show(picture)
@@ -203,13 +198,22 @@ class WindowPlayer:
             self._frames_until_panel = _FRAMES_A_PANEL
             self._panel.draw(self._window.reserved_area(), "Paused" if self._is_paused else "Running", self._insight)
 
+    def _forget_pictures(self) -> None:
+        """Makes the next turn draw all of the window."""
+        self._is_help_drawn = False
+        self._window.forget_picture()
+        if self._panel:
+            self._panel.forget_picture()
+
     def _handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.QUIT:
             self._is_open = False
         elif event.type in (pygame.WINDOWEXPOSED, pygame.WINDOWSIZECHANGED):
-            self._window.forget_picture()
-            if self._panel:
-                self._panel.forget_picture()
+            self._forget_pictures()
+        elif event.type == pygame.DROPFILE:
+            self._session.open(event.file)
+            self._shows_help = False
+            self._forget_pictures()
         elif event.type == pygame.WINDOWFOCUSLOST:
             self._is_fast = False
             self._key_events.append(event)
@@ -229,6 +233,7 @@ class WindowPlayer:
             return
         if event.key == pygame.K_F1 or self._shows_help or (self._game_keys and event.key in _PAUSE_KEYS):
             self._shows_help = not self._shows_help
+            self._forget_pictures()
         elif event.key == pygame.K_F2:
             self._insight.go_on()
             self._pause(not self._is_paused)
@@ -253,12 +258,11 @@ class WindowPlayer:
             self._key_events.append(event)
 
 
-def _write_help(picture: Picture, lines: Sequence[str], height: int) -> None:
-    """Draws lines of text in the ROM's font, on a band of `height` rows across the middle of the picture."""
-    blank_above = [""] * ((height - len(lines)) // 2)
-    blank_below = [""] * height
-    padded = [*blank_above, *lines, *blank_below][:height]
-    for row, line in enumerate(padded, (ROWS - height) // 2):
+def _write_help(picture: Picture, lines: Sequence[str]) -> None:
+    """Covers the screen with lines of text in the ROM's font."""
+    blank_above = [""] * ((ROWS - len(lines)) // 2)
+    blank_below = [""] * ROWS
+    for row, line in enumerate([*blank_above, *lines, *blank_below][:ROWS]):
         top = BORDER_HEIGHT + 8 * row
         picture[top : top + 8, BORDER_WIDTH:-BORDER_WIDTH] = _lettering(f" {line}".ljust(COLUMNS))
 

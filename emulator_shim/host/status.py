@@ -3,6 +3,14 @@
 from typing import NamedTuple
 
 
+class Label(NamedTuple):
+    """Which program it is."""
+
+    name: str
+    # The author's words on which keys do what.
+    controls: str = ""
+
+
 class Status(NamedTuple):
     # A few words that follow the program's name in the title.
     version: str = ""

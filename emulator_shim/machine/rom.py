@@ -11,6 +11,8 @@ from emulator_shim.machine.paging import BANK_SIZE
 _CODES_48K = "0123456789ABCDEFGHIJKLMNOPQR"
 _FIRST_OF_THE_128K = 0x1D
 REPORT_CODES = _CODES_48K.ljust(_FIRST_OF_THE_128K, "?") + "abcdefghijklmno"
+# The table of keywords is at this address.
+_KEYWORDS = 0x0096
 # A message ends in a character that has its top bit set.
 _MESSAGE = re.compile(rb"[\x00-\x7f]*[\x80-\xff]")
 
@@ -54,4 +56,13 @@ def report_message(number: int) -> str:
         words = _MESSAGE.findall(rom("128-0"), address)[0]
     else:
         return "unknown report"
+    return _without_end_mark(words)
+
+
+def keyword(number: int) -> str:
+    """Returns one of BASIC's keywords, counting from RND."""
+    return _without_end_mark(_MESSAGE.findall(rom(), _KEYWORDS)[number])
+
+
+def _without_end_mark(words: bytes) -> str:
     return bytes(code & 0x7F for code in words).decode()

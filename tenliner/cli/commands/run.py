@@ -26,7 +26,7 @@ from tenliner.packer.cost.effort import QUICK
 from tenliner.packer.driver.options import Leave, Options
 from tenliner.workbench.diagnostics import source_warnings
 from tenliner.workbench.document import Document
-from tenliner.workbench.io.files import STANDARD_STREAM
+from tenliner.workbench.io.files import STANDARD_STREAM, identity
 from tenliner.workbench.io.save import refuse_to_replace
 from tenliner.workbench.packing.pack import named_category, pack, pack_for_watching
 
@@ -108,7 +108,7 @@ def command(
     options: Options,
     opener: FileOpener,
 ) -> None:
-    """Run a program on the Spectrum's own ROM. In the window, F1 lists the keys.
+    """Run a program on the Spectrum's own ROM. In the window, F1 shows the keys, and a dropped file is run.
 
     \b
     Examples:
@@ -118,7 +118,7 @@ def command(
     """
     from tenliner.workbench.debugging.requests import Requests
     from tenliner.workbench.playing.capture import Capture, CapturePaths
-    from tenliner.workbench.playing.launch import RunLauncher
+    from tenliner.workbench.playing.launch import ProgramFile, RunLauncher
     from tenliner.workbench.playing.watch import files_read_by
 
     if watch and file == STANDARD_STREAM:
@@ -135,9 +135,8 @@ def command(
     # With no window there is no restart at which a slower packing could take over.
     waits_for_the_effort = headless and click.get_current_context().params["effort"] not in (None, QUICK.name)
 
-    def load(checkpoint: Callable[[], None] = lambda: None) -> Document:
-        document = opener.open(file, machine=machine, outputs=outputs)
-        wanted = category
+    def load(path: str, opener: FileOpener, wanted: Category | None, checkpoint: Callable[[], None]) -> Document:
+        document = opener.open(path, machine=machine, outputs=outputs)
         if watch and not wanted:
             wanted = named_category(document)
         if wanted:
@@ -158,6 +157,15 @@ def command(
             show_lengths(document.program, wanted, options.count)
         return document
 
+    def program_file(path: str) -> ProgramFile:
+        """The options that say how to read and pack a file apply only to the one on the command line."""
+        if identity(path) == identity(file):
+            return ProgramFile(
+                file, partial(load, file, opener, category), partial(opener.open_quietly, file, machine=machine)
+            )
+        plain = FileOpener(program=None, dialect=None, defines={})
+        return ProgramFile(path, partial(load, path, plain, None), partial(plain.open_quietly, path, machine=machine))
+
     traced = tuple(name.strip() for name in ",".join(traces).split(",") if name.strip())
     launcher = RunLauncher(
         keys=keys.words,
@@ -171,8 +179,9 @@ def command(
         capture=Capture(outputs, check_outputs),
         say=say,
         tell=tell,
+        dropped_file=program_file,
         joystick=joystick,
     )
-    reopen = partial(opener.open_quietly, file, machine=machine)
-    is_fine = launcher.watch(file, load, reopen) if watch else launcher.run(load())
+    own = program_file(file)
+    is_fine = launcher.watch(own) if watch else launcher.run(own.load(lambda: None))
     click.get_current_context().exit(0 if is_fine else 1)

@@ -3,8 +3,8 @@
 import random
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from emulator_shim.tracing.capture import text_of
 from emulator_shim.tracing.replay import RecordedGame
@@ -23,6 +23,15 @@ if TYPE_CHECKING:
     from tenliner.workbench.playing.tapes import WatchedTapes
 
 
+class ProgramFile(NamedTuple):
+    """A file to run, with the ways to open it."""
+
+    path: str
+    load: Loader
+    # This opens it without packing it, for the process that makes the jury's tape.
+    opener: "Opener"
+
+
 @dataclass(frozen=True)
 class RunLauncher:
     """The options of `run`, and the runs that they ask for. `say` prints a result, and `tell` a message."""
@@ -38,6 +47,8 @@ class RunLauncher:
     capture: Capture
     say: Callable[[str], None]
     tell: Callable[[str], None]
+    # This says how to open a file that is dropped on the window.
+    dropped_file: Callable[[str], ProgramFile]
     joystick: bool = False
 
     def run(
@@ -45,17 +56,18 @@ class RunLauncher:
         document: Document,
         newer: Callable[[], Document | None] | None = None,
         tapes: "WatchedTapes | None" = None,
+        on_drop: Callable[[str], Document | None] | None = None,
     ) -> bool:
         """Runs the document, and returns whether it ended without an error.
 
         A window asks `newer` for a newer version at every frame, and restarts with any that it gets. `tapes` chooses
-        which packing of that version it starts.
+        which packing of that version it starts. `on_drop` takes a dropped file, which is otherwise loaded at once.
         """
         try:
             if self.is_headless:
                 run, debugger = self._run_headless(document)
             else:
-                run, debugger = self._play(document, newer, tapes)
+                run, debugger = self._play(document, newer, tapes, on_drop or self._load_dropped)
         except KeyboardInterrupt:
             # The player could not repeat the game, so it is kept even after Ctrl+C.
             self.capture.write_game(self.tell)
@@ -71,21 +83,29 @@ class RunLauncher:
         self.capture.write(run, self.tell)
         return not run.failed
 
-    def watch(self, file: str, load: Loader, opener: "Opener") -> bool:
-        """Runs every version of a file as it is saved, until the window is closed or Ctrl+C is pressed.
+    def _load_dropped(self, path: str) -> Document:
+        return self.dropped_file(path).load(lambda: None)
 
-        `opener` opens the file without packing it, for the process that makes the jury's tape.
-        """
+    def watch(self, file: ProgramFile) -> bool:
+        """Runs every version of a file as it is saved, until the window is closed or Ctrl+C is pressed."""
         from tenliner.workbench.playing.tapes import WatchedTapes
 
-        tapes = WatchedTapes(opener, self.tell)
-        watcher = Watcher(file, load, self.tell, on_save=tapes.cancel)
+        tapes = WatchedTapes(file.opener, self.tell)
+        watcher = Watcher(file.path, file.load, self.tell, on_save=tapes.cancel)
+
+        def watch_instead(path: str) -> None:
+            dropped = self.dropped_file(path)
+            # A file that cannot be run is refused now, so that the old one is still watched.
+            dropped.opener()
+            watcher.turn_to(dropped.path, dropped.load)
+            tapes.opener = dropped.opener
+
         with suppress(KeyboardInterrupt):
             if not self.is_headless:
                 first = watcher.first()
                 with watcher.in_background() as newer:
                     try:
-                        return self.run(first, newer, tapes)
+                        return self.run(first, newer, tapes, watch_instead)
                     finally:
                         tapes.cancel()
             for document in watcher.all_versions():
@@ -111,13 +131,22 @@ class RunLauncher:
         debugger.traced.update(traced_symbols(debugger.variables, self.requests.traces, self.tell))
 
     def _play(
-        self, document: Document, newer: Callable[[], Document | None] | None, tapes: "WatchedTapes | None"
+        self,
+        document: Document,
+        newer: Callable[[], Document | None] | None,
+        tapes: "WatchedTapes | None",
+        on_drop: Callable[[str], Document | None],
     ) -> tuple[Run, Debugger]:
+        own_file = document.file
+        # The keys, breakpoints and traces of the command line would mean nothing to a dropped file.
+        for_others = replace(self, keys="", game=None, requests=Requests((), (), self.requests.shows_variables))
+
         def start(document: Document) -> tuple[Run, Debugger]:
-            run = self._start(document)
+            launcher = self if document.file == own_file else for_others
+            run = launcher._start(document)
             debugger = debugger_for(document, run)
             try:
-                self._apply_requests(debugger)
+                launcher._apply_requests(debugger)
             except UnknownRequest as error:
                 if not newer:
                     raise
@@ -125,7 +154,7 @@ class RunLauncher:
                 self.tell(str(error))
             return run, debugger
 
-        session = WindowSession(document, start, self.tell, tapes)
+        session = WindowSession(document, start, self.tell, tapes, on_drop)
         session.play(self.speed, newer or (lambda: None), joystick=self.joystick)
         return session.run, session.debugger
 

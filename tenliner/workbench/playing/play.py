@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from emulator_shim.host.status import Status
+from emulator_shim.host.status import Label, Status
 from emulator_shim.machine.screen import Picture
 from emulator_shim.machine.spectrum import Machine
 from emulator_shim.tracing.capture import png
@@ -20,12 +20,17 @@ from tenliner.workbench.running.run import Run
 if TYPE_CHECKING:
     from tenliner.workbench.playing.tapes import WatchedTapes
 
+_REFUSAL = "Cannot run that file: see the terminal"
+# The window makes fifty turns a second.
+_TURNS_OF_A_REFUSAL = 200
+
 
 class WindowSession:
     """The runs that one window shows. The window calls the methods after `play`.
 
     `start` begins a run, at first and at every restart. `tell` shows the user a message. If a file is watched,
-    `tapes` chooses which packing of it to start.
+    `tapes` chooses which packing of it to start. `on_drop` is given the path of a file that is dropped on the window,
+    and returns its program, or None if `newer` will give that. Without `on_drop`, such a file is ignored.
     """
 
     def __init__(
@@ -34,11 +39,16 @@ class WindowSession:
         start: Callable[[Document], tuple[Run, Debugger]],
         tell: Callable[[str], None],
         tapes: "WatchedTapes | None" = None,
+        on_drop: Callable[[str], Document | None] | None = None,
     ) -> None:
         self.document = document
         self._start = start
         self._tell = tell
         self._tapes = tapes
+        self._on_drop = on_drop
+        self._dropped: Document | None = None
+        # After a dropped file has been refused, the window says so for this many more turns.
+        self._turns_of_refusal = 0
         self.run: Run
         self.debugger: Debugger
         # What the program has saved to tape, in this run and those before it.
@@ -59,19 +69,37 @@ class WindowSession:
 
         self._newer = newer
         try:
-            WindowPlayer(printable(os.path.basename(self.document.file)), self, speed, game_keys, joystick).play()
+            WindowPlayer(self, speed, game_keys, joystick).play()
         except NoDisplayError as error:
             raise TenlinerError(f"cannot open a window: {error}; `tenliner run --headless` needs none") from None
 
     def wants_restart(self) -> bool:
         if self._tapes:
             self._tapes.poll()
-        document = self._newer()
+        self._turns_of_refusal = max(0, self._turns_of_refusal - 1)
+        document = self._dropped or self._newer()
+        self._dropped = None
         self.document = document or self.document
         return document is not None
 
     def status(self) -> Status:
-        return self._tapes.status if self._tapes else Status()
+        status = self._tapes.status if self._tapes else Status()
+        return status._replace(caption=_REFUSAL) if self._turns_of_refusal else status
+
+    def label(self) -> Label:
+        source = self.document.source
+        controls = source.facts.get("controls", "") if source else ""
+        return Label(printable(os.path.basename(self.document.file)), printable(controls))
+
+    def open(self, path: str) -> None:
+        if not self._on_drop:
+            return
+        self._turns_of_refusal = 0
+        try:
+            self._dropped = self._on_drop(path)
+        except TenlinerError as error:
+            self._tell(str(error))
+            self._turns_of_refusal = _TURNS_OF_A_REFUSAL
 
     def start(self) -> tuple[Machine, Panel]:
         if self._tapes:

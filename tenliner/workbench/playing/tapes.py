@@ -20,7 +20,7 @@ class WatchedTapes:
     """Chooses the tape for each restart of the window, and tells the user which that is."""
 
     def __init__(self, opener: Opener, tell: Callable[[str], None]) -> None:
-        self._opener = opener
+        self.opener = opener
         self._tell = tell
         self._running: Document | None = None
         self._packing: BackgroundPacking | None = None
@@ -82,7 +82,7 @@ class WatchedTapes:
         if options and options.effort == QUICK:
             self._tell(f"running {_QUICK}")
         elif options and document.unpacked:
-            self._packing = BackgroundPacking(document.unpacked, self._opener, options)
+            self._packing = BackgroundPacking(document.unpacked, self.opener, options)
             self._tell(f"running {_QUICK}, and packing the jury's at {options.effort.name} effort")
         elif document.packing:
             self._tell(f"running {_JURYS}")

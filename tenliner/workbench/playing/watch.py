@@ -55,17 +55,21 @@ class Watcher:
     def __init__(
         self, path: str, load: Loader, tell: Callable[[str], None], on_save: Callable[[], None] = lambda: None
     ) -> None:
+        self.turn_to(path, load)
+        self._path, self._load = self._wanted
+        self._tell = tell
+        self._on_save = on_save
+        self._stamps_when_loaded: dict[str, Stamp] = {}
+        self._stop = threading.Event()
+
+    def turn_to(self, path: str, load: Loader) -> None:
+        """Watches another file, whose first version comes as a change does. Any thread may call this."""
         if not os.path.exists(path):
             # A mistyped name is no mistake that a save would mend; this raises the usual error for it.
             open_file(path)
         if not os.path.isfile(path):
             raise FileError(path, "cannot watch it: it is not an ordinary file")
-        self._path = path
-        self._load = load
-        self._tell = tell
-        self._on_save = on_save
-        self._stamps_when_loaded: dict[str, Stamp] = {}
-        self._stop = threading.Event()
+        self._wanted = path, load
 
     def first(self) -> Document:
         """Returns the program or, if it has a mistake, a program that says so."""
@@ -147,6 +151,7 @@ class Watcher:
         return folders
 
     def _reload(self) -> Document | None:
+        self._path, self._load = self._wanted
         # The files are stamped before they are read, so that a save during the packing is not missed.
         self._stamps_when_loaded = {self._path: stamp_of(self._path)}
         for path in files_read_by(self._path):
@@ -160,6 +165,9 @@ class Watcher:
             return None
 
     def _changed_files(self) -> list[str]:
+        wanted_path, wanted_load = self._wanted
+        if wanted_load is not self._load:
+            return [wanted_path]
         return [path for path, stamp in self._stamps_when_loaded.items() if stamp_of(path) != stamp]
 
     def _cancel_if_unwanted(self) -> None:
