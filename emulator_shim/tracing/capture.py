@@ -4,7 +4,7 @@ import io
 import math
 import wave
 from collections import deque
-from itertools import groupby
+from itertools import dropwhile, groupby, islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _GIF_FRAME_STEP = 2
 # The format holds no longer delay than this, in milliseconds.
 _LONGEST_GIF_DELAY = 655350
+# A game may draw its sprites only after its first look at the keyboard, so an animation skips this much if it can.
+_FIRST_TURN_SECONDS = 0.3
 # A shot is the arguments of `render`: the display's bytes, the border's changes, and the phase of FLASH.
 Shot = tuple[bytes, tuple[tuple[int, int], ...], bool]
 
@@ -49,10 +51,14 @@ def _image(picture: Picture, scale: int) -> "Image":
     return image
 
 
-def png(picture: Picture) -> bytes:
+def png(picture: Picture, scale: int = 2) -> bytes:
     file = io.BytesIO()
-    _image(picture, scale=2).save(file, "PNG")
+    _image(picture, scale).save(file, "PNG")
     return file.getvalue()
+
+
+def _shots_in(seconds: float) -> int:
+    return round(seconds / FRAME_SECONDS / _GIF_FRAME_STEP)
 
 
 class GifRecorder:
@@ -65,6 +71,9 @@ class GifRecorder:
         self._shots: deque[Shot] = deque()
         self._most_frames = last_seconds / FRAME_SECONDS
         self._count = 0
+        # The shots that the animation may start with, each with the number of shots that were taken before it.
+        self._starts: deque[tuple[int, Shot]] = deque()
+        self._taken = 0
 
     def add(self, machine: Machine) -> None:
         if self._count % _GIF_FRAME_STEP == 0:
@@ -72,6 +81,29 @@ class GifRecorder:
             if self._count >= self._most_frames:
                 self._shots.popleft()
         self._count += 1
+
+    def offer_start(self, shot: Shot) -> None:
+        """Notes that the animation may start at this moment, with this shot."""
+        while self._starts and self._starts[0][0] < self._taken - len(self._shots):
+            self._starts.popleft()
+        if not self._starts or self._starts[-1][0] < self._taken:
+            self._starts.append((self._taken, shot))
+
+    def cut_to_a_start(self, seconds: float) -> bool:
+        """Cuts the animation at the latest start that leaves it so many seconds. Returns whether it has any start."""
+        dropped = self._taken - len(self._shots)
+        starts = [(taken, shot) for taken, shot in self._starts if taken >= dropped]
+        if not starts:
+            return False
+        latest = max(self._taken - _shots_in(seconds), starts[0][0] + _shots_in(_FIRST_TURN_SECONDS))
+        taken, shot = [start for start in starts if start[0] <= latest][-1]
+        self._shots = deque([shot, *islice(self._shots, taken - dropped, None)])
+        return True
+
+    def start_with(self, shot: Shot, seconds: float, skipping: bytes) -> None:
+        """Puts a still in front, and drops the first shots for as long as their display is `skipping`."""
+        still = [shot] * _shots_in(seconds)
+        self._shots = deque([*still, *dropwhile(lambda earlier: earlier[0] == skipping, self._shots)])
 
     def end_with(self, shot: Shot) -> Picture:
         """Adds a final shot, and returns its picture."""
@@ -83,6 +115,7 @@ class GifRecorder:
         if self._shots and shot == self._shots[-1]:
             shot = self._shots[-1]
         self._shots.append(shot)
+        self._taken += 1
 
     def gif(self, scale: int = 1) -> bytes:
         stills = [(shot, _GIF_FRAME_STEP * len(list(repeats))) for shot, repeats in groupby(self._shots)]

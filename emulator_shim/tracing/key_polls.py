@@ -3,6 +3,8 @@
 By the time that a program polls, it has usually drawn all that the player is meant to see.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from emulator_shim import addresses
@@ -10,6 +12,13 @@ from emulator_shim.machine.spectrum import Machine
 from emulator_shim.tracing.capture import Shot, shot_of
 
 _PIXEL_BYTES = 6144
+
+
+def watch_polls(machine: Machine, on_poll: Callable[[], None]) -> None:
+    """Calls `on_poll` whenever the program looks at the keyboard, by any means."""
+    for address in (addresses.INKEY, addresses.PAUSE_LOOKS_FOR_A_KEY, addresses.KEY_WANTED, addresses.IN_FUNCTION):
+        machine.processor.trap(address, on_poll)
+    machine.watch_last_key(on_poll)
 
 
 class KeyPollWatcher:
@@ -23,9 +32,7 @@ class KeyPollWatcher:
         # These have the screens that statements have left between two polls, by their display bytes.
         self._between_polls: dict[bytes, Shot] = {}
         self._since_last_poll: dict[bytes, Shot] = {}
-        for address in (addresses.INKEY, addresses.PAUSE_LOOKS_FOR_A_KEY, addresses.KEY_WANTED, addresses.IN_FUNCTION):
-            machine.processor.trap(address, self._on_poll)
-        machine.watch_last_key(self._on_poll)
+        watch_polls(machine, self._on_poll)
 
     def _on_poll(self) -> None:
         self.shot = self.shot or shot_of(self._machine)

@@ -126,6 +126,9 @@ class ObservedStep:
     # A statement's time is in T-states, from its start to that of the next statement.
     times: Counter[Position] = field(default_factory=Counter)
     answers: list[Answer] = field(default_factory=list)
+    # These are the source and the value of every read, from which a real machine can play the step again. The seeds
+    # of RANDOMIZE are among them only if the observer was given a recorded game, which may be empty.
+    reads: list[tuple[str, int]] = field(default_factory=list)
     # The answers divide the step into these, so there is one more leg than there are answers.
     legs: list[Leg] = field(default_factory=list)
     # If the step has ended just before a read of input, this is the site of that read.
@@ -347,6 +350,7 @@ class Observer:
         self._since = set()
         self._record("read", kind, port, value)
         self._step.answers.append(Answer(kind, site, port, value, seconds))
+        self._step.reads.append((source, value))
         self._step.next_site = None
         self._note_time(self._running[0])
         self._start_leg()
@@ -376,6 +380,7 @@ class Observer:
     def _seed(self) -> int:
         seed = self._recorded(reads.SEED)
         self._processor.set_pair(B, self._processor.word(addresses.FRAMES) if seed is None else seed)
+        self._step.reads.append((reads.SEED, self._processor.pair(B)))
         return addresses.SEED_FOUND
 
     def _tick(self, frames: int) -> None:
@@ -525,6 +530,7 @@ class Observer:
             key = self._ask("key", reads.peek(address))
             # KSTATE holds a letter as a capital, and 255 for no key.
             self._registers[A] = bytes([key]).upper()[0] or 0xFF
+            self._step.reads[-1] = reads.peek(address), self._registers[A]
             return _STACK_A
         recorded = self._recorded(reads.peek(address)) if address in reads.PEEKED_PLACES else None
         if recorded is not None:
@@ -533,6 +539,8 @@ class Observer:
             self._tick(1)
         elif self._step.events_before_own_text is None and self._is_own_text(address):
             self._step.events_before_own_text = len(self._step.events)
+        if address in reads.PEEKED_PLACES:
+            self._step.reads.append((reads.peek(address), self._registers[A]))
         return _STACK_A
 
     def _is_own_text(self, address: int) -> bool:

@@ -48,6 +48,8 @@ class SourceMap:
     recoded: frozenset[Symbol] = frozenset()
     # The variables that the packer has merged with others, or replaced by new ones.
     replacements: tuple[Replacement, ...] = ()
+    # The strings that DEFADD lays over blocks of memory.
+    blocks: frozenset[Symbol] = frozenset()
 
     def place_of(self, line: int, offset: int | None = None) -> Place | None:
         """Returns where a byte of a line, or else the line's start, was written."""

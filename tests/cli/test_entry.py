@@ -42,7 +42,9 @@ def test_an_entry_holds_all_that_is_asked_for(cli):
     assert picture(entry["animation.gif"]).n_frames > 10
     assert picture(entry["screenshot.png"]).size == (640, 480)
     notes = entry["notes.txt"].decode()
-    assert re.search(r"Let one star fall .*\n +SUB drop_star", notes)
+    assert re.search(r"SUB drop_star\n-+\n\nLet one star fall", notes)
+    assert picture(entry["cover.png"]).size == (630, 500)
+    assert b"<canvas" in entry["index.html"] and "index.html" in entry["readme.txt"].decode()
     assert re.search(r"(?m)^\w +lives +[\d ]+stars that may still be missed$", notes)
 
 
@@ -91,8 +93,59 @@ def test_keys_and_seconds_choose_the_moment(cli):
         )
         return picture(entry["screenshot.png"]).getpixel((0, 0)), animation.n_frames
 
-    assert [border(*options)[0] for options in ((), ("--keys", "x", "--seconds", 1), ("--keys", "x"))] == [7, 2, 4]
+    assert [
+        border(*options)[0] for options in (("--keys", "1s"), ("--keys", "x", "--seconds", 1), ("--keys", "x"))
+    ] == [7, 2, 4]
     assert border("--keys", "x", "--seconds", 25)[1] == 1
+
+
+# The title is on a blue border and the game on a green one. The game is lost, on a red one, at the right wall.
+WALK = """BORDER 1: CLS: PRINT "Press W"
+REPEAT
+UNTIL INKEY$ = "w"
+BORDER 4: CLS
+FOR row = 0 TO 21: PRINT PAPER 2; AT row, 0; " ": BEEP .05, row: NEXT row
+x = 5
+REPEAT
+  PRINT AT 5, x; "*": BEEP .1, x
+  k$ = INKEY$
+  PRINT AT 5, x; " "
+  x += 1 - 2 * (k$ = "o" AND x > 2)
+UNTIL x = 30
+BORDER 2: PRINT AT 9, 9; "Game over"
+DO
+  PAUSE 0
+LOOP
+"""
+
+
+@pytest.mark.parametrize("about", ["", 'ABOUT keys "w o"\n'], ids=["the packer's player", "ABOUT keys"])
+def test_with_no_options_the_pictures_show_the_game_itself(cli, about):
+    Path("a.ten").write_text(about + WALK)
+    cli("entry", "a.ten", "--category", "PUR-80", "--effort", "quick")
+    entry = files("a.zip")
+    assert picture(entry["screenshot.png"]).getpixel((0, 0)) == picture(entry["cover.png"]).getpixel((0, 0)) == 4
+    animation = picture(entry["animation.gif"])
+    assert animation.n_frames > (10 if about else 100)
+    wall = {animation.getpixel((66, 50 + 16 * row)) for row in range(22)}
+    first_border = animation.convert("RGB").getpixel((0, 0))
+    # It starts on the finished title, or on the finished wall.
+    assert len(wall) == 1 or (about and first_border[2] > 0)
+
+
+@pytest.mark.parametrize("ending", ["PAUSE 0", "STOP", "GO TO 2"])
+def test_the_animation_starts_with_a_finished_picture(cli, ending):
+    Path("a.bas").write_text(f'1 BEEP .5,0: FOR i=0 TO 21: PRINT PAPER 2;AT i,0;" ": BEEP .1,0: NEXT i\n2 {ending}')
+    cli("entry", "a.bas", "--category", "PUR-80", "--seconds", 4)
+    first = picture(files("a.zip")["animation.gif"]).convert("RGB")
+    assert {first.getpixel((66, 50 + 16 * row))[1:] for row in range(22)} == {(0, 0)}
+
+
+def test_seconds_count_from_the_start_but_do_not_cut_the_keys_short(cli):
+    Path("a.bas").write_text("1 BORDER 1: PRINT 1: BEEP 3,0: PAUSE 0: BORDER 2: PAUSE 0: BORDER 4: PAUSE 0")
+    result = cli("entry", "a.bas", "--category", "PUR-80", "--keys", "a b", "--seconds", 1)
+    assert picture(files("a.zip")["screenshot.png"]).getpixel((0, 0)) == 4
+    assert "when the last key has been pressed, and not after 1" in result.stderr
 
 
 def test_a_broken_rule_is_refused(cli):
@@ -165,7 +218,7 @@ def test_the_source_and_its_includes_build_the_same_tape_again(cli):
     entry = files("a.zip")
     assert entry["source/outside/size.ten"] == Path("lib/size.ten").read_bytes()
     assert "built with -D size=4" in entry["readme.txt"].decode()
-    assert "\n        IF RND THEN\n          BEEP 1, i\n" in entry["notes.txt"].decode()
+    assert re.search(r"\n1:\d +IF RND THEN\n1:\d +BEEP 1, i\n", entry["notes.txt"].decode())
     zipfile.ZipFile("a.zip").extractall("jury")
     assert cli("pack", "jury/source/a.ten", "--category", "PUR-80", "-D", "size=4").exit_code == 0
     assert Path("jury/source/a.tap").read_bytes() == entry["a.tap"]

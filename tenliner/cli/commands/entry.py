@@ -66,8 +66,8 @@ def command(
     The title, the author and so on come from the source's ABOUT lines, or from the options. A program that has to be
     packed is also verified on the ROM.
 
-    The screenshot is taken 10 seconds after the last of --keys, at the end of a recorded game, or at the time that
-    --seconds gives. It then waits until the program next reads the keyboard, so that the screen is fully drawn.
+    The pictures show the game of --keys or --keys-from, or else of the source's ABOUT keys, or else one that the
+    packer's own player plays. --seconds chooses the moment, and counts from the start of the program.
 
     \b
     Example:

@@ -45,7 +45,9 @@ def assemble(graph: PieceGraph, lines: Sequence[Sequence[Entry]], line_numbers: 
     ]
     written = write_lines(numbered, letters.names, label_values[code.start], code.first_codes)
     program = replace(written.program, variables=code.saved_variables)
-    source_map = replace(written.source_map, recoded=code.recoded, replacements=code.replacements)
+    source_map = replace(
+        written.source_map, recoded=code.recoded, replacements=code.replacements, blocks=frozenset(code.blocks)
+    )
     spellings: dict[Symbol | Label, str] = dict(letters.names.items())
     spellings.update(resolver.numerals.items())
     return Assembled(Written(program, source_map), spellings, letters.excess_time)

@@ -116,6 +116,8 @@ class StatementTable:
     def _use(self, mention: Mention, is_set: bool) -> Use:
         """Of the variables that a name may hold, it takes the one that the source's statement sets or names."""
         originals = self._holders.originals(mention.symbol)
+        if not is_set and (copy := self._dropped_copy(mention, originals)):
+            return Use(mention, copy, originals[mention.symbol])
         if len(originals) == 1:
             return Use(mention, mention.meant, originals[mention.symbol])
         in_the_source = self.unpacked.set_at if is_set else self.unpacked.named_at
@@ -124,6 +126,19 @@ class StatementTable:
             if symbol.is_written:
                 return Use(mention, symbol, originals[symbol])
         return Use(mention, None, is_recoded=False)
+
+    def _dropped_copy(self, mention: Mention, originals: Collection[Symbol]) -> Symbol | None:
+        """Returns `a` if the source has `a = b` and then reads `a` here, where the packed statement reads `b`."""
+        own, *absorbed = mention.places
+        if not (absorbed and self.document.is_packed):
+            return None
+        named = self.unpacked.named_at([own])
+        for statement in self.unpacked._statements_at(absorbed):
+            if statement.node.kind == Kind.LET and all(side.kind == Kind.VARIABLE for side in statement.node.args):
+                copy, original = (use.meant for use in statement.uses)
+                if original in originals and copy in named and named.isdisjoint(originals):
+                    return copy
+        return None
 
     @cached_property
     def unpacked(self) -> "StatementTable":
@@ -177,13 +192,14 @@ class StatementTable:
     @cached_property
     def _callees(self) -> dict[Place, SourcePart | None]:
         """The part that every GO SUB calls, by the GO SUB's place. It is None for a computed GO SUB."""
-        callees: dict[Place, SourcePart | None] = {}
-        for statement in self.by_position.values():
-            if statement.node.kind == Kind.GO_SUB:
-                line = value(statement.node.operand)
-                entry = None if line is None else self.by_position.get((int(line), 1))
-                callees[statement.place] = self.part_of(entry.place) if entry else None
-        return callees
+        calls = (statement for statement in self.by_position.values() if statement.node.kind == Kind.GO_SUB)
+        return {call.place: self.callee_of(call) for call in calls}
+
+    def callee_of(self, call: StatementInfo) -> SourcePart | None:
+        """Returns the part that holds the first statement of a GO SUB's line, unless that line is computed."""
+        line = value(call.node.operand)
+        entry = None if line is None else self.by_position.get((int(line), 1))
+        return self.part_of(entry.place) if entry else None
 
     def calls_directly(self, places: Collection[Place], part: SourcePart) -> bool:
         """Whether there is a call of that part, or a computed call, at one of these places."""

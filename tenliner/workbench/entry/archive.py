@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
+from emulator_shim.tracing.capture import png
 from emulator_shim.tracing.replay import RecordedGame
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.contest.categories import Category
@@ -16,16 +17,17 @@ from tenliner.tape.tap import write_tap
 from tenliner.workbench.debugging.reports import report_fault
 from tenliner.workbench.diagnostics import judge_for_its_machine, problem_fault, source_problems
 from tenliner.workbench.document import MACHINES, Document, Start
-from tenliner.workbench.entry.instructions import heading, instructions
+from tenliner.workbench.entry.cover import cover_picture
+from tenliner.workbench.entry.instructions import instructions
 from tenliner.workbench.entry.joystick import reads_the_joystick
-from tenliner.workbench.entry.moment import SECONDS_AFTER_LAST_KEY, Moment, run_to_moment
-from tenliner.workbench.entry.notes import line_notes
+from tenliner.workbench.entry.moment import Moment, run_to_moment
+from tenliner.workbench.entry.notes.chapters import notes_text
 from tenliner.workbench.entry.proof import proof_text
 from tenliner.workbench.entry.proof_picture import proof_picture
+from tenliner.workbench.entry.shown_play import SECONDS_AFTER_LAST_KEY, ShownPlay, choose_play
 from tenliner.workbench.entry.source_files import SourceFiles
-from tenliner.workbench.entry.variables import variable_table
 from tenliner.workbench.io.save import name_from_path
-from tenliner.workbench.running.run import run_of
+from tenliner.workbench.page.html import game_page
 
 _NEEDED_FACTS = ("title", "author", "description", "controls")
 # In characters, for the name of the tape's file.
@@ -84,13 +86,15 @@ def make_entry(
     facts = {"title": document.default_title, **known, "category": category.name}
     stem = _file_stem(facts["title"])
     document = _as_the_jury_loads_it(document, stem)
-    moment = run_to_moment(document, keys, seconds, seed, game)
+    play = choose_play(document, ShownPlay(keys, game, seconds, seed))
+    moment = run_to_moment(document, play)
     sources = SourceFiles(document, stem)
     warnings = [*findings, *sources.warnings()]
     warnings += _stricter_count_notes(document, category, rule)
+    warnings += _delay_notes(document, seconds, play)
     warnings += _moment_warnings(document, moment)
     if not moment.error:
-        warnings += _other_machine_warnings(document, keys, seconds, seed, game)
+        warnings += _other_machine_warnings(document, play)
     warnings += _missing_fact_warnings(document, known)
     files = _files(document, facts, category, rule, moment, sources.described(defines or {}))
     return Entry(files, tuple(warnings))
@@ -120,17 +124,18 @@ def _files(
     title = facts["title"]
     stem = _file_stem(title)
     program = document.program
-    notes = [*heading(f"{title}: notes", "="), *line_notes(document, rule), *variable_table(document)]
     described = {
         f"{stem}.tap": ("the program, as a tape", write_tap([*program_blocks(program), *document.other_blocks])),
-        "screenshot.png": ("a screenshot", moment.screenshot),
+        "index.html": ("a page that plays it in a browser", game_page(document, facts, rule, f"{stem}.tap").encode()),
+        "cover.png": ("a cover picture", cover_picture(moment.picture, facts)),
+        "screenshot.png": ("a screenshot", png(moment.picture)),
         "animation.gif": ("the program in action", moment.animation),
         "listing.txt": ("the listing, with each line's length", proof_text(program, title, category, rule).encode()),
         "listing.png": (
             "the same in the Spectrum's font, with the real graphics",
             proof_picture(program, title, category, rule, moment.graphics),
         ),
-        "notes.txt": ("notes on each line, and a table of variables", "\n".join([*notes, ""]).encode()),
+        "notes.txt": ("how the program works, down to each statement", notes_text(document, facts, rule).encode()),
         **sources,
     }
     contents = {name: description for name, (description, _) in described.items()}
@@ -161,6 +166,14 @@ def _stricter_count_notes(document: Document, category: Category, rule: Rule) ->
     return [Fault(Place(document.file), message, hint, "note")]
 
 
+def _delay_notes(document: Document, wanted: float | None, play: ShownPlay) -> list[Fault]:
+    if wanted is None or play.seconds is None or play.seconds <= wanted:
+        return []
+    reason = "the last key has been pressed" if play.keys else "the game has begun"
+    message = f"the pictures are taken after {play.seconds:.1f} seconds, when {reason}, and not after {wanted:g}"
+    return [Fault(Place(document.file), message, "--seconds counts from the start of the program", "note")]
+
+
 def _moment_warnings(document: Document, moment: Moment) -> list[Fault]:
     if moment.error:
         fault = report_fault(document, moment.error)
@@ -172,16 +185,12 @@ def _moment_warnings(document: Document, moment: Moment) -> list[Fault]:
     return [Fault(Place(document.file), message, hint, "warning")]
 
 
-def _other_machine_warnings(
-    document: Document, keys: str, seconds: float | None, seed: int, game: RecordedGame | None
-) -> list[Fault]:
+def _other_machine_warnings(document: Document, play: ShownPlay) -> list[Fault]:
     """Returns a warning if the program fails on the other model, since a juror's emulator may start as either."""
     (machine,) = set(MACHINES) - {document.start.machine}
     other = document.on(machine)
-    if not keys and not game:
-        keys = document.typical_keys
-    run = run_of(other, keys, None, seed, game)
-    run.finish(max(seconds or 0, SECONDS_AFTER_LAST_KEY))
+    run = replace(play, seconds=play.seconds and max(play.seconds, SECONDS_AFTER_LAST_KEY)).run(other)
+    run.finish(ends_with_program=True)
     if run.report and run.failed:
         fault = report_fault(other, run.report)
         message = f"on a {machine.upper()} Spectrum it stops: {fault.message}"

@@ -1,46 +1,35 @@
 """Draws the listing as a picture in the Spectrum's font, with the program's own graphics and a running count."""
 
 import textwrap
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from emulator_shim.machine.rom import font
-from emulator_shim.machine.screen import Picture, block_graphic
+from emulator_shim.machine.screen import Picture
 from emulator_shim.tracing.capture import png
-from tenliner.basic.charset import CODES, CONTROLS, FIRST_UDG
+from tenliner.basic.charset import CONTROLS
 from tenliner.basic.keywords import KEYWORDS
 from tenliner.basic.program import Line, Program
 from tenliner.contest.categories import Category
 from tenliner.contest.counting import RULES_IN_WORDS, Rule, line_length, number_length
+from tenliner.workbench.entry.lettering import FIRST_BLOCK, Colours, Glyphs, without_accents
 from tenliner.workbench.entry.proof import Counted, counted
 
 # The widths of the code and of the count beside it, in characters.
 _COLUMNS = 64
 _COUNT_COLUMNS = 5
-# The code of the first block graphic.
-_FIRST_BLOCK = 0x80
 # In pixels: the side of a character, the page's margin, and the gap between rows.
 _CELL = 8
 _MARGIN = 8
 _LEADING = 2
 
-
-class _Colours(NamedTuple):
-    """Two indexes into the Spectrum's palette, in which 8 and above are bright."""
-
-    paper: int
-    ink: int
-
-
-_PLAIN = _Colours(paper=15, ink=0)
-_NOTE = _Colours(paper=15, ink=1)
-_HEADING = _Colours(paper=1, ink=15)
-_KEYWORD = _Colours(paper=13, ink=0)
-_CONTROL = _Colours(paper=14, ink=0)
-_GRAPHIC = _Colours(paper=12, ink=0)
+_PLAIN = Colours(paper=15, ink=0)
+_NOTE = Colours(paper=15, ink=1)
+_HEADING = Colours(paper=1, ink=15)
+_KEYWORD = Colours(paper=13, ink=0)
+_CONTROL = Colours(paper=14, ink=0)
+_GRAPHIC = Colours(paper=12, ink=0)
 
 
 class _Piece(NamedTuple):
@@ -52,11 +41,10 @@ class _Piece(NamedTuple):
 
 def proof_picture(program: Program, title: str, category: Category, rule: Rule, graphics: bytes) -> bytes:
     """Returns the picture as a PNG file. `graphics` are the bytes of the 21 UDGs."""
-    glyphs = _Glyphs(graphics)
+    glyphs = Glyphs(graphics)
     key = f"{RULES_IN_WORDS[rule]} Keywords are on cyan, graphics on green, controls on yellow. "
     key += "A colour control counts 2, and AT or TAB 3. On the right is the count so far."
-    # The Spectrum has no accents.
-    title = "".join(letter for letter in unicodedata.normalize("NFD", title) if not unicodedata.combining(letter))
+    title = without_accents(title)
     width = _COLUMNS + _COUNT_COLUMNS
     rows = [glyphs.text(row.ljust(width), _HEADING) for row in textwrap.wrap(f"{title} ({category.name})", width)]
     rows += [glyphs.text(row, _NOTE) for row in textwrap.wrap(key, width)]
@@ -71,40 +59,24 @@ def proof_picture(program: Program, title: str, category: Category, rule: Rule, 
     return png(picture)
 
 
-class _Glyphs:
-    """Draws text with the ROM's font, the block graphics and the program's UDGs."""
-
-    def __init__(self, graphics: bytes) -> None:
-        blocks = b"".join(map(block_graphic, range(FIRST_UDG - _FIRST_BLOCK)))
-        self._bits = np.unpackbits(np.frombuffer(font() + blocks + graphics, np.uint8)).reshape(-1, 8, 8)
-
-    def codes(self, codes: bytes, colours: _Colours) -> Picture:
-        bits = np.hstack([self._bits[code - ord(" ")] for code in codes])
-        # A bit of 0 picks the paper, and a bit of 1 the ink.
-        pixels: Picture = np.array(colours, np.uint8)[bits]
-        return pixels
-
-    def text(self, text: str, colours: _Colours) -> Picture:
-        return self.codes(bytes(CODES.get(character, ord("?")) for character in text), colours)
-
-    def item(self, item: Counted) -> Picture:
-        code, *parameters = item.codes
-        if item.kind == "character":
-            return self.codes(item.codes, _PLAIN if code < _FIRST_BLOCK else _GRAPHIC)
-        if item.kind == "keyword":
-            word = self.text(KEYWORDS[code], _KEYWORD)
-        else:
-            word = self.text(CONTROLS.get(code, f"CHR${code}") + ",".join(map(str, parameters)), _CONTROL)
-        # A sliver of paper parts the word from its neighbours, and is too thin to be taken for a space.
-        return np.pad(word, ((0, 0), (1, 1)), constant_values=_PLAIN.paper)
+def _item_picture(item: Counted, glyphs: Glyphs) -> Picture:
+    code, *parameters = item.codes
+    if item.kind == "character":
+        return glyphs.codes(item.codes, _PLAIN if code < FIRST_BLOCK else _GRAPHIC)
+    if item.kind == "keyword":
+        word = glyphs.text(KEYWORDS[code], _KEYWORD)
+    else:
+        word = glyphs.text(CONTROLS.get(code, f"CHR${code}") + ",".join(map(str, parameters)), _CONTROL)
+    # A sliver of paper parts the word from its neighbours, and is too thin to be taken for a space.
+    return np.pad(word, ((0, 0), (1, 1)), constant_values=_PLAIN.paper)
 
 
-def _line_rows(line: Line, rule: Rule, glyphs: _Glyphs) -> Iterator[Picture]:
+def _line_rows(line: Line, rule: Rule, glyphs: Glyphs) -> Iterator[Picture]:
     """Yields the rows of pixels for one line, each with the count so far at its right."""
     number = _Piece(glyphs.text(f"{line.number} ", _PLAIN), number_length(line.number, rule))
     rows = [[number]]
     for item in counted(line, rule):
-        piece = _Piece(glyphs.item(item), item.length)
+        piece = _Piece(_item_picture(item, glyphs), item.length)
         used = sum(placed.pixels.shape[1] for placed in rows[-1])
         if used + piece.pixels.shape[1] > _CELL * _COLUMNS:
             rows.append([])

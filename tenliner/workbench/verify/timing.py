@@ -85,6 +85,8 @@ class Play:
         self._authors_seconds = self.games.spent - self._added_seconds
         searching = self._play_on(tour)
         self.objective = Objective(self._rounds, searching)
+        # What the player has learnt about the program's keys.
+        self.habits = tour.habits
 
     def _is_author_finished(self) -> bool:
         seconds = _MOST_FOR_THE_AUTHOR * self._seconds

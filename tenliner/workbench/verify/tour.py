@@ -47,7 +47,7 @@ class Tour:
     def __init__(self, games: Games, rounds: Rounds) -> None:
         self._games = games
         self._rounds = rounds
-        self._habits = Habits(games.vocabulary)
+        self.habits = Habits(games.vocabulary)
         # The moves that end just before a read, by its site, and how many games have gone on from each.
         self._states: defaultdict[Hashable, list[GameMove]] = defaultdict(list)
         self._uses: Counter[GameMove | None] = Counter()
@@ -103,11 +103,11 @@ class Tour:
         # Late states are preferred, so that the games get somewhere, but not those that have been tried.
         weights = [(index + 1) / (1 + self._uses[state]) ** 3 for index, state in enumerate(states)]
         (start,) = rng.choices(states, weights)
-        player = TypicalPlayer(self._habits, rng)
+        player = TypicalPlayer(self.habits, rng)
         known = len(self._rounds.closed)
         last = self._play_game(start, player, rng.getrandbits(16), is_finished)
         under_way = self._rounds.trails[last].current
-        self._habits.learn(player.choices, [*self._rounds.closed[known:], *filter(None, [under_way])])
+        self.habits.learn(player.choices, [*self._rounds.closed[known:], *filter(None, [under_way])])
 
     def _play_game(self, start: GameMove, player: Input, seed: int, is_finished: Callable[[], bool]) -> GameMove:
         """Returns the last move of a game. It is broken off at a title, or at a set-up that has been seen before."""
