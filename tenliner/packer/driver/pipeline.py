@@ -41,6 +41,7 @@ from tenliner.packer.passes.legalise.blocks import mark_blocks
 from tenliner.packer.passes.legalise.cutting import cut_wide_statements
 from tenliner.packer.passes.legalise.listing import drop_idle_guards, make_listable, spell_strings
 from tenliner.packer.passes.loops.counting import recover_counted_loops
+from tenliner.packer.passes.loops.guard_folding import fold_guards
 from tenliner.packer.passes.loops.idioms import replace_loop_idioms
 from tenliner.packer.passes.loops.induction import substitute_induction_variables
 from tenliner.packer.passes.loops.invariants import hoist_invariants
@@ -62,6 +63,7 @@ from tenliner.packer.passes.scalar.constant_folding import fold_constants
 from tenliner.packer.passes.scalar.constant_pool import pool_constants
 from tenliner.packer.passes.scalar.copy_coalescing import coalesce_copies
 from tenliner.packer.passes.scalar.dead_code import remove_dead_code
+from tenliner.packer.passes.scalar.default_values import set_default_values
 from tenliner.packer.passes.scalar.element_caching import cache_elements
 from tenliner.packer.passes.scalar.forward_substitution import substitute_forwards
 from tenliner.packer.passes.scalar.key_codes import use_key_codes
@@ -199,11 +201,14 @@ PIPELINE: dict[Phase, tuple[Pass | str, ...]] = {
         Pass("reprints", "redundant output elimination", skip_reprints, _LINES | _VARIABLES | _GROWS),
         Pass("prints", "PRINT merging", join_prints),
         "rotation",
+        Pass("limits", "guard folding", fold_guards, _LINES | _VARIABLES | _GUESSES),
         Pass("sinking", "code sinking", sink_lets, _GUESSES),
         Pass("grouping", "condition grouping", group_conditions, _LINES | _GROWS),
         Pass("splitting", "short-circuit evaluation", short_circuit_conditions, _GROWS),
         Pass("invariants", "loop-invariant code motion", hoist_invariants, _VARIABLES | _GROWS),
         "subexpressions",
+        "copies",
+        Pass("defaults", "partial redundancy elimination", set_default_values, _LINES | _VARIABLES | _GUESSES),
         Pass("cheapening", "strength reduction", reduce_strength, _GROWS),
         Pass("tables", "tabulation", tabulate_functions, _LINES | _VARIABLES | _GROWS),
         Pass("last-calls", "tail call elimination", eliminate_tail_calls, _LINES),

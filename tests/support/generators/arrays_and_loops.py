@@ -127,3 +127,36 @@ def slow_functions(writer):
 
     rows = ["FOR i=1 TO 3", stepping, row(), *_sometimes(writer, _actions(writer, 1)[0]), row(), "NEXT i"]
     return _hot(writer, rows, ["END", "@step: LET j=j+1 AND j<3: RETURN"], [f"LET j={pick(0, 1)}"])
+
+
+def guarded_loops(writer):
+    pick = writer.pick
+    condition = pick("f", "x>2", "RND<.5", "x=1 OR y=2", 'INKEY$="a"', "g(x)", 'STR$ x="1"', "x AND y", "x-3", ".4")
+    head = pick("1 TO 3", "1 TO 3", "2 TO x", "1 TO g(y)", "0 TO 2", "-1 TO -3 STEP -1", "3 TO 1 STEP -1", "x TO 4")
+    body = ["PRINT j;", *_sometimes(writer, "IF j=y THEN EXIT FOR", 0.2), *_sometimes(writer, _action(writer))]
+    loop = [f"FOR j={head}", *body, "NEXT j"]
+    after = _sometimes(writer, "PRINT j;", 0.2)
+    if writer.random.random() < 0.3:
+        routine = ["END", "@loop:", f"IF {condition} THEN RETURN", *loop, "RETURN"]
+        return _hot(writer, ["LET j=9", "GO SUB @loop", *after], routine)
+    inside = _sometimes(writer, _action(writer), 0.15)
+    return _hot(writer, ["LET j=9", f"IF {condition} THEN", *loop, *inside, "END IF", *after])
+
+
+def searching_loops(writer):
+    pick = writer.pick
+    found = pick("j>4 OR j<-3", "i=y OR ABS j>5", "RND<.3", "g(j)>2")
+    step = pick("LET j=j+1", "LET j=j+1", "LET j=j-2", "LET j=j+.5", "LET j=j+x+1")
+    body = [pick("LET i=j*2", "PRINT j;", "LET i=g(2)+j"), *_sometimes(writer, _action(writer), 0.3)]
+    loop = ["DO", *body, f"IF {found} THEN EXIT DO", step, *_sometimes(writer, "PRINT j;", 0.1), "LOOP"]
+    return _hot(writer, ["LET i=0", f"LET j={pick('1', '1', '0', '.5', 'x')}", *loop, "PRINT i;j;"])
+
+
+def usual_arguments(writer):
+    def call():
+        statements = f"LET u={writer.pick('0', '0', '0', '0', '0', '1', 'x')}: GO SUB @use"
+        return writer.pick(statements, statements, f"IF {writer.pick('f', 'x>2', 'RND<.5')} THEN {statements}")
+
+    rows = [call() for _ in range(writer.random.randint(3, 6))]
+    routine = ["END", "@use:", "PRINT u;", *_sometimes(writer, "IF y=2 THEN LET u=u+1", 0.2), "RETURN"]
+    return _hot(writer, [*_sometimes(writer, "IF f THEN PRINT u;", 0.2), *rows, "LET u=0: GO SUB @use"], routine)
