@@ -61,7 +61,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     # Packing makes many small objects and few cycles, so the collector need seldom look.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
     try:
         # On Windows click would take `--keys "*"` for a wildcard. `lint` and `format` expand their own.
         tenliner(prog_name="tenliner", windows_expand_args=False)

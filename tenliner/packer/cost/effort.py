@@ -45,7 +45,7 @@ QUICK = Effort(
     later_rounds=1,
 )
 NORMAL = Effort(
-    "normal", 6000, seconds=80, time_weights=3, ablations=2, finalists=2, probing=1.2, finishing=6, lower=QUICK
+    "normal", 6000, seconds=80, time_weights=3, ablations=1, finalists=2, probing=1.2, finishing=6, lower=QUICK
 )
 MAX = Effort(
     "max", 45_000, seconds=200, time_weights=7, ablations=12, finalists=4, probing=3, finishing=25, lower=NORMAL

@@ -7,6 +7,7 @@ which the driver brings up to date before it asks for the next attempt.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from tenliner.packer.driver.attempts import Attempt, Configuration
 from tenliner.packer.driver.evaluation import Candidate, Evaluation, PackingProblem
@@ -28,6 +29,9 @@ _ROOMY_FULLNESS = 0.9
 # In characters. A layout that is over by no more than this is searched for again, so many times at most.
 _NEAR_MISS = 90
 _TRIES_AT_A_NEAR_MISS = 3
+# With so little over, it is mostly chance whether a search finds a way to fill the lines, so it gets more tries.
+_VERY_NEAR_MISS = 30
+_TRIES_AT_A_VERY_NEAR_MISS = 16
 # Making room for one character is expected to add this share to a layout's cost.
 _COST_OF_A_REPAIR = 0.001
 # A candidate that the cost model puts this far behind the best will hardly win on the ROM.
@@ -153,20 +157,24 @@ def _make_it_fit(problem: PackingProblem, board: Scoreboard) -> Iterator[Attempt
     effort = problem.options.effort
     for reason, configuration in _shortest_configurations(problem, board):
         yield Attempt(reason, configuration, is_for_speed=False, thoroughness=effort.probing)
-    for _ in range(1 if effort.single_attempt else _TRIES_AT_A_NEAR_MISS):
-        if 0 < board.best.layout.left_over <= _NEAR_MISS:
-            reason = "a near miss is worth a longer search"
-            yield Attempt(reason, board.best.configuration, is_for_speed=False, thoroughness=effort.finishing)
+    for tries in range(1 if effort.single_attempt else _TRIES_AT_A_VERY_NEAR_MISS):
+        nearest = _nearest_short_candidate(board)
+        within_reach = _NEAR_MISS if tries < _TRIES_AT_A_NEAR_MISS else _VERY_NEAR_MISS
+        if board.has_a_fit or nearest.layout.left_over > within_reach:
+            return
+        reason = "a near miss is worth a longer search"
+        yield Attempt(reason, nearest.configuration, is_for_speed=False, thoroughness=effort.finishing)
+
+
+def _nearest_short_candidate(board: Scoreboard) -> Candidate:
+    return next(candidate for candidate in board.ranked if not candidate.configuration.is_for_speed)
 
 
 def _shortest_configurations(problem: PackingProblem, board: Scoreboard) -> Iterator[tuple[str, Configuration]]:
     """Yields the shortest code of each form, and then variants that are longer but may be easier to lay out."""
     for form in range(len(problem.forms)):
         yield "the shortest code", Configuration(form=form)
-
-    def nearest() -> Candidate:
-        return next(candidate for candidate in board.ranked if not candidate.configuration.is_for_speed)
-
+    nearest = partial(_nearest_short_candidate, board)
     reshaping = passes_with(Trait.RESHAPES)
     is_reshaped = any(nearest().optimised.saved[name] for name in reshaping)
     if not board.has_a_fit and is_reshaped and not problem.options.effort.single_attempt:
