@@ -13,6 +13,8 @@ from tenliner.contest.checks.outline import Outline
         ("1 POKE 23618,2: POKE 23620,2\n2 STOP: CLS", True),
         ("1 POKE 23618,2: POKE 23620 OR RND>.5,2\n2 STOP: CLS", True),
         ("1 POKE 23620 OR RND>.5,3: STOP: CLS", True),
+        ("1 LET j=23620: LET k=23618: POKE k,2: POKE j OR RND>.5,2\n2 STOP: CLS", True),
+        ("1 LET j=23693: POKE j,4: STOP: CLS", False),
         ("1 POKE 23621,3: STOP: CLS", False),
     ],
 )

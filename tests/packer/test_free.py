@@ -12,7 +12,7 @@ from tenliner.contest.categories import FREE
 from tenliner.packer.cost.effort import QUICK
 from tenliner.packer.driver.options import Options
 from tenliner.packer.from_basic.computed_jumps import spell_out_jumps
-from tenliner.packer.layout import search
+from tenliner.packer.layout.strategies import FreeLines
 from tenliner.packer.unpacked import write_unpacked
 from tenliner.workbench.packing.pack import pack
 from tenliner.workbench.verify.comparison import verify
@@ -36,7 +36,7 @@ def test_random_programs_act_the_same_and_are_no_slower(first):
 
 def test_the_busy_code_of_a_long_program_comes_first(monkeypatch):
     # The annealing would find this too in so short a program, but not in one of thousands of statements.
-    monkeypatch.setattr(search, "_SHARE_OF_STEPS_WHEN_FREE", 0)
+    monkeypatch.setattr(FreeLines, "share_of_steps", 0)
     cold = [f'IF PEEK {40000 + i} THEN PRINT "{string.ascii_letters[i:] * 3}": BEEP .1,{i}' for i in range(50)]
     hot = ["POKE 50000,PEEK 50000+1", "IF PEEK 50000<200 THEN GO TO 510"]
     after = packed_free(numbered(cold + hot))

@@ -15,11 +15,12 @@ from tenliner.packer.ir.marks import without_idle_marks
 from tenliner.packer.layout.annealing import Prices, Workspace, run_stage
 from tenliner.packer.layout.arrangements import Arrangement
 from tenliner.packer.layout.assembly import assemble
-from tenliner.packer.layout.cooling import FOR_SIZE, MOVES, Objective, anneal
+from tenliner.packer.layout.cooling import MOVES, costed
 from tenliner.packer.layout.costing import empty_placement
 from tenliner.packer.layout.moves import Dice
 from tenliner.packer.layout.pieces import Role
-from tenliner.packer.layout.search import first_layout, tables_for
+from tenliner.packer.layout.search import first_layout
+from tenliner.packer.layout.strategies import strategy_for
 from tenliner.packer.layout.writer import write_entries
 from tenliner.workbench.document import Start
 from tenliner.workbench.verify.comparison import verify
@@ -38,8 +39,8 @@ def shuffled(tables, start, rng):
     return space.current
 
 
-def costed(tables, arrangement):
-    return anneal(tables, arrangement, Objective(1e8, 1), FOR_SIZE, steps=0, seed=0, on_progress=lambda steps: None)
+def tables_for(graph, widths):
+    return strategy_for(graph.code, widths.budget).tables(graph, widths)
 
 
 def assembled_from(layout, tables, arrangement):

@@ -34,7 +34,7 @@ def test_a_rival_wins_if_it_is_faster_on_the_rom(monkeypatch):
     slow, fast = (
         packing.pack(document, Options(80, effort=effort)).packing for effort in (CARELESS._replace(lower=None), QUICK)
     )
-    monkeypatch.setattr(packing, "_first_that_fits", lambda *arguments: replace(slow, rivals=(fast,)))
+    monkeypatch.setattr(packing, "_packed_in_best_form", lambda *arguments: replace(slow, rivals=(fast,)))
     chosen = packing.pack(document, Options(80, effort=QUICK)).packing
     assert slow.speed < fast.speed == chosen.speed
     assert chosen.program == fast.program

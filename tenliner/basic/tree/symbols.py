@@ -64,6 +64,8 @@ class Purpose(_Tag):
     GUARD = "guard"
     LOOP = "loop"
     TRAMPOLINE = "trampoline"
+    NEWPPC = "newppc"
+    NSPPC = "nsppc"
 
 
 class Aspect(_Tag):

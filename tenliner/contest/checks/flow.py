@@ -25,6 +25,9 @@ class LineFlow:
         # The ROM takes the first line, in memory, whose number is not below the one it wants.
         self._highest = list(accumulate((line.number for line in outline.program.lines), max))
         self._continues = bool(outline.of_kind(Kind.CONTINUE))
+        lets = [statement.node for statement in outline.of_kind(Kind.LET)]
+        values = ((let.target.symbol, constant(let.value)) for let in lets if let.value.kind == Kind.NUMBER)
+        self._jump_addresses = {symbol: address for symbol, address in values if address in (NEWPPC, NSPPC)}
         self.successors: dict[Point, list[Point]] = defaultdict(list)
         self.successors[_ANY_LINE] += outline.line_starts
         # For every GO SUB and FOR, this names the junction through which RETURN or NEXT comes back to it.
@@ -39,6 +42,18 @@ class LineFlow:
     def start_of(self, number: float) -> int:
         """Returns the index of the statement at which a jump to this line number arrives."""
         return self._outline.line_starts[bisect_left(self._highest, int(number + 0.5))]
+
+    def poked_address(self, statement: StoredStatement) -> float | None:
+        """Returns the address of a POKE, if it is a constant or a variable that is given the address of a jump.
+
+        `POKE 23620 OR c,s` has that address unless `c` holds.
+        """
+        if statement.node.kind != Kind.POKE:
+            return None
+        address, _ = statement.node.args
+        while address.kind == Kind.OR:
+            address = address.left
+        return self._jump_addresses.get(address.symbol) if address.kind == Kind.VARIABLE else constant(address)
 
     def reachable(self, *starts: Point) -> set[Point]:
         seen = set(starts)
@@ -69,7 +84,7 @@ class LineFlow:
             return [_RETURN]
         if node.kind == Kind.NEW or (node.kind == Kind.STOP and not self._continues):
             return []
-        if _poked_address(statement) in (NEWPPC, NEWPPC + 1, NSPPC):
+        if self.poked_address(statement) in (NEWPPC, NEWPPC + 1, NSPPC):
             return [following, _ANY_LINE, *self._likely_poke_target(index)]
         return [following, _ANY_LINE] if node.kind in (Kind.CONTINUE, Kind.REFUSED) else [following]
 
@@ -78,9 +93,9 @@ class LineFlow:
         statements = self._outline.statements
         poke = statements[index]
         number = constant(poke.node.args[1])
-        is_line_poked = index > 0 and _poked_address(statements[index - 1]) == NEWPPC
+        is_line_poked = index > 0 and self.poked_address(statements[index - 1]) == NEWPPC
         line = constant(statements[index - 1].node.args[1]) if is_line_poked else poke.line.number
-        if _poked_address(poke) != NSPPC or number is None or line is None or number < 1:
+        if self.poked_address(poke) != NSPPC or number is None or line is None or number < 1:
             return []
         return [min(self.start_of(line) + round(number) - 1, len(statements))]
 
@@ -99,13 +114,3 @@ class LineFlow:
         nexts = self._nexts[counter.symbol]
         following = bisect_right(nexts, index)
         return [nexts[following] + 1] if following < len(nexts) else []
-
-
-def _poked_address(statement: StoredStatement) -> float | None:
-    """Returns the address of a POKE, if it is a constant. `POKE 23620 OR c,s` has that address unless `c` holds."""
-    if statement.node.kind != Kind.POKE:
-        return None
-    address, _ = statement.node.args
-    while address.kind == Kind.OR:
-        address = address.left
-    return constant(address)

@@ -72,7 +72,7 @@ def variable_bytes(code: Code) -> int:
     return sum(_FOR_VARIABLE if symbol in counters else _NUMBER + len(symbol.name) for symbol in numbers)
 
 
-def extra_string_bytes(before: Code, after: Code) -> float:
+def bytes_added_by_passes(before: Code, after: Code) -> float:
     """Returns how much more the strings and their workspace take once the passes have run, with any new tables."""
     split = before.ask(split_variables)
     # A string of unknown length counts as very long, so that a further copy of it shows.

@@ -23,10 +23,12 @@ NEXT_OUT = 12_500
 NEXT_ROUND = 14_000
 POKE = 8700
 POKE_JUMPS = 1500
+# A POKE takes about this much longer if its address is in a variable.
+NAMED_ADDRESS = 3500
 # A call through the trampoline takes this much longer.
 TRAMPOLINE = 55_000
 # Each of these statements takes so much longer when it jumps.
-FURTHER = {Kind.FOR: FOR_SKIPS - FOR, Kind.NEXT: NEXT_ROUND - NEXT_OUT, Kind.POKE: POKE_JUMPS}
+FURTHER = {Kind.FOR: FOR_SKIPS - FOR, Kind.NEXT: NEXT_ROUND - NEXT_OUT}
 # Running over a DATA or a DEF FN takes the first, and a search for either takes the second for each line.
 PASSING_OVER = 970
 LINE_SEARCHED = 400

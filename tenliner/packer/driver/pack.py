@@ -14,7 +14,7 @@ from tenliner.basic.errors import Fault, Place, ProgramError, refusal
 from tenliner.basic.program import MAX_LINE_NUMBER, Program
 from tenliner.contest.checks.listing import spoilt_by_codes
 from tenliner.packer.analysis.bulky_strings import with_bulky_strings
-from tenliner.packer.analysis.memory import extra_string_bytes, room_to_grow, source_bytes, variable_bytes
+from tenliner.packer.analysis.memory import bytes_added_by_passes, room_to_grow, source_bytes, variable_bytes
 from tenliner.packer.analysis.self_reference import self_references
 from tenliner.packer.analysis.val_names import keep_names
 from tenliner.packer.cost.effort import QUICK
@@ -304,7 +304,7 @@ def _growth(prepared: _Prepared, packed: Packed) -> float:
     code = prepared.code
     written = lift(packed.program, lambda line, offset: code.statements[0].place)
     lines = len(packed.program.to_bytes()) + len(packed.program.variables) - prepared.size
-    return lines + variable_bytes(written) - variable_bytes(code) + extra_string_bytes(code, packed.stages[OUTPUT])
+    return lines + variable_bytes(written) - variable_bytes(code) + bytes_added_by_passes(code, packed.stages[OUTPUT])
 
 
 def _profile(code: Code, measure: _Measure, options: Options) -> Profile:

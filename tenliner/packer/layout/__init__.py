@@ -28,6 +28,8 @@ a jump has just come to that line. With OR, the second is a condition:
     1 POKE 23618,2: POKE 23620 OR a>5,2: PRINT "big"
     2 PRINT "big too": PRINT "always"
 
+Where it pays, either address is put into a variable at the start, and only busy POKEs keep its numeral.
+
 The *trampoline* is a line that POKEs such a jump, so that GO SUB can reach a subroutine that has no line of its own.
 
 Steps
@@ -36,10 +38,12 @@ Steps
 |---|---|
 | pieces, graph | The code becomes a graph of *pieces*: statements, parts of PRINTs, and *filler*, or DATA and DEF FN. |
 | else_chains | A *variant* is a set of pieces that may stand in for others. This module offers one for each ELSE. |
+| address_variables | It offers a variant for each of the two addresses that jumps POKE. |
 | tables | The graph becomes arrays, with the width and the time of each piece in each form. |
 | arrangements, seeds, free_seeds | An *arrangement* is an order of the pieces and the line breaks. |
 | costing | It gives each test and jump the form that its place allows, and adds up the width and the time. |
 | moves, annealing, cooling | Simulated annealing changes the arrangement by small random moves. |
 | forms, writer, assembly | The best arrangement is written as BASIC, and gets its line numbers and letters. |
+| strategies | They differ for ten lines and for FREE: in the seed, the tables and the runs of annealing. |
 | search | It runs those steps, and goes round again if a name turns out longer than was assumed. |
 """

@@ -27,16 +27,18 @@ _LEAST_OVERFLOW_PRICE = 1.0
 _MOST_OVERFLOW_PRICE = 15.0
 # The price of time rises only while the lines' mean price is below this. Above it they are full, so it falls instead.
 _PRICE_OF_FULL_LINES = 2.3
-# The natural logarithm of that price changes by at most so much in a step, or by the second in a whole run if that is
-# more. No run is so short that it needs more than the third.
-_RATE = 0.0003
-_RATE_OF_A_RUN = 60
+# The rate is how much the natural logarithm of a line's price may change in one step. It is chosen so that the changes
+# of a whole run add up to the first of these, and is then kept between the other two.
+_CHANGE_IN_A_RUN = 60
+_LOWEST_RATE = 0.0003
 _HIGHEST_RATE = 0.006
 # One step in so many is added at the end, in which only changes for the better are taken, and none that overflows.
 _QUENCHING = 10
 _NO_OVERFLOW = 1e6
-# A piece that runs once for each so many T-states of the game is drawn this many times as often as one that never runs.
+# A piece counts as fully hot if it runs at least once in so many T-states of the game.
 _TIME_A_RUN_OF_THE_BUSIEST = 100_000
+# A move picks a fully hot piece this many times as often as a cold one, and a test or a call this many times as often
+# as a plain statement.
 _HOT_DRAWS = 8
 _DRAWS_OF_A_BRANCH = 3
 # How often each move is made, in a hundred.
@@ -66,7 +68,7 @@ class Cooling(NamedTuple):
 
 # These start from any arrangement.
 FOR_SPEED = Cooling(temperature=(7, 3), time_value=(700, 12_000), overflowing=(0.7, 0.15))
-FOR_SIZE = Cooling(temperature=(5, 1), time_value=(0.2, 0.2), overflowing=(0.7, 0.15))
+FOR_SIZE = Cooling(temperature=(5, 1.3), time_value=(0.2, 0.2), overflowing=(0.7, 0.3))
 # This keeps most of an arrangement that is good already.
 POLISHING = Cooling(temperature=(4.5, 2), time_value=(1500, 15_000), overflowing=(0.4, 0.1))
 
@@ -85,6 +87,19 @@ class Objective(NamedTuple):
     running_time: float
     time_value: float
 
+    def of(self, width: float, time: float) -> float:
+        return width + self.time_value * time / self.running_time
+
+    def rank(self, result: Annealed) -> tuple[int, int, float]:
+        """Returns the key by which results are sorted: broken rules, then overflow, and only then the objective."""
+        cost = result.cost
+        return cost.faults, cost.overflow, self.of(cost.width, cost.time)
+
+
+def costed(tables: Tables, arrangement: Arrangement) -> Annealed:
+    """Returns an arrangement as it is, with its forms and its cost."""
+    return anneal(tables, arrangement, Objective(1, 0), FOR_SIZE, steps=0, seed=0, on_progress=lambda steps: None)
+
 
 def anneal(
     tables: Tables,
@@ -102,7 +117,7 @@ def anneal(
     time_weight = float(objective.time_value / objective.running_time)
     stages = min(max(steps // _STEPS_A_STAGE, _FEWEST_STAGES), _MOST_STAGES) if steps else 1
     overflow_prices = np.full(len(tables.rooms), _LEAST_OVERFLOW_PRICE)
-    rate = STEPS_A_REPRICING * min(max(_RATE_OF_A_RUN / max(steps, 1), _RATE), _HIGHEST_RATE)
+    rate = STEPS_A_REPRICING * min(max(_CHANGE_IN_A_RUN / max(steps, 1), _LOWEST_RATE), _HIGHEST_RATE)
     time_level = 0.0
     for stage in range(stages):
         done = stage / max(stages - 1, 1)

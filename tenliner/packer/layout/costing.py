@@ -296,6 +296,10 @@ def _measure(tables: Tables, arrangement: Arrangement, placement: Placement) -> 
     has_data = False
     data = tables.first_data
     previous = NONE
+    # Whether the addresses of NEWPPC and of NSPPC are in variables.
+    line_let, statement_let = tables.address_lets
+    is_line_named = line_let != NONE and arrangement.is_present[line_let] != 0
+    is_statement_named = statement_let != NONE and arrangement.is_present[statement_let] != 0
     for position in range(len(arrangement.order)):
         index = arrangement.order[position]
         piece = pieces[index]
@@ -389,11 +393,13 @@ def _measure(tables: Tables, arrangement: Arrangement, placement: Placement) -> 
             elif form == TestForm.POKE:
                 place.test_sets_line = not (is_line_known and away.line == line)
                 if place.test_sets_line:
-                    column += sizes.poke + _more_digits(tables.numbers[away.line])
+                    is_named = is_line_named and piece.uses_address_variables
+                    column += sizes.poke - is_named * sizes.named_line + _more_digits(tables.numbers[away.line])
                     statements += 1
-                    time += piece.count * times.POKE
-                column += not away.is_head
-                time += jumps * times.POKE_JUMPS
+                    time += piece.count * (times.POKE + is_named * times.NAMED_ADDRESS)
+                is_named = is_statement_named and piece.uses_address_variables
+                column += (not away.is_head) - is_named * sizes.named_statement
+                time += jumps * times.POKE_JUMPS + piece.count * is_named * times.NAMED_ADDRESS
                 is_line_known = away.line == line
             else:
                 inline = arrangement.other[index] if place.is_inverted else arrangement.onward[index]
@@ -436,11 +442,13 @@ def _measure(tables: Tables, arrangement: Arrangement, placement: Placement) -> 
             else:
                 place.jump_sets_line = not (is_line_known and target.line == line)
                 if place.jump_sets_line:
-                    column += sizes.poke + _more_digits(tables.numbers[target.line])
+                    is_named = is_line_named and piece.uses_address_variables
+                    column += sizes.poke - is_named * sizes.named_line + _more_digits(tables.numbers[target.line])
                     statements += 1
-                    time += passing * times.POKE
-                column += sizes.poke + 1
-                time += passing * (times.POKE + times.POKE_JUMPS)
+                    time += passing * (times.POKE + is_named * times.NAMED_ADDRESS)
+                is_named = is_statement_named and piece.uses_address_variables
+                column += sizes.poke + 1 - is_named * sizes.named_statement
+                time += passing * (times.POKE + times.POKE_JUMPS + is_named * times.NAMED_ADDRESS)
             is_open = is_after_if = False
         if not is_open:
             # Whatever follows is reached by a jump, which leaves its line in NEWPPC.

@@ -5,6 +5,7 @@ the test says how it takes the other. Each function here is given the condition 
 """
 
 from enum import IntEnum
+from typing import NamedTuple
 
 from tenliner.basic.sysvars import NEWPPC, NSPPC
 from tenliner.basic.tree.kinds import TRANSFERS, VALS, Kind
@@ -16,7 +17,7 @@ from tenliner.packer.ir.constants import ONE, ZERO, number
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.ir.rom_faults import spoils_stack
 from tenliner.packer.layout.pieces import Piece
-from tenliner.packer.simplify.conditions import boolean, never_negative, opposite
+from tenliner.packer.simplify.conditions import boolean, never_negative, opposite, quicker_test
 
 # A call through the trampoline passes its place as one number: the line times this, plus the statement.
 PLACES_A_LINE = 1000
@@ -44,6 +45,17 @@ class JumpForm(IntEnum):
     POKE = 4
     # The target is a statement such as RETURN, which is written again.
     COPY = 5
+
+
+class Addresses(NamedTuple):
+    """How a POKE spells the addresses of NEWPPC and NSPPC."""
+
+    line: Node
+    statement: Node
+
+
+NUMERALS = Addresses(number(NEWPPC), number(NSPPC))
+NAMES = Addresses(made_variable(Purpose.NEWPPC), made_variable(Purpose.NSPPC))
 
 
 def changes_newppc(node: Node) -> bool:
@@ -85,23 +97,27 @@ def may_be_poked(condition: Node) -> bool:
     return not changes_newppc(condition) and not spoils_stack(condition)
 
 
-def poked_line(line: Node) -> Node:
-    return make(Kind.POKE, number(NEWPPC), line)
+def poked_line(line: Node, addresses: Addresses = NUMERALS) -> Node:
+    return make(Kind.POKE, addresses.line, line)
 
 
-def poked_jump(statement: Node) -> Node:
+def poked_jump(statement: Node, addresses: Addresses = NUMERALS) -> Node:
     """After each statement the ROM goes to statement NSPPC of line NEWPPC, unless NSPPC is 128 or more."""
-    return make(Kind.POKE, number(NSPPC), statement)
+    return make(Kind.POKE, addresses.statement, statement)
 
 
-def poked_test(condition: Node, statement: Node) -> Node:
+def poked_test(condition: Node, statement: Node, addresses: Addresses = NUMERALS) -> Node:
     """If the condition holds, the address is 1. That is in the ROM, so the POKE does nothing."""
-    return make(Kind.POKE, _prefixed(number(NSPPC), Kind.OR, condition), statement)
+    return make(Kind.POKE, _prefixed(addresses.statement, Kind.OR, quicker_test(condition)), statement)
+
+
+def plain_if(condition: Node) -> Node:
+    return make(Kind.IF, quicker_test(condition))
 
 
 def two_way(condition: Node, line: Node, distance: Node, is_backwards: bool = False) -> Node:
     """Returns the GO TO for `line`, or for the line at that distance from it if the condition holds."""
-    offset = _prefixed(distance, Kind.AND, condition)
+    offset = _prefixed(distance, Kind.AND, quicker_test(condition))
     return make(Kind.GO_TO, make(Kind.SUBTRACT if is_backwards else Kind.ADD, line, offset))
 
 

@@ -18,6 +18,7 @@ from tenliner.packer.ir.building import make
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.printer import statement_size
 from tenliner.packer.ir.properties import CLEARS_VARIABLES
+from tenliner.packer.layout.address_variables import add_address_variables
 from tenliner.packer.layout.else_chains import add_else_chains
 from tenliner.packer.layout.pieces import NONE, Head, Insertion, Piece, PieceGraph, Role
 from tenliner.packer.layout.print_splits import print_parts
@@ -39,6 +40,8 @@ def build_graph(code: Code, cost_model: CostModel, may_poke: bool) -> PieceGraph
     if not code.pinned:
         add_else_chains(graph, builder.first_pieces, builder.last_pieces)
         _add_copies(graph)
+    if may_poke:
+        add_address_variables(graph, builder.last_pieces, cost_model)
     _add_filler(graph)
     last = code.statements[-1]
     if may_poke and any(piece.role == Role.CALL for piece in graph.pieces):

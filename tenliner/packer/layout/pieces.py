@@ -64,6 +64,8 @@ class Piece:
     # the piece, with no CLEAR since. If the statement `witness` has run, so has the piece.
     has_run: int = 0
     witness: int = NONE
+    # Whether its POKEs take their addresses from variables, in an arrangement that has those.
+    uses_address_variables: bool = False
     # The GO TOs of the code that its two edges stand for, to which a jump is credited in the source map.
     go_tos: tuple[Statement | None, Statement | None] = (None, None)
     # For DATA: whether a RESTORE leads to it, so that it must be the first DATA of its line.
@@ -105,6 +107,8 @@ class PieceGraph:
     line_break: int = NONE
     # The subroutine through which a call reaches a piece that does not start a line.
     trampoline: int = NONE
+    # The optional LETs that put the addresses of NEWPPC and of NSPPC into variables.
+    address_lets: tuple[int, int] = (NONE, NONE)
     # The pieces of DATA, in the order in which they must stand, and the piece at each mark among them.
     data: range = range(0)
     data_marks: dict[Label, int] = field(default_factory=dict)

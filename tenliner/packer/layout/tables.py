@@ -44,6 +44,7 @@ _PIECE = np.dtype(
         ("counter", np.int16),
         ("role", np.int8),
         *((name, np.bool_) for name in ("is_restored", "is_copied", "changes_newppc", "is_call")),
+        ("uses_address_variables", np.bool_),
     ],
     align=True,
 )
@@ -64,6 +65,9 @@ class Sizes(NamedTuple):
     data_keyword: int
     # What a call through the trampoline adds.
     place: int
+    # What a variable saves in a POKE of NEWPPC, and in one of NSPPC.
+    named_line: int
+    named_statement: int
 
 
 class Tables(NamedTuple):
@@ -92,6 +96,7 @@ class Tables(NamedTuple):
     exit: int
     line_break: int
     trampoline: int
+    address_lets: tuple[int, int]
     first_data: int
 
 
@@ -129,6 +134,7 @@ def tables_of(graph: PieceGraph, widths: Widths, line_numbers: Sequence[int], ma
         exit=graph.exit,
         line_break=graph.line_break,
         trampoline=graph.trampoline,
+        address_lets=graph.address_lets,
         first_data=graph.data.start,
     )
 
@@ -168,7 +174,7 @@ def _test_texts(test: Piece, is_inverted: bool, ranges: Ranges, may_poke: bool) 
     """Returns the statements of each form that a test can have, without any that the forms share."""
     condition = forms.staying_condition(test, is_inverted)
     texts: dict[TestForm, tuple[Node, ...]] = {
-        TestForm.IF: (make(Kind.IF, condition),),
+        TestForm.IF: (forms.plain_if(condition),),
         TestForm.GUARD: (forms.guard(test, is_inverted, _COUNTER, ranges),),
         TestForm.UNTIL: (forms.until(condition, _COUNTER, ranges), make(Kind.NEXT, _COUNTER)),
     }
@@ -189,6 +195,8 @@ def _sizes(widths: Widths) -> Sizes:
         poke=widths.of(forms.poked_jump(ONE)),
         data_keyword=widths.of(make(Kind.DATA)) - 1,
         place=widths.of(make(Kind.LET, forms.PLACE, number(forms.PLACES_A_LINE + 1))),
+        named_line=widths.of(forms.poked_line(ONE)) - widths.of(forms.poked_line(ONE, forms.NAMES)),
+        named_statement=widths.of(forms.poked_jump(ONE)) - widths.of(forms.poked_jump(ONE, forms.NAMES)),
     )
 
 

@@ -144,7 +144,7 @@ class _Writer:
 
         match place.test_form:
             case TestForm.IF:
-                yield branch(Aspect.LINE, make(Kind.IF, condition))
+                yield branch(Aspect.LINE, forms.plain_if(condition))
             case TestForm.GUARD:
                 yield branch(Aspect.JOIN, forms.guard(piece, is_inverted, _join_counter(away), self._ranges))
             case TestForm.UNTIL:
@@ -152,9 +152,11 @@ class _Writer:
                 yield Entry(statement.with_node(EMPTY), forms.until(condition, counter, self._ranges))
                 yield branch(Aspect.UNTIL, make(Kind.NEXT, counter))
             case TestForm.POKE:
+                addresses = self._addresses(piece)
                 if place.test_sets_line:
-                    yield Entry(statement.with_node(EMPTY), forms.poked_line(label(label_of(away))))
-                yield branch(Aspect.LINE, forms.poked_test(condition, label(label_of(away, Aspect.STATEMENT))))
+                    yield Entry(statement.with_node(EMPTY), forms.poked_line(label(label_of(away)), addresses))
+                landing = label(label_of(away, Aspect.STATEMENT))
+                yield branch(Aspect.LINE, forms.poked_test(condition, landing, addresses))
             case TestForm.TWO_WAY:
                 inline = int((self._arrangement.other if is_inverted else self._arrangement.onward)[index])
                 line = self._numbers[self._places[away].line]
@@ -162,6 +164,13 @@ class _Writer:
                 yield branch(Aspect.LINE, forms.two_way(condition, number(line), number(abs(distance)), distance < 0))
                 count = piece.other_count if is_inverted else piece.onward_count
                 yield Entry(statement.with_node(jump(label_of(inline))).with_count(count), EMPTY)
+
+    def _addresses(self, piece: Piece) -> forms.Addresses:
+        if not piece.uses_address_variables:
+            return forms.NUMERALS
+        choices = zip(self._graph.address_lets, forms.NAMES, forms.NUMERALS, strict=True)
+        is_present = self._arrangement.is_present
+        return forms.Addresses(*(name if is_present[let] else numeral for let, name, numeral in choices))
 
     def _departure(self, index: int) -> Iterator[Entry]:
         """Yields the jump after a piece, and then the join of the piece that follows it."""
@@ -186,9 +195,10 @@ class _Writer:
                 copied = self._graph.pieces[target]
                 yield Entry(copied.statement.with_count(count), copied.text)
             case JumpForm.POKE:
+                addresses = self._addresses(piece)
                 if place.jump_sets_line:
-                    yield Entry(source.with_node(EMPTY), forms.poked_line(label(label_of(target))))
-                yield jump_to(Aspect.LINE, forms.poked_jump(label(label_of(target, Aspect.STATEMENT))))
+                    yield Entry(source.with_node(EMPTY), forms.poked_line(label(label_of(target)), addresses))
+                yield jump_to(Aspect.LINE, forms.poked_jump(label(label_of(target, Aspect.STATEMENT)), addresses))
         follower = int(place.follower)
         if self._places[follower].has_join:
             runs = count if place.jump_form == JumpForm.NONE and target == follower else 0

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 
 from tenliner.basic.tree.kinds import Kind
-from tenliner.basic.tree.nodes import Node
+from tenliner.basic.tree.nodes import Node, kinds_in
 from tenliner.packer.analysis.implication import OPPOSITES
 from tenliner.packer.analysis.ranges import Bounds
 from tenliner.packer.ir.building import make
+from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.ir.constants import COMPARE, SMALL, ZERO
 from tenliner.packer.ir.printer import expression_size
 from tenliner.packer.simplify.predicates import is_constant_in, is_non_negative
-from tenliner.packer.simplify.rules import Assumptions, Helper, Rule, RuleTable
+from tenliner.packer.simplify.rules import Assumptions, Helper, Rule, RuleTable, is_operand_tested
 
 
 def shortest(candidates: Iterable[Node]) -> Node:
@@ -43,6 +44,19 @@ def never_negative(node: Node, bounds: Bounds) -> Node:
     if bounds.of(node).low >= 0:
         return node
     return shortest([boolean(node, bounds), make(Kind.ABS, node)])
+
+
+def quicker_test(node: Node, is_tested: bool = True) -> Node:
+    """Returns the tree with `x-y` for each `x<>y` of which it only matters whether it is 0, where that is no longer."""
+    if Kind.UNEQUAL not in kinds_in(node):
+        return node
+    operands = [
+        quicker_test(operand, is_operand_tested(node, position, is_tested))
+        for position, operand in enumerate(node.args)
+    ]
+    node = node.with_args(*operands)
+    quicker = map(folded, _QUICKER_TESTS.rewrites(node, is_tested=is_tested))
+    return shortest([*quicker, node]).standing_for(node) if node.kind == Kind.UNEQUAL else node
 
 
 def unnested(node: Node) -> Node:
@@ -111,6 +125,9 @@ _BOOLEAN_RULES = RuleTable(
     Rule("(x OR y)<>0", "FN boolean(x) OR y"),
     helpers=CONDITION_HELPERS,
 )
+
+# The ROM compares by subtracting, and then turns the result into 0 or 1. `boolean` and `opposite` undo these.
+_QUICKER_TESTS = RuleTable(Rule("x<>y", "x-y", only_if_tested=True))
 
 _ASSOCIATION_RULES = RuleTable(
     Rule("x AND (y AND z)", "FN unnested(x AND y) AND z"),

@@ -138,18 +138,20 @@ def _packed(document: Document, options: Options, verify: Callable[["Packed"], N
                 raise
             outcome = f"the program does not fit {fallback}"
             break
+        on_trial = packed
+        finalists = []
         try:
-            # After a Mismatch, `packed` must be the finalist that differs.
-            finalists = packed.finalists
-            for index, packed in enumerate(finalists):
-                finalists[index] = _timed(packed, check)
+            for finalist in packed.finalists:
+                on_trial = finalist
+                finalists.append(_timed(finalist, check))
             if not mismatch:
                 finalists += of_less_effort()
             packed = _unless_the_original_is_better(document, options, _best_of(finalists, options), check)
+            on_trial = packed
             verify(packed)
         except Mismatch as error:
             mismatch = error
-            fallback = fallback.after(mismatch, document, packed)
+            fallback = fallback.after(mismatch, document, on_trial)
             continue
         if not mismatch:
             return packed

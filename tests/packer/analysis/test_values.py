@@ -5,7 +5,7 @@ from math import inf
 import pytest
 
 from tenliner.basic.tree.kinds import Kind
-from tenliner.packer.analysis.memory import extra_string_bytes
+from tenliner.packer.analysis.memory import bytes_added_by_passes
 from tenliner.packer.analysis.origins import Origins
 from tenliner.packer.analysis.ranges import ANY, COUNTED, Ranges
 from tenliner.packer.analysis.string_contents import StringContents
@@ -202,4 +202,4 @@ def test_a_condition_as_a_number(expression, as_boolean, as_never_negative):
 def test_a_table_that_the_packer_makes_counts_as_memory():
     code = code_of("FOR n=1 TO 999: k=PEEK n: PLOT (k=1)+(k=5)-(k=9),0: NEXT n", played=True)
     settings = PassSettings(cost_model_for(code, Widths(LineBudget(256)), worth=5000))
-    assert extra_string_bytes(code, PASSES["tables"].apply(code, settings)) == 6 + 5 * 256
+    assert bytes_added_by_passes(code, PASSES["tables"].apply(code, settings)) == 6 + 5 * 256

@@ -10,17 +10,19 @@ from tenliner.contest.counting import line_length
 from tenliner.packer.cost.line_budget import LineBudget
 from tenliner.packer.cost.widths import Widths
 from tenliner.packer.layout.arrangements import Wish
+from tenliner.packer.layout.cooling import costed
 from tenliner.packer.layout.pieces import Role
-from tenliner.packer.layout.search import first_layout, tables_for
+from tenliner.packer.layout.search import first_layout
 from tenliner.workbench.verify.comparison import verify
 from tests.support.ir import after_pass, code_of
 from tests.support.packing import opened
-from tests.support.random_layouts import assembled_from, costed
+from tests.support.random_layouts import assembled_from, tables_for
 
 
 def arranged(text, order, wishes=None):
-    """`order` has the numbers of the pieces, with `|` for a line break, `T` for the trampoline and `+n` for the nth
-    optional piece. Pieces are numbered in the order of the text, without GO TOs, and with the filler last.
+    """`order` has the numbers of the pieces, with `|` for a line break, `T` for the trampoline, `L` and `S` for the
+    LETs of the two addresses, and `+n` for the nth optional piece. Pieces are numbered in the order of the text,
+    without GO TOs, and with the filler last.
     """
     layout = first_layout(after_pass("dead-code", code_of(text)), Widths(LineBudget(256)), False, 1e8)
     graph = layout.graph
@@ -28,6 +30,7 @@ def arranged(text, order, wishes=None):
     usual = [index for index in usual if graph.pieces[index].role not in (Role.EXIT, Role.BREAK)]
     optional = [index for index, piece in enumerate(graph.pieces) if piece.is_optional]
     names = {"|": graph.line_break, "T": graph.trampoline}
+    names |= dict(zip("LS", graph.address_lets, strict=True))
     names |= {str(number): index for number, index in enumerate(usual)}
     names |= {f"+{number}": index for number, index in enumerate(optional)}
     pieces = [names[name] for name in order.split()] + [graph.line_break, graph.exit]
@@ -47,7 +50,7 @@ def written(text, order, wishes=None):
     verify(opened(text), replace(opened(text), program=program), seconds=2)
     # A POKE is given room for a statement number of two digits.
     listing = tenliner.listing(program)
-    assert 0 <= cost.width - sum(map(line_length, program.lines)) <= listing.count("POKE 23620")
+    assert 0 <= cost.width - sum(map(line_length, program.lines)) <= listing.count("POKE")
     return listing.strip().replace("\n", " | ").removeprefix("#tenliner 1 | ")
 
 
@@ -77,6 +80,24 @@ CASES = {
     "an IF and a skip": (IF, "0 | 1 2", {}, "1 IF RND<=.5 THEN FOR z=1 TO 0 | 2 CLS : FOR z=1 TO 0: NEXT z: BORDER 1"),
     "a guard turned round": (IF, "0 2 1", {}, "1 FOR z=1 TO RND<=.5: BORDER 1: GO TO 2: NEXT z: CLS : POKE 23620,2"),
     "a POKE": (IF, "0 1 2", {0: Wish.POKED_TEST}, "1 POKE 23618,1: POKE 23620 OR RND>.5,4: CLS : BORDER 1"),
+    "a POKE with its addresses in variables": (
+        "CLS\n" + IF,
+        "0 S L 1 2 3",
+        {1: Wish.POKED_TEST},
+        "1 CLS : LET z=23620: LET y=23618: POKE y,1: POKE z OR RND>.5,7: CLS : BORDER 1",
+    ),
+    "a POKE whose variable a CLEAR may have destroyed": (
+        "CLS\nIF RND<2 THEN CLEAR\n" + IF,
+        "0 S 1 2 3 4 5",
+        {1: Wish.POKED_TEST, 3: Wish.POKED_TEST},
+        "1 CLS : LET z=23620: POKE 23618,1: POKE z OR RND<2,6: CLEAR : POKE 23620 OR RND>.5,8: CLS : BORDER 1",
+    ),
+    "a subtraction for a comparison that is turned round": (
+        "IF PEEK 0=5 THEN STOP\nBORDER 1",
+        "0 2 | 1",
+        {},
+        "1 IF PEEK 0-5 THEN BORDER 1: GO TO 3 | 2 STOP",
+    ),
     "a POKE after a jump to its line": (
         "GO SUB @a: STOP\n@a:\n" + IF + ": RETURN",
         "0 1 | 2 3 4 5",

@@ -6,7 +6,7 @@ Most of the replacements are longer, and need the range of an operand to be know
 from collections.abc import Iterator
 
 from tenliner.basic.tree.kinds import Kind
-from tenliner.basic.tree.nodes import Node, kinds_in
+from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Symbol
 from tenliner.basic.tree.variables import symbols_in
 from tenliner.packer.analysis.effects import Effects
@@ -19,9 +19,9 @@ from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.ir.constants import exact_value, number, value
 from tenliner.packer.ir.operands import subexpressions, with_subexpression
 from tenliner.packer.ir.printer import NOT_VALUES
-from tenliner.packer.simplify.conditions import shortest
+from tenliner.packer.simplify.conditions import quicker_test
 from tenliner.packer.simplify.predicates import is_constant_in, is_whole
-from tenliner.packer.simplify.rules import Assumptions, Rule, RuleTable, is_operand_tested
+from tenliner.packer.simplify.rules import Assumptions, Rule, RuleTable
 
 _DIGITS = b"0123456789"
 _INKEY = make(Kind.INKEY)
@@ -60,9 +60,6 @@ _QUICKER_FORMS = RuleTable(
     Rule("x/16", "x*625e-4", x=is_whole),
     Rule("x/32", "x*.03125", x=is_whole),
 )
-# The ROM compares by subtracting, and then turns the result into 0 or 1. Where the layout needs that 0 or 1, or the
-# opposite condition, simplify/conditions.py makes a comparison of it again.
-_QUICKER_TESTS = RuleTable(Rule("x<>y", "x-y", only_if_tested=True))
 
 
 def reduce_strength(code: Code, editor: CodeEditor) -> None:
@@ -98,18 +95,7 @@ def _reduce_operations(code: Code, index: int, editor: CodeEditor) -> None:
 def _reduce_tests(index: int, editor: CodeEditor) -> None:
     """`IF i<>5` → `IF i-5`"""
     (statement,) = editor.current(index)
-    if Kind.UNEQUAL in kinds_in(statement.node):
-        editor.replace_if_cheaper({index: [statement.with_node(_with_quicker_tests(statement.node, is_tested=False))]})
-
-
-def _with_quicker_tests(node: Node, is_tested: bool) -> Node:
-    operands = [
-        _with_quicker_tests(operand, is_operand_tested(node, position, is_tested))
-        for position, operand in enumerate(node.args)
-    ]
-    node = node.with_args(*operands)
-    quicker = map(folded, _QUICKER_TESTS.rewrites(node, is_tested=is_tested))
-    return shortest([*quicker, node]).standing_for(node) if node.kind == Kind.UNEQUAL else node
+    editor.replace_if_cheaper({index: [statement.with_node(quicker_test(statement.node, is_tested=False))]})
 
 
 def _reduce_printed_digits(code: Code, index: int, editor: CodeEditor) -> None:
