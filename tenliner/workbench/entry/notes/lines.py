@@ -68,7 +68,9 @@ class LineNotes:
         _, first = steps[0].position
         _, last = steps[-1].position
         is_one = len(steps) == 1
-        subject = f"Statement {first}" if is_one else f"Statements {first} to {last}"
+        subject = (
+            f"Statement {first}" if is_one else f"Statements {first} {'and' if last == first + 1 else 'to'} {last}"
+        )
         if part:
             subject += f", from {title_of(part)},"
         # Each deed is named once, in the order of the statements, and neighbours with the same verb share it.
@@ -108,6 +110,8 @@ class LineNotes:
             tested = step.jump.condition if step.jump and step.jump.condition else node
             names = [str(symbol) for symbol in symbols_in(tested) if symbol.is_written]
             yield from (("test", name) for name in names or ["a condition"])
+        elif node.kind == Kind.DIM:
+            yield "make", f"the array {node.target.symbol.name}"
         elif node.kind == Kind.POKE:
             yield "write", "to memory"
         elif not step.jump:

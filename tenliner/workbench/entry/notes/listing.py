@@ -213,7 +213,19 @@ class Listing:
         return node.rewrite(written_out)
 
     def text(self, expression: Node) -> str:
-        return plain_text(_PRINTER.expression(self.with_constants(expression)))
+        """Returns an expression with its constants written out, or named if they are texts that the source names."""
+        named = expression.rewrite(
+            lambda node: node.named(self._texts[node.symbol]) if node.symbol in self._texts else node
+        )
+        return plain_text(_PRINTER.expression(self.with_constants(named)))
+
+    @cached_property
+    def _texts(self) -> dict[Symbol, Symbol]:
+        """The source's CONST for each of the packer's variables that keeps one of its texts."""
+        source = self.document.source
+        names = {text.data: name for name, text in source.constants.items() if text.is_string} if source else {}
+        texts = {symbol: text.data for symbol, text in self.constants.items() if text.is_string}
+        return {symbol: Symbol(names[data]) for symbol, data in texts.items() if data in names}
 
 
 def where(position: Position) -> str:

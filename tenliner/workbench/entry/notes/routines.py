@@ -61,7 +61,7 @@ class Routines:
             yield from [*paragraphs(opening), ""]
         yield from paragraphs(
             "These are the routines of the readable source, in its order. Before each row is the first statement of "
-            "the listing that does its work. A row without one has been merged into others."
+            "the listing that does its work. A row without one needs no statement of its own."
         )
         for part, rows in self._rows.items():
             title = title_of(part)

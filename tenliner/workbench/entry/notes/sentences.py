@@ -8,6 +8,7 @@ from tenliner.basic.tree.kinds import COLOUR_KINDS, COMPARISONS, Kind
 from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Purpose, Space, Symbol
 from tenliner.basic.tree.variables import symbols_in, written_by
+from tenliner.packer.ir.building import variable
 from tenliner.packer.ir.constants import value, whole_within
 from tenliner.workbench.entry.notes.jumps import Form, Jump
 from tenliner.workbench.entry.notes.listing import Listing, Step, series, title_of, where
@@ -93,7 +94,7 @@ class Describer:
         if step.is_plumbing or step.form == Form.UNTIL_TEST:
             return action
         glosses = dict.fromkeys(
-            [*self._glosses_of_names(step), *self._glosses_of_addresses(step), *self._choices(step)]
+            [*self._glosses_of_names(step), *self._glosses_of_addresses(step), *self._glosses_of_tricks(step)]
         )
         return f"{action} Here {'; '.join(glosses)}." if glosses else action
 
@@ -241,7 +242,7 @@ class Describer:
                     f"Steps {self._text(node.target)} and goes back {back}. After the last turn it goes on to {onward}."
                 )
             case Form.POKED_LINE:
-                return f"Chooses line {self._last(node)} for the jump that the next POKE makes."
+                return f"Chooses line {self._last(node)} for the jump that the next POKE makes{self._poked_to(step)}."
             case Form.POKED_JUMP:
                 return f"Jumps to {to}."
             case Form.POKED_TEST:
@@ -252,6 +253,13 @@ class Describer:
                 return f"Calls {self.callee(step)}, at {listed}, by way of the POKEs in line {self._last(node)}."
             case Form.TRAMPOLINE:
                 return "Is one of two POKEs that jump to the subroutine which the caller has chosen."
+
+    def _poked_to(self, step: Step) -> str:
+        """Returns the words for the target of the POKE that follows this POKE of a line, if that is known."""
+        poke = self._listing.step_at(self._listing.after(step.position))
+        if poke and poke.jump and poke.form in (Form.POKED_JUMP, Form.POKED_TEST) and poke.jump.targets:
+            return f", to {self._destination(step, poke.jump.targets[0])}"
+        return ""
 
     def _last(self, node: Node) -> str:
         return self._text(node.args[-1])
@@ -334,8 +342,7 @@ class Describer:
                 continue
             if symbol in listing.constants:
                 if symbol not in written_by(step.node):
-                    constant = "that text" if symbol.is_string else self._text(listing.constants[symbol])
-                    yield f"the listing's {use.mention.stored} holds {constant}"
+                    yield f"the listing's {use.mention.stored} holds {self._text(variable(symbol))}"
             elif step.node.kind != Kind.READ and (meaning := self.invented(symbol, use.meant, step)):
                 yield f"{symbol.name} is {meaning}"
 
@@ -351,9 +358,11 @@ class Describer:
             return meaning
         return f"{meaning}, set at {series(where(setter.position) for setter in setters)}"
 
-    def _choices(self, step: Step) -> Iterator[str]:
-        """Explains `2 OR c`, which few readers know."""
+    def _glosses_of_tricks(self, step: Step) -> Iterator[str]:
+        """Explains `2 OR c` and the comma's control code, which few readers know."""
         for node in () if step.jump else step.node.walk():
+            if step.node.kind == Kind.PRINT and node.kind == Kind.STRING and "{0x06}" in self._text(node):
+                yield "{0x06} acts as a comma, and prints blanks up to the middle or the end of the row"
             if node.kind == Kind.OR and value(node.left) is not None:
                 yield f"{self._text(node)} is 1 if {self._holds(node.right)}, and otherwise {self._text(node.left)}"
 
