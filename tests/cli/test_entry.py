@@ -133,6 +133,20 @@ def test_with_no_options_the_pictures_show_the_game_itself(cli, about):
     assert len(wall) == 1 or (about and first_border[2] > 0)
 
 
+def test_the_game_that_the_packers_player_has_planned_is_the_one_that_is_shown(cli):
+    """Only one of two keys is right at each turn, and which it is depends on the clock."""
+    Path("a.bas").write_text(
+        "1 CLS: BORDER 4: LET n=0: RANDOMIZE\n"
+        '2 PRINT AT 0,0;n: PAUSE 0: LET k$=INKEY$: IF k$<>"a" AND k$<>"b" THEN GO TO 2\n'
+        '3 LET n=n+1: IF (k$="a")=(RND+PEEK 23672/9>INT (PEEK 23672/9)+1) THEN GO TO 2\n'
+        "4 BORDER 2: STOP"
+    )
+    cli("entry", "a.bas", "--category", "PUR-80", "--seconds", 8)
+    entry = files("a.zip")
+    assert picture(entry["screenshot.png"]).getpixel((0, 0)) == 4
+    assert picture(entry["animation.gif"]).n_frames > 6
+
+
 @pytest.mark.parametrize("ending", ["PAUSE 0", "STOP", "GO TO 2"])
 def test_the_animation_starts_with_a_finished_picture(cli, ending):
     Path("a.bas").write_text(f'1 BEEP .5,0: FOR i=0 TO 21: PRINT PAPER 2;AT i,0;" ": BEEP .1,0: NEXT i\n2 {ending}')

@@ -123,10 +123,9 @@ def test_calls_into_a_line_and_chains_of_else_are_described_truly():
 
 
 def test_each_form_of_a_test_is_described_the_right_way_round():
-    rows = [f"  IF n > {limit} THEN BEEP .01, {limit}: PLOT n, {limit * limit}" for limit in range(1, 13)]
-    listing = Listing(
-        packed("\n".join(["FOR i = 1 TO 20", "  n = RND * 13", *rows, "NEXT i"]), without={"rolling", "outlining"})
-    )
+    rows = [f"  IF n > {limit} THEN BEEP .01, {limit}: PLOT n, {limit * 7 % 23}" for limit in range(1, 25)]
+    source = opened("\n".join(["FOR i = 1 TO 20", "  n = RND * 13", *rows, "NEXT i"]))
+    listing = Listing(pack(source, Options(120, effort=QUICK, without={"rolling", "outlining"})))
     forms = set()
     for step in listing.steps:
         test = re.search(r"If n(>|<=)(\d+), (.*) Otherwise (.*)", Describer(listing).sentences(step))
@@ -134,7 +133,7 @@ def test_each_form_of_a_test_is_described_the_right_way_round():
             sign, limit, if_so, if_not = test.groups()
             assert f"[BEEP .01, {limit}]" in (if_so if sign == ">" else if_not)
             forms.add(step.form)
-    assert len(forms) > 1
+    assert len(forms) > 2
 
 
 def idioms(document):
