@@ -28,7 +28,7 @@ class Source:
     names: Names
     # The code for the packer, which has no ASSERTs.
     code: Code
-    # The same code with its ASSERTs, for the unpacked build.
+    # The same code with its ASSERTs and the checks of AS BYTE, for the unpacked build.
     checked: Code
     lowering: Lowering
     warnings: tuple[Fault, ...] = ()
@@ -87,7 +87,8 @@ def read_source(text: str, file: str, read_file: ReadFile, defines: Mapping[str,
     _raise_if_any(tree, (*tree.faults, *names.faults))
     lowering = Lowering(tree, names)
     code = lowering.code()
-    has_checks = any(clause.word == Word.ASSERT for clause, _ in walk(lowering.linkage.body))
+    has_assertions = any(clause.word == Word.ASSERT for clause, _ in walk(lowering.linkage.body))
+    has_checks = has_assertions or bool(names.tables.byte_arrays)
     checked = lowering.code(has_checks=True) if has_checks else code
     faults = [
         *effectful_assertions(tree, names.routines, checked),

@@ -108,7 +108,8 @@ def _reachable_trees(source: Source) -> Iterator[tuple[Clause, Node]]:
 def _variables_created(clause: Clause, tree: Node) -> list[Node]:
     """Returns the variables that one of the clause's `args` brings into being."""
     is_a_grid = clause.word == Word.READ_MAP and tree.is_string
-    return [tree] if is_a_grid or clause.word in ROUTINES else created(tree)
+    is_a_counter = clause.word == Word.FORMULA and tree in clause.args[2:]
+    return [tree] if is_a_grid or is_a_counter or clause.word in ROUTINES else created(tree)
 
 
 def _unread_variables(source: Source) -> Iterator[Fault]:
@@ -174,10 +175,12 @@ def _unused_definitions(source: Source) -> Iterator[Fault]:
     clauses = [clause for clause, _ in walk(source.tree.body)]
     nodes = [node for clause in clauses for value in _values_of(clause) for node in value.walk()]
     called = {callee for clause in clauses for callee, _ in calls_of(clause)}
+    counted = {node.text.lower() for node in nodes if node.kind == Kind.COUNT_MAP}
+    drawn = {clause.name.lower() for clause in clauses if clause.word in (Word.PRINT_MAP, Word.READ_MAP)}
     used = {
         Word.CONST: {node.symbol.name for node in nodes if node.is_named and node.symbol.space != Space.FUNCTION},
         Word.TUNE: {clause.name.lower() for clause in clauses if clause.word == Word.BEEP_TUNE},
-        Word.MAP: {clause.name.lower() for clause in clauses if clause.word in (Word.PRINT_MAP, Word.READ_MAP)},
+        Word.MAP: counted | drawn,
         Word.SUB: called,
         Word.FUNCTION: called,
     }

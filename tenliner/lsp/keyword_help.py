@@ -39,7 +39,7 @@ _USUAL = {
     "MOD": _REMAINDER,
 }
 # These keywords leave nothing in the packed program.
-_FREE = ("ABOUT", "ASSERT", "CONST", "HOT", "INCLUDE", "LOCAL", "PRESS", "REM", "TEST", "USE")
+_FREE = ("ABOUT", "AS", "ASSERT", "BYTE", "CONST", "HOT", "INCLUDE", "LOCAL", "PRESS", "REM", "TEST", "USE")
 
 
 class KeywordHelp(NamedTuple):
@@ -60,6 +60,8 @@ def cost_text(keyword: str, rule: Rule) -> str:
     if keyword in _USUAL:
         size, time = _USUAL[keyword]
         return f"Usually costs {characters(size)} and {_milliseconds(time)}, without its operands."
+    if keyword in ("COUNT MAP", "OF"):
+        return "Costs a numeral, or a look-up in a string with a character for each level."
     if keyword not in _TOKENS:
         return "Its cost depends on its content, and is shown above each picture, TUNE and MAP."
     size = sum(byte_lengths(bytes([_TOKENS[keyword]]), rule))

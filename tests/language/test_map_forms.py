@@ -83,7 +83,7 @@ def seconds_of(statements, limit, **options):
     """The time of the packed program for the second level, which is the slowest."""
     text = with_mazes(f"INPUT level\n{statements}")
     program = pack(opened(text), Options(limit, effort=QUICK, **options)).program
-    return profile(Document("a.tap", program), "2 ENTER", seconds=12).busy
+    return profile(Document("a.tap", program), "2 ENTER", seconds=30).busy
 
 
 def seconds_a_maze(use, limit, **options):

@@ -42,17 +42,19 @@ END SUB
 FUNCTION half(x)
   RETURN x / 2 + n
 END FUNCTION
+DIM t(n + 1) = n * COUNT MAP cave OF "#" FOR n
 """
 # For each: where the cursor is, the line of the definition, and the lines of all that mean the same.
 MEANINGS = [
     ("{INK r|ed}", 1, [1, 14, 27]),
     ("{udg |ship}", 2, [2, 14]),
     ("BEEP TUNE |n", 12, [12, 22]),
-    ("PRINT MAP cave|", 13, [13, 22]),
+    ("PRINT MAP cave|", 13, [13, 22, 32]),
+    ("= |n * COUNT", 32, [32, 32]),
     ("2 * |n", 17, [17, 17]),
     ("  FN tw|ice", 17, [17, 21]),
     ("+ |n(1)", 18, [18, 20, 27]),
-    ("+ |n MOD", 19, [19, 20, 20, 21, 21, 22, 23, 30]),
+    ("+ |n MOD", 19, [19, 20, 20, 21, 21, 22, 23, 30, 32]),
     ("name|$(1)", 19, [19, 21]),
     ("GO TO |@n", 20, [20, 23]),
     ("sh|ow(n):", 25, [22, 25]),

@@ -1,17 +1,18 @@
 """A reference interpreter, which runs a source straight from its syntax tree, with no part of the lowering or packer.
 
 A fault of the lowering is in the unpacked build too, so only a comparison with this interpreter can show it.
-The interpreter knows whole numbers and quarters, strings, arrays of one dimension, control flow, PRINT with all its
-items and with calls among them, colours, MAPs, SCREEN$ and ATTR.
+The interpreter knows whole numbers and quarters, strings, arrays and tables, control flow, PRINT with all its
+items and with calls among them, colours, MAPs and COUNT MAP, SCREEN$ and ATTR.
 """
 
 import math
 import operator
+from itertools import product
 
 from tenliner.basic.numbers import value_of
 from tenliner.basic.tree.kinds import COLOUR_KINDS, Kind
 from tenliner.language.syntax.parser import parse
-from tenliner.language.syntax.tree import ROUTINES, Block, Word
+from tenliner.language.syntax.tree import ROUTINES, TABLES, Block, Word
 from tests.support.screen_model import COLUMNS, ROWS, Printer, Screen, TooLarge
 
 OPERATORS = {
@@ -69,6 +70,8 @@ class Evaluator:
         self._locals = {}
         self._local_names = set()
         self._seed = 0
+        # The lists that hold the elements of arrays of bytes, by their id.
+        self._of_bytes = {}
         # The container and the key of the variable that was located last, which is what ITSELF reads.
         self._last_location = None
         self.screen = Screen()
@@ -118,20 +121,51 @@ class Evaluator:
             level, grid = clause.args
             rows, _ = self._level(clause.name, self._level_number(level))
             self._scope_of(grid)[grid.symbol] = rows
+        elif clause.word in TABLES:
+            self._run_table(clause)
         elif clause.word == Word.BASIC:
             self._run_statement(clause.statement)
 
+    def _dim(self, array, is_of_bytes=False):
+        """Makes nested lists of zeros, and returns the subscripts of all the elements."""
+
+        def nested(size, *others):
+            row = [nested(*others) if others else 0 for _ in range(size)]
+            if is_of_bytes:
+                self._of_bytes[id(row)] = row
+            return row
+
+        sizes = [_rounded(self._value(size)) for size in array.args]
+        self._scope_of(array)[array.symbol] = nested(*sizes)
+        return list(product(*(range(1, size + 1) for size in sizes)))
+
+    def _run_table(self, clause):
+        """A table of strings must leave out their length."""
+        dim, *values = clause.args
+        array = dim.target
+        elements = self._dim(array, clause.is_of_bytes)
+        width = max(len(self._value(item)) for item in values) if array.is_string else 0
+        for index, subscripts in enumerate(elements if values else ()):
+            if clause.word == Word.FORMULA:
+                for counter, subscript in zip(values[1:], subscripts, strict=True):
+                    self._assign(counter, subscript)
+            value = self._value(values[0 if clause.word == Word.FORMULA else index])
+            self._store(*self._element(array, subscripts), value.ljust(max(width, 1)) if array.is_string else value)
+
+    def _store(self, container, key, value):
+        if id(container) in self._of_bytes and value not in range(256):
+            raise Stopped
+        container[key] = value
+
     def _run_statement(self, node):
         if node.kind == Kind.LET:
-            container, key = self._locate(node.target)
-            container[key] = self._value(node.value)
+            self._store(*self._locate(node.target), self._value(node.value))
         elif node.kind == Kind.PRINT:
             self._print(node.args)
         elif node.kind in COLOUR_KINDS:
             self.screen.permanent[node.kind.value] = _rounded(self._value(node.operand))
         elif node.kind == Kind.DIM:
-            (size,) = node.target.args
-            self._scope_of(node.target)[node.target.symbol] = [0] * int(self._value(size))
+            self._dim(node.target)
         elif node.kind == Kind.RANDOMIZE:
             self._seed = int(self._value(node.operand))
         elif node.kind == Kind.CLS:
@@ -249,13 +283,16 @@ class Evaluator:
 
     def _locate(self, node):
         """Returns the dictionary or list that holds a variable or an element, and its key there."""
+        self._last_location = self._element(node, [int(self._value(subscript)) for subscript in node.args])
+        return self._last_location
+
+    def _element(self, node, subscripts):
         container = self._scope_of(node)
         key = node.symbol
-        if node.kind == Kind.ELEMENT:
+        for subscript in subscripts:
             container = container[key]
-            key = int(self._value(*node.args)) - 1
-        self._last_location = container, key
-        return self._last_location
+            key = subscript - 1
+        return container, key
 
     def _assign(self, node, value):
         container, key = self._locate(node)
@@ -275,6 +312,9 @@ class Evaluator:
         if kind in (Kind.SCREEN, Kind.ATTR):
             row, column = [_rounded(self._value(arg)) for arg in node.args]
             return self.screen.character_at(row, column) if kind == Kind.SCREEN else self.screen.attributes[row, column]
+        if kind == Kind.COUNT_MAP:
+            rows, _ = self._level(node.text, self._level_number(node.left))
+            return sum(cell in self._value(node.right) for row in rows for cell in row)
         if kind == Kind.RND:
             # This is the ROM's generator.
             self._seed = 75 * (self._seed + 1) % 65537 - 1

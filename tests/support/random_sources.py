@@ -1,9 +1,10 @@
 """Random sources within what the evaluator knows, in which calls print, draw on RND and change what is being read.
 
-They also use colours, the print position, SCREEN$ and a MAP.
+They also use colours, the print position, SCREEN$, tables and a MAP.
 """
 
 from itertools import count
+from math import prod
 
 LOOKS = ("{INK 2}x", "{PAPER 5}{BRIGHT 1}o", "y", "{INVERSE 1}+", "{PAPER 4} ", "{INK 1}#")
 SEE_THROUGH_LOOKS = ("{OVER 1}/", "{PAPER 8}{INK 3}=")
@@ -104,8 +105,35 @@ class Writer:
             return f"{self._pick(low - 1, high + 1)} + 0 * x"
         return self._pick(str(whole), f"{whole} + 0 * x", f"{whole} + (x MOD 3 - 1) / 4")
 
+    def _table(self):
+        """Makes a table, perhaps changes an entry, and prints some."""
+        sizes = self._pick([3], [7], [2, 3], [6, 8])
+        counters = [f"n{next(self._serial)}" for _ in sizes]
+        kind = self._pick("numbers", "bytes", "strings")
+        name = f"t{len(sizes)}{kind}" + "$" * (kind == "strings")
+        if kind == "strings":
+            values = ", ".join(self._pick('""', '"a"', '"bcd"', '"ef"') for _ in range(prod(sizes)))
+        elif self._chance.random() < 0.4:
+            term = self._pick("3", "9", lambda: self._number(1))
+            values = f"({counters[0]} * {counters[-1]} + {term}) MOD 11 FOR {', '.join(counters)}"
+        else:
+            choices = range(self._pick(10, 200, 256)) if kind == "bytes" else range(-5, self._pick(5, 2000))
+            items = [str(self._chance.choice(choices)) for _ in range(prod(sizes))]
+            items[1] = self._pick("0", "8", lambda: f"{self._number(1)} MOD 9")
+            values = ", ".join(items)
+
+        def entry():
+            return f"{name}({', '.join(self._pick(str(size), f'1 + {self._number(0)} MOD {size}') for size in sizes)})"
+
+        rows = [f"DIM {name}({', '.join(map(str, sizes))}){' AS BYTE' * (kind == 'bytes')} = {values}"]
+        if kind != "strings" and self._chance.random() < 0.5:
+            rows.append(f"{entry()} = {self._number(1)} MOD 256")
+        return [*rows, f"PRINT {entry()}; {entry()};"]
+
     def _map_use(self):
         name = f"m({self._near(1, self._levels)})"
+        if self._chance.random() < 0.2:
+            return [f'PRINT 1 + COUNT MAP {name} OF "{self._pick("#", " ", "*-")}" * 2;']
         if self._chance.random() < 0.25:
             return [f"READ MAP {name} INTO g$: PRINT g$({self._height});"]
         top = self._near(0, 22 - self._height) if self._chance.random() < 0.3 else self._pick("0", "1", "y MOD 3")
@@ -134,6 +162,7 @@ class Writer:
             self._print,
             self._print,
             self._colours,
+            self._table,
             *([self._map_use] * 2 if self._has_map else ()),
             lambda: [f"IF {number(1)} THEN {pick(*self._exits, 'y *= -1')}"],
             *(lambda each=each: [f"{each[0]}({self._arguments(each[1], 2)})"] for each in self._subs),

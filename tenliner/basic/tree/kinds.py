@@ -131,6 +131,7 @@ class Kind(Enum):
     CALL = "call"
     ITSELF = "itself"
     MOD = "MOD"
+    COUNT_MAP = "COUNT MAP"
     # The packer's code has these. LABEL refers to a place, MARK defines one, and UNLESS jumps if its test fails.
     LABEL = "label"
     MARK = "mark"

@@ -47,6 +47,7 @@ class Purpose(_Tag):
     NOTE = "note"
     MAP = "map"
     ASSERTED = "asserted"
+    BYTE = "byte"
     # Passes that save time make these.
     FAST = "fast"
     COMMON = "common"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tenliner.basic.errors import Fault
+from tenliner.basic.errors import Fault, Place
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import EMPTY, Node
 from tenliner.language.syntax.tree import Block, Clause, Word
@@ -86,7 +86,7 @@ def controls_in(colours: bytes) -> list[tuple[int, int]]:
     return list(zip(colours[::2], colours[1::2], strict=True))
 
 
-def read_map(block: Block, evaluate: Evaluate) -> Map | Fault:
+def read_map(block: Block, evaluate: Evaluate, with_tiles: bool = True) -> Map | Fault:
     """Returns the map, or its first fault."""
     levels: list[list[bytes]] = []
     tiles: dict[int, Tile] = {}
@@ -105,7 +105,7 @@ def read_map(block: Block, evaluate: Evaluate) -> Map | Fault:
             levels[-1].append(row.data)
         elif clause.word != Word.TILE:
             return Fault(clause.place, "a MAP holds only TILEs, LEVELs and rows in quotes")
-        elif fault := _add_tile(clause, evaluate, tiles):
+        elif with_tiles and (fault := _add_tile(clause, evaluate, tiles)):
             return fault
     return _padded_map(block.head, levels, tiles)
 
@@ -156,22 +156,29 @@ def strings_in(block: Block, with_tiles: bool) -> list[Node]:
 def map_use_errors(level_map: Map, use: Clause, evaluate: Evaluate) -> Iterator[Fault]:
     """Checks a PRINT MAP or a READ MAP for a level that does not exist, and for a position that is off the screen."""
     level, *position = use.args
-    count = len(level_map.levels)
-    chosen = value(evaluate(level))
-    if level == EMPTY and count > 1:
-        yield Fault(use.place, f"{use.name} has {count} levels, so one must be chosen, as in {use.name}(1)")
-    elif chosen is not None and not 1 <= _rounded(chosen) <= count:
-        yield Fault(use.place_of(level), f"{use.name} has no level {chosen:g}: they count from 1 to {count}")
+    yield from level_errors(level_map, use.name, level, use, use.place, evaluate)
     if use.word == Word.READ_MAP:
         return
     # A coordinate that is missing or not constant counts as 0, which leaves the most room.
-    top, left = [_rounded(value(evaluate(coordinate)) or 0) for coordinate in position] or [0, 0]
+    top, left = [rounded(value(evaluate(coordinate)) or 0) for coordinate in position] or [0, 0]
     if min(top, left) < 0 or top + level_map.height > SCREEN_ROWS or left + level_map.width > SCREEN_COLUMNS:
         size = f"{level_map.height} rows of {level_map.width}"
         screen = f"{SCREEN_ROWS} of {SCREEN_COLUMNS}"
         yield Fault(use.place, f"{use.name} has {size}, which do not fit the screen's {screen} from here")
 
 
-def _rounded(number: float) -> int:
+def level_errors(
+    level_map: Map, name: str, level: Node, clause: Clause, start: Place, evaluate: Evaluate
+) -> Iterator[Fault]:
+    """Checks the level in a use of a MAP, which starts at this place in the clause."""
+    count = len(level_map.levels)
+    chosen = value(evaluate(level))
+    if level == EMPTY and count > 1:
+        yield Fault(start, f"{name} has {count} levels, so one must be chosen, as in {name}(1)")
+    elif chosen is not None and not 1 <= rounded(chosen) <= count:
+        yield Fault(clause.place_of(level), f"{name} has no level {chosen:g}: they count from 1 to {count}")
+
+
+def rounded(number: float) -> int:
     """Rounds as the ROM rounds a subscript. Its .5 is just under a half, but goes up all the same."""
     return math.floor(number + 0.5 + 1e-9)

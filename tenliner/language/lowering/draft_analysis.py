@@ -115,6 +115,10 @@ class DraftAnalysis:
                 passing += [make(Kind.LET, variable(symbol), argument), make(Kind.CLEAR)]
         return self.draft.with_statements([start, *map(start.with_node, passing), *statements]).ask(Ranges)
 
+    def is_whole(self, node: Node) -> bool:
+        """Tells whether an expression always gives a whole number."""
+        return self._bounds.of(self._constants.substitute(node)).whole
+
     def is_always_within(self, target: Node, allowed: range) -> bool:
         """Tells whether each LET of this variable is sure to give it a whole number in the range."""
         code = self.draft.ask(split_variables)

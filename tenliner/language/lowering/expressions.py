@@ -15,15 +15,18 @@ from tenliner.basic.tree.variables import is_assignable, symbols_in
 from tenliner.language.lowering.draft_analysis import DraftAnalysis
 from tenliner.language.semantics.routines import Routines, RoutineSummary, result_of
 from tenliner.language.semantics.scopes import routine_label, scoped
+from tenliner.language.semantics.tile_counts import TileCounts
 from tenliner.language.syntax.remainders import may_repeat, remainder
 from tenliner.language.syntax.tree import Clause
 from tenliner.packer.ir.building import Namer, jump, localised, make
 from tenliner.packer.ir.code import with_own_parameters
-from tenliner.packer.ir.printer import NOT_VALUES
+from tenliner.packer.ir.printer import NOT_VALUES, expression_size
 from tenliner.packer.ir.properties import IMPURE
+from tenliner.packer.ir.table_forms import Table, forms_of
+from tenliner.packer.ir.tables import shortest_lookup
 
 # An expression that has none of these needs no lowering.
-_MAY_NEED_LOWERING = frozenset((Kind.CALL, Kind.MOD, Kind.SCREEN, Kind.STR, Kind.FN))
+_MAY_NEED_LOWERING = frozenset((Kind.CALL, Kind.MOD, Kind.SCREEN, Kind.STR, Kind.FN, Kind.COUNT_MAP))
 # These may read variables that their trees do not name.
 _READING_ANYTHING = VALS | {Kind.FN}
 # What these give may depend on what has been printed.
@@ -47,10 +50,11 @@ _EVALUATED_IN_PLACE = (Kind.DATA, Kind.READ, Kind.INPUT)
 class ExpressionLowerer:
     """Each method appends to `before` the statements that must run first. The draft is made with no `analysis`."""
 
-    def __init__(self, routines: Routines, analysis: DraftAnalysis | None) -> None:
+    def __init__(self, routines: Routines, counts: TileCounts, analysis: DraftAnalysis | None) -> None:
         self.analysis = analysis
         self.namer = Namer(Purpose.OPERAND)
         self._routines = routines
+        self._counts = counts
         # Maps each temporary to its value in terms of the author's variables.
         self._origins: dict[Symbol, Node] = {}
 
@@ -83,6 +87,8 @@ class ExpressionLowerer:
             return node
         if node.kind == Kind.MOD:
             return remainder(*self._repeatable(self.lower_in_order(node.args, before), before))
+        if node.kind == Kind.COUNT_MAP:
+            return self._lower_count(node, before)
         if node.kind != Kind.CALL:
             return node.with_args(*self.lower_in_order(node.args, before, exposed_operands(node)))
         if node.symbol.name not in self._routines.formulas:
@@ -146,6 +152,20 @@ class ExpressionLowerer:
     def may_change(self, operand: Node, later: RoutineSummary) -> bool:
         """Tells whether evaluating the operand again, after code with the effects `later`, could give another value."""
         return not may_repeat(operand) or _is_affected(operand, later)
+
+    def _lower_count(self, node: Node, before: list[Node]) -> Node:
+        """`COUNT MAP m(level) OF "."` → `CODE "xyz"(level)`, which stops the program if there is no such level"""
+        constant = self._counts.folded(node)
+        if constant is not node:
+            return constant
+        counts = self._counts.by_level(node)
+        (level,) = self.lower_in_order([node.left], before, exposed=[0])
+        forms = list(forms_of(Table((len(counts),), tuple(map(float, counts))), "stored"))
+        if any(form.acts_as_the_array for form in forms):
+            forms = [form for form in forms if form.acts_as_the_array]
+        else:
+            level = self.store(shortest_lookup(range(1, len(counts) + 1), level), before)
+        return min((form.at([level]) for form in forms), key=expression_size)
 
     def _leaks(self, node: Node) -> bool:
         if self.analysis is None or kinds_in(node).isdisjoint(_MAY_NEED_LOWERING):

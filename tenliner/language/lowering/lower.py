@@ -5,6 +5,7 @@ first lowered to a rough *draft*, which draft_analysis.py analyses on demand, an
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree.kinds import Kind
@@ -50,19 +51,19 @@ class Lowering:
         self._names = names
         self._test = test
         self.linkage = Linkage(tree, names, test)
-        self._draft_constants = Constants(self.linkage.constant_definitions, None)
+        self._draft_constants = Constants(self.linkage.constant_definitions, None, names.constants.counts)
         self._analysis = DraftAnalysis(self._draft, self._draft_constants)
         self.udgs = names.udgs
         self.warnings: list[Fault] = []
         if names.udgs.texts:
             uses = GraphicUses(self._analysis.draft)
             self.udgs, self.warnings = plan_graphics(tree.text.pictures, names.udgs.texts, uses)
-        self._constants = Constants(self.linkage.constant_definitions, self.udgs.texts)
+        self._constants = Constants(self.linkage.constant_definitions, self.udgs.texts, names.constants.counts)
         self._maps = names.read_maps(self._constants)
         self._map_forms: dict[tuple[str, tuple[Use, ...]], MapRoutines] = {}
 
     def code(self, style: MapStyle = MapStyle.QUICK, has_checks: bool = False) -> Code:
-        """Returns the code with its MAPs in this style. `has_checks` keeps the ASSERTs."""
+        """Returns the code with its MAPs in this style. `has_checks` keeps the ASSERTs, and checks each AS BYTE."""
         played = self._tunes_played()
         tunes = {name: notes for name, notes in self._names.tunes.items() if name in played}
         assets = AssetRoutines(tunes, self._forms_of_map, style)
@@ -71,6 +72,8 @@ class Lowering:
         loader = udg_loader(b"".join(self.udgs.cells), self.udgs.first_character)
         loading = [Statement(node, pictures_place(self._tree.text.files[0])) for node in loader]
         code = self._as_code([*loading, *statements], self._constants)
+        if not has_checks:
+            code = replace(code, byte_arrays=frozenset(self._names.tables.byte_arrays))
         _check_that_functions_return(code, lowerer.function_ends)
         return expose_parameters_to_val(code, lowerer.routines_by_place())
 

@@ -21,8 +21,9 @@ class MapStyle(Enum):
 
     FASTEST = 1500
     QUICK = 400
-    BALANCED = 160
+    BALANCED = 130
     COMPACT = 70
+    TIGHT = 25
     SHORT = 0
 
 

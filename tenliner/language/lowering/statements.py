@@ -20,6 +20,7 @@ from tenliner.language.lowering.draft_analysis import DraftAnalysis
 from tenliner.language.lowering.expressions import ExpressionLowerer
 from tenliner.language.lowering.presses import press_signal, presses_in
 from tenliner.language.lowering.prints import lower_print
+from tenliner.language.lowering.tables import TableLowerer
 from tenliner.language.semantics.linking import Linkage
 from tenliner.language.semantics.resolve import Names
 from tenliner.language.semantics.routines import calls_in, result_of
@@ -47,7 +48,10 @@ class _OpenBlock(NamedTuple):
 
 
 class StatementLowerer:
-    """Lowers a tree once. The draft is lowered without an `analysis`, and `has_checks` keeps the ASSERTs."""
+    """Lowers a tree once. The draft is lowered without an `analysis`, and `has_checks` keeps the ASSERTs.
+
+    It also adds the checks of AS BYTE.
+    """
 
     def __init__(
         self,
@@ -63,7 +67,8 @@ class StatementLowerer:
         self._assets = assets
         self._has_checks = has_checks
         self._analysis = analysis
-        self._expressions = ExpressionLowerer(names.routines, analysis)
+        self._expressions = ExpressionLowerer(names.routines, names.constants.counts, analysis)
+        self._tables = TableLowerer(names, self._expressions)
         self._scanner = ColourScanner(self._expressions.namer)
         # The scanner's subroutine takes the place of the first PRINT that calls it.
         self._scanner_place: Place | None = None
@@ -119,6 +124,8 @@ class StatementLowerer:
 
     def _emit(self, clause: Clause, *nodes: Node) -> None:
         """Appends statements to the current routine, with the place of the clause that they come from."""
+        if self._has_checks:
+            nodes = tuple(self._tables.with_byte_checks(nodes))
         is_hot = any(block.head.word == Word.HOT for block in self._open_blocks)
         place, *other_places = self._tree.text.continued.as_written(clause.place)
         self._bodies[self._routine] += [Statement(node, place, is_hot, tuple(other_places)) for node in nodes]
@@ -155,6 +162,8 @@ class StatementLowerer:
             case Word.MARK:
                 (label,) = clause.args
                 self._emit(clause, mark(label.label))
+            case Word.TABLE | Word.FORMULA:
+                self._emit(clause, *self._tables.lower(clause, self._scoped_args(clause)))
             case Word.CALL:
                 self._lower_call(clause)
             case Word.EXIT:

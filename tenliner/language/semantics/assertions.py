@@ -11,7 +11,7 @@ from tenliner.basic.tree.symbols import Symbol
 from tenliner.basic.tree.variables import target_symbol, targets
 from tenliner.language.semantics.routines import Routines, calls_of
 from tenliner.language.semantics.scopes import scoped
-from tenliner.language.syntax.tree import Clause, Tree, Word, enclosing_routine, enclosing_test, walk
+from tenliner.language.syntax.tree import TABLES, Clause, Tree, Word, enclosing_routine, enclosing_test, walk
 from tenliner.packer.analysis.cfg import FlowGraph
 from tenliner.packer.ir.building import make
 from tenliner.packer.ir.code import Code
@@ -83,7 +83,7 @@ class _EffectFinder:
         if clause.word == Word.READ_MAP:
             _, grid = clause.args
             return self._of_assignment(grid, head)
-        if clause.word != Word.BASIC:
+        if clause.word not in (Word.BASIC, *TABLES):
             return ""
         statement = clause.statement
         if statement.kind == Kind.GO_TO:

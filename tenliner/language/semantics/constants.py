@@ -9,9 +9,10 @@ from tenliner.basic.tree.nodes import Node, kinds_in
 from tenliner.basic.tree.symbols import Symbol
 from tenliner.basic.tree.variables import symbols_in
 from tenliner.language.assets.udgs import Strip, strip_of
+from tenliner.language.semantics.tile_counts import TileCounts
 from tenliner.language.syntax.lexer import breaks_the_line
 from tenliner.language.syntax.remainders import remainder
-from tenliner.language.syntax.tree import Clause
+from tenliner.language.syntax.tree import Block, Clause
 from tenliner.packer.ir.building import TOO_DEEP, is_too_deep, make, string
 from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.ir.constants import whole_within
@@ -26,9 +27,16 @@ class Constants:
     """The values of the CONST clauses in `definitions`. A faulty constant has no value.
 
     `characters` has the text for each row of a picture. If it is None, pictures stay in the trees as they are.
+    `maps` gives COUNT MAP its values: it is either the MAPs by name, or the counts of other constants.
     """
 
-    def __init__(self, definitions: Iterable[Clause], characters: Mapping[Strip, bytes] | None) -> None:
+    def __init__(
+        self,
+        definitions: Iterable[Clause],
+        characters: Mapping[Strip, bytes] | None,
+        maps: Mapping[str, Block] | TileCounts | None = None,
+    ) -> None:
+        self.counts = maps if isinstance(maps, TileCounts) else TileCounts(maps or {}, self.evaluate)
         self.values: dict[Symbol, Node] = {}
         self.faults: list[Fault] = []
         self._characters = characters
@@ -49,6 +57,8 @@ class Constants:
 
     def substitute(self, node: Node) -> Node:
         """Returns the tree with values in place of its constants, and characters in place of pictures and escapes."""
+        if Kind.COUNT_MAP in kinds_in(node):
+            node = node.rewrite(self.counts.folded)
         if Kind.PICTURED not in kinds_in(node) and self.values.keys().isdisjoint(symbols_in(node)):
             return node
         return node.rewrite(self._substitute_node)

@@ -23,6 +23,8 @@ from tenliner.language.semantics.errors import argument_errors, clause_errors
 from tenliner.language.semantics.for_loops import for_exits
 from tenliner.language.semantics.routines import Routines
 from tenliner.language.semantics.scopes import scoped
+from tenliner.language.semantics.tables import Tables
+from tenliner.language.semantics.tile_counts import counts_in
 from tenliner.language.syntax.blocks import block_word_like
 from tenliner.language.syntax.clauses import parse_value
 from tenliner.language.syntax.modules import module_of
@@ -68,7 +70,9 @@ class Names:
             self._allocate_pictures(clause)
         for clause in self.constant_definitions:
             self._allocate_pictures(clause)
-        self.constants = Constants(self.constant_definitions, self.udgs.texts)
+        map_blocks = (block for block in blocks_in(tree.body) if block.head.word == Word.MAP)
+        self.map_blocks = {block.head.name.lower(): block for block in map_blocks}
+        self.constants = Constants(self.constant_definitions, self.udgs.texts, self.map_blocks)
         if not tree.text.has_gaps:
             self.faults += self.constants.faults
 
@@ -82,12 +86,13 @@ class Names:
 
         self.tune_heads = self._definitions_of(Word.TUNE)
         self.map_heads = self._definitions_of(Word.MAP)
-        map_blocks = (block for block in blocks_in(tree.body) if block.head.word == Word.MAP)
-        self.map_blocks = {block.head.name.lower(): block for block in map_blocks}
         self.tunes = self._read_tunes()
         self._maps = self.read_maps(self.constants)
 
-        self._check_clauses()
+        fits = self._check_clauses()
+        self._check_counts()
+        self.tables = Tables(self._clauses if fits and not self.constants.faults else [], self.constants)
+        self.faults += self.tables.faults
         # Maps each EXIT FOR to the NEXT that ends its loop.
         self.loop_ends: dict[Clause, Clause] = {}
         for clauses in clauses_by_routine.values():
@@ -186,7 +191,8 @@ class Names:
                 self._report(clause.place.at(error.offset + 1), error.message, error.hint)
         return tunes
 
-    def _check_clauses(self) -> None:
+    def _check_clauses(self) -> bool:
+        """Returns False if the program is so large that its constants must not be substituted."""
         size = 0
         for clause, enclosing in self._clauses:
             if clause.is_broken or clause.word in (Word.MARK, Word.CONST, *ROUTINES):
@@ -203,8 +209,17 @@ class Names:
                 size += self.constants.substituted_size(node)
                 if size > _LARGEST_PROGRAM:
                     self._report(clause.place, TOO_LARGE)
-                    return
+                    return False
                 self._check_tree(node, clause)
+        return True
+
+    def _check_counts(self) -> None:
+        for clause, enclosing in self._clauses:
+            for arg in clause.args:
+                for count in counts_in(scoped(arg, enclosing_routine(enclosing))):
+                    if count.text.lower() not in self.map_heads and "MAP" not in self._tree.doubted:
+                        self._report_unknown(clause.place_of(count), "MAP", count.text, self.map_heads)
+                    self.faults += self.constants.counts.errors(count, clause)
 
     def _check_asset_use(self, clause: Clause) -> None:
         """Checks a BEEP TUNE, a PRINT MAP or a READ MAP."""

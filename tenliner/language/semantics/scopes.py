@@ -11,8 +11,16 @@ from tenliner.basic.errors import Place
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Label, Purpose, Symbol, subscripted
+from tenliner.language.syntax.contextual_keywords import is_assignment
 from tenliner.language.syntax.lexer import keyword_of
-from tenliner.language.syntax.name_tokens import Access, Namespace, NameToken, def_fn_parameters, name_tokens
+from tenliner.language.syntax.name_tokens import (
+    Access,
+    Namespace,
+    NameToken,
+    def_fn_parameters,
+    formula_counters,
+    name_tokens,
+)
 from tenliner.language.syntax.tree import Clause, Tree, enclosing_routine, walk
 from tenliner.packer.ir.building import localised
 
@@ -23,7 +31,8 @@ class Name(NamedTuple):
     namespace: Namespace
     # The name in lower case, with its @ or $.
     text: str
-    # The routine to which the name is local, "FN f" for a parameter of DEF FN f, or "" for a global name.
+    # The routine to which the name is local, "FN f" for a parameter of DEF FN f, "DIM" and a place for a name after
+    # the FOR of a table, or "" for a global name.
     owner: str = ""
 
 
@@ -79,18 +88,27 @@ def resolve_occurrences(tree: Tree) -> list[Occurrence]:
         if keyword in ("DEF FN", "CONST"):
             routine = None
         parameters = def_fn_parameters(clause)
+        counters = formula_counters(clause)
         for token in name_tokens(clause, tree.context):
             name = Name(token.namespace, token.text)
             access = token.access
             if token.namespace == Namespace.VARIABLE and token.text in parameters:
                 name = Name(Namespace.VARIABLE, token.text, f"FN {clause.tokens[1].text.lower()}")
                 access = Access.DECLARES if token.start == parameters[token.text] else Access.USES
+            elif token.namespace == Namespace.VARIABLE and token.text in counters and _is_past_the_sizes(token, clause):
+                name = Name(Namespace.VARIABLE, token.text, f"DIM at {clause.place}")
+                access = Access.DECLARES if token.start == counters[token.text] else Access.USES
             elif routine and _symbol_of(token) in symbols[routine]:
                 name = Name(Namespace.VARIABLE, token.text, routine.name.lower())
             place = Place(clause.place.file, clause.place.line, token.start + 1, clause.place.text, token.end + 1)
             place = tree.text.continued.start_of(place)
             occurrences.append(Occurrence(name, place, access, keyword, token.namespace == Namespace.ARRAY))
     return occurrences
+
+
+def _is_past_the_sizes(name: NameToken, table: Clause) -> bool:
+    """Tells whether a name stands after the `=` of a DIM."""
+    return is_assignment([token for token in table.tokens if token.start < name.start])
 
 
 def _symbol_of(token: NameToken) -> Symbol | None:

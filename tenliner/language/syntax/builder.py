@@ -9,11 +9,11 @@ from tenliner.basic.errors import LineError
 from tenliner.basic.numbers import hidden_form
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import EMPTY, Node
-from tenliner.basic.tree.symbols import Label, Space, Symbol
+from tenliner.basic.tree.symbols import Label, Purpose, Space, Symbol
 from tenliner.basic.tree.variables import target_symbol
 from tenliner.basic.tree_builder import TreeBuilder, expect, nodes_among
 from tenliner.language.syntax.remainders import may_repeat, remainder
-from tenliner.language.syntax.tree import Clause, Word
+from tenliner.language.syntax.tree import AS_BYTE, Clause, Word
 from tenliner.packer.ir.building import make
 
 _Children = list[Any]
@@ -69,6 +69,41 @@ class ClauseBuilder(TreeBuilder):
 
     def grid(self, children: _Children) -> Node:
         return expect(self.name(children), True, "INTO")
+
+    def count_map(self, children: _Children) -> Node:
+        keyword, name, level, _, characters = children
+        operands = level, expect(characters, True, "OF")
+        return Node(Kind.COUNT_MAP, operands, text=name.value.text, at=keyword.value.start)
+
+    def as_byte(self, children: _Children) -> Any:
+        """Returns the token AS."""
+        return children[0]
+
+    def table(self, children: _Children) -> Clause:
+        _, *items = nodes_among(children)
+        return self._table(Word.TABLE, children, items)
+
+    def formula(self, children: _Children) -> Clause:
+        """Gives the names after FOR symbols of their own, so that they hide any variable or CONST in the formula."""
+        _, formula, *names = nodes_among(children)
+        counters = []
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                raise LineError(name.at, "each subscript needs a name of its own")
+            counters.append(name.named(name.symbol._replace(purpose=Purpose.TURN)))
+        private = {name.symbol: counter.symbol for name, counter in zip(names, counters, strict=True)}
+        formula = formula.rewrite(lambda node: node.named(private[node.symbol]) if node.symbol in private else node)
+        table = self._table(Word.FORMULA, children, [formula])
+        return Clause(table.word, (*table.args, *counters), table.name)
+
+    def _table(self, word: Word, children: _Children, values: list[Node]) -> Clause:
+        dim = self.dim(children[:2])
+        is_of_bytes = children[2].type == "AS"
+        if is_of_bytes and dim.target.is_string:
+            raise LineError(children[2].value.start, "AS BYTE is for an array of numbers")
+        for value in values:
+            expect(value, dim.target.is_string, dim.target.symbol.name)
+        return Clause(word, (dim, *values), AS_BYTE if is_of_bytes else "")
 
     def row(self, children: _Children) -> Clause:
         return Clause(Word.ROW, (self.pictured(children) if children[1:] else children[0],))

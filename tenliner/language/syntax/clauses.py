@@ -169,6 +169,12 @@ def _reworded(error: LineError, tokens: Sequence[Lexeme], text: str) -> LineErro
         return error_at(first, "{} takes a row of its own, with names between commas: USE keys, timing")
     if first.kind == "PRESS":
         return error_at(first, '{} is followed by keys in quotes, as in PRESS "p SPACE o:2s"')
+    last_read = next((token for token in reversed(tokens) if token.start < error.offset), first)
+    if last_read.kind == "AS":
+        return error_at(last_read, "{} is followed by BYTE")
+    count = next((token for token in tokens if token.kind == "COUNT_MAP"), None)
+    if count and not any(token.kind == "OF" for token in tokens):
+        return error_at(count, "{} needs a MAP and characters", 'write COUNT MAP caves(level) OF "."')
     if first.kind == "EXIT":
         return error_at(first, "{} is followed by DO, WHILE, REPEAT, FOR or SUB")
     if first.kind == "SUB" and error.offset <= second.start:

@@ -16,7 +16,7 @@ _AFTER_END = ("SELECT", "FUNCTION", "MAP", "TEST")
 # Each of these pairs is one keyword if a name follows it.
 _PAIRS = (("BEEP", "TUNE"), ("PRINT", "MAP"), ("READ", "MAP"))
 # The name after a token of these kinds is never the call of a FUNCTION.
-_BEFORE_A_PLAIN_NAME = ("FUNCTION_HEAD", "TUNE", "MAP", "BEEP_TUNE", "PRINT_MAP", "READ_MAP")
+_BEFORE_A_PLAIN_NAME = ("FUNCTION_HEAD", "TUNE", "MAP", "BEEP_TUNE", "PRINT_MAP", "READ_MAP", "COUNT_MAP")
 # An operand can end with a token of these kinds, or with one of these symbols.
 _OPERAND_KINDS = ("number", "name", "string", "label", "routine")
 _OPERAND_SYMBOLS = (")", "PI", "RND", "INKEY$")
@@ -75,17 +75,41 @@ def is_assignment(tokens: Sequence[Lexeme]) -> bool:
 
 def with_contextual_keywords(tokens: Sequence[Lexeme], context: ParseContext) -> list[Lexeme]:
     """Returns the tokens of one clause with contextual keywords as keywords, and FUNCTIONs' names as "routine"."""
-    result = _with_leading_keywords(list(tokens), context)
+    result = _with_count_maps(_with_leading_keywords(list(tokens), context))
+    infix_keywords = _infix_keywords(result)
     for index, token in enumerate(result):
         if token.kind != "name":
             continue
         before = result[index - 1] if index else _NO_TOKEN
         word = _word_of(token)
-        is_infix_keyword = word == "MOD" or (word == "INTO" and result[0].kind == "READ_MAP")
-        if is_infix_keyword and _ends_an_operand(before):
+        if (word in infix_keywords and _ends_an_operand(before)) or (word == "BYTE" and before.kind == "AS"):
             result[index] = _as_keyword(token)
         elif token.text.lower() in context.functions and before.kind not in _BEFORE_A_PLAIN_NAME:
             result[index] = token._replace(kind="routine")
+    return result
+
+
+def _infix_keywords(tokens: Sequence[Lexeme]) -> set[str]:
+    """Returns the words that are keywords in this clause where they follow an operand."""
+    words = {"MOD"}
+    if tokens[0].kind == "READ_MAP":
+        words.add("INTO")
+    if is_symbol(tokens[0], "DIM"):
+        words.add("AS")
+    if any(token.kind == "COUNT_MAP" for token in tokens):
+        words.add("OF")
+    return words
+
+
+def _with_count_maps(tokens: list[Lexeme]) -> list[Lexeme]:
+    """Joins COUNT and MAP into one keyword. Two such names can stand together only in `TUNE count map "c d"`."""
+    result = tokens[:1]
+    for index, token in enumerate(tokens[1:], 1):
+        is_pair = (_word_of(result[-1]), _word_of(token)) == ("COUNT", "MAP")
+        if is_pair and not (index == 2 and tokens[0].kind == "TUNE"):
+            result[-1] = result[-1]._replace(kind="COUNT_MAP", text="COUNT MAP", end=token.end)
+        else:
+            result.append(token)
     return result
 
 

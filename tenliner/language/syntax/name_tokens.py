@@ -7,6 +7,7 @@ This needs no expression tree, so it works on broken clauses. It also finds the 
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, IntEnum, auto
+from itertools import dropwhile
 from typing import NamedTuple
 
 from tenliner.basic.scanner import Lexeme
@@ -91,6 +92,14 @@ def def_fn_parameters(clause: Clause) -> dict[str, int]:
     return parameters
 
 
+def formula_counters(clause: Clause) -> dict[str, int]:
+    """Returns the offset of each name after the FOR of a DIM, by that name."""
+    if keyword_of(clause.tokens[0]) != "DIM":
+        return {}
+    after_for = dropwhile(lambda token: keyword_of(token) != "FOR", clause.tokens)
+    return {token.text.lower(): token.start for token in after_for if token.kind == "name"}
+
+
 def _names_among(tokens: Sequence[Lexeme], text: str, context: ParseContext) -> Iterator[NameToken]:
     depth = 0
     for index, token in enumerate(tokens):
@@ -124,6 +133,8 @@ def _classify(tokens: Sequence[Lexeme], index: int, depth: int, context: ParseCo
     before = tokens[index - 1].text if index and tokens[index - 1].kind not in NAME_KINDS else ""
     if index == 1 and keyword in _AFTER_KEYWORD:
         return _AFTER_KEYWORD[keyword]
+    if before == "COUNT MAP":
+        return Namespace.MAP, Access.USES
     if before == "FN":
         return Namespace.FN, Access.USES
     if token.kind == "routine" or (token.kind == "called" and token.text.lower() in context.subroutines):

@@ -25,6 +25,8 @@ class Word(Enum):
     MARK = "a label"  # the label
     CALL = "a call"  # the arguments
     CONST = "CONST"  # the name and the value
+    TABLE = "a table"  # the DIM, and the items if there are any
+    FORMULA = "a table with a formula"  # the DIM, the formula, and the names after FOR
     EXIT = "EXIT"
     ASSERT = "ASSERT"  # the condition
 
@@ -85,6 +87,9 @@ CLOSERS = {
     Word.TEST: Word.END_TEST,
 }
 ROUTINES = (Word.SUB, Word.FUNCTION)
+TABLES = (Word.TABLE, Word.FORMULA)
+# This is the `name` of a table that says so.
+AS_BYTE = "AS BYTE"
 _NOWHERE = Place("")
 
 
@@ -108,13 +113,17 @@ class Clause:
 
     @property
     def statement(self) -> Node:
-        """The statement of a BASIC clause that is not broken."""
+        """The statement of a BASIC clause that is not broken, or the DIM of a table."""
         return self.args[0]
 
     @property
     def basic_kind(self) -> Kind | None:
         """The kind of a BASIC clause's statement, or None for any other clause and for a broken clause."""
         return self.statement.kind if self.word == Word.BASIC and self.args else None
+
+    @property
+    def is_of_bytes(self) -> bool:
+        return self.word in TABLES and self.name == AS_BYTE
 
     def place_of(self, node: Node) -> Place:
         """Returns the place at which one of this clause's nodes starts."""

@@ -86,12 +86,12 @@ class Range(NamedTuple):
 ANY = Range(-math.inf, math.inf, False)
 NO_VALUES = Range(math.inf, -math.inf, True)
 _TRUTH = Range(0, 1, True)
-_BYTE = Range(0, 255, True)
+BYTE = Range(0, 255, True)
 _WORD = Range(0, 65535, True)
 # The kinds whose range does not depend on their operands.
 _FIXED_RANGES = {
     **dict.fromkeys((*COMPARISONS, Kind.NOT, Kind.POINT), _TRUTH),
-    **dict.fromkeys((Kind.PEEK, Kind.IN, Kind.ATTR), _BYTE),
+    **dict.fromkeys((Kind.PEEK, Kind.IN, Kind.ATTR), BYTE),
     **dict.fromkeys((Kind.USR, Kind.LABEL), _WORD),
     Kind.RND: Range(0, 65535 / 65536, False),
     Kind.PI: Range(3.1415, 3.1416, False),
@@ -225,6 +225,7 @@ class Ranges(Bounds):
 
     def __init__(self, code: Code) -> None:
         self._facts = code.ask(Facts)
+        self._byte_arrays = code.byte_arrays
         assignments = list(_assignments(code.ask(FlowGraph)))
         self._known = {assignment.symbol: NO_VALUES for assignment in assignments}
         super().__init__(self._known)
@@ -286,9 +287,11 @@ class Ranges(Bounds):
             bounds = self if index is None else Bounds(self._narrowed_by_facts(index, symbols_in(node)))
             old = self._known[symbol]
             new = _capped_as_counter(old.joined(bounds.of(node)))
-            if new != old:
+            limits = BYTE if symbol in self._byte_arrays else ANY
+            if new.intersected(limits) != old:
                 changes[position] += 1
-                self._known[symbol] = _widened(old, new) if changes[position] > _CHANGES_BEFORE_WIDENING else new
+                new = _widened(old, new) if changes[position] > _CHANGES_BEFORE_WIDENING else new
+                self._known[symbol] = new.intersected(limits)
                 pending |= dict.fromkeys(dependants[symbol])
 
     def _inputs_of(self, assignment: _Assignment) -> set[Symbol]:
@@ -400,7 +403,7 @@ def _range_without_variables(node: Node) -> Range:
         return _TRUTH if node.operand.kind == Kind.INKEY else _WORD
     table = _indexed_literal(node.operand)
     if node.kind == Kind.CODE:
-        return Range(min(table), max(table), True) if table else _BYTE
+        return Range(min(table), max(table), True) if table else BYTE
     return Range(min(table) - ord("0"), max(table) - ord("0"), True) if table.isdigit() else ANY
 
 

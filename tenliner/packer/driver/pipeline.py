@@ -27,7 +27,7 @@ from tenliner.packer.passes.control.if_conversion import convert_ifs
 from tenliner.packer.passes.control.jump_threading import thread_jumps
 from tenliner.packer.passes.control.short_circuit import short_circuit_conditions
 from tenliner.packer.passes.control.speculation import speculate_branches
-from tenliner.packer.passes.data.array_strings import keep_arrays_in_strings
+from tenliner.packer.passes.data.array_strings import compute_entries, keep_arrays_in_strings
 from tenliner.packer.passes.data.byte_arrays import hold_bytes_in_strings
 from tenliner.packer.passes.data.data_strings import look_up_data
 from tenliner.packer.passes.data.idle_data import drop_idle_data
@@ -35,6 +35,7 @@ from tenliner.packer.passes.data.padding import drop_padding
 from tenliner.packer.passes.data.pictures import shorten_pictures
 from tenliner.packer.passes.data.reads import use_reads
 from tenliner.packer.passes.data.scalar_replacement import replace_arrays_by_scalars
+from tenliner.packer.passes.data.table_fillings import refill_tables
 from tenliner.packer.passes.data.tabulation import tabulate_functions
 from tenliner.packer.passes.data.text_pieces import keep_texts_in_pieces
 from tenliner.packer.passes.legalise.blocks import mark_blocks
@@ -164,6 +165,8 @@ PIPELINE: dict[Phase, tuple[Pass | str, ...]] = {
         "temporaries",
         "inlining",
         Pass("expansion", "function inlining", inline_functions, _GROWS | _WORKSPACE),
+        Pass("formulas", "constant arrays as formulas", compute_entries, _VARIABLES | _GUESSES),
+        Pass("fillings", "table initialisation", refill_tables, _LINES | _VARIABLES | _GUESSES),
         Pass("loops", "counted loop recovery", recover_counted_loops, _LINES | _VARIABLES | _GUESSES),
         Pass("clearing", "loop idiom recognition", replace_loop_idioms, _GUESSES | _WORKSPACE),
         Pass("byte-arrays", "byte arrays as strings", hold_bytes_in_strings, _VARIABLES | _GROWS | _WORKSPACE),

@@ -106,6 +106,8 @@ class Code:
     bulky: frozenset[Symbol] = frozenset()
     # The strings that DEFADD may lay over memory, each with the stretches of addresses that it may reach.
     blocks: Mapping[Symbol, frozenset[tuple[float, float]]] = field(default_factory=dict)
+    # The arrays for which the author vouches, by AS BYTE, that they hold only whole numbers from 0 to 255.
+    byte_arrays: frozenset[Symbol] = frozenset()
     # Colour codes for the start of the first line, which make LIST readable.
     first_codes: bytes = b""
     # The variables that hold something else than the source gives them, which a debugger must not show.

@@ -28,6 +28,7 @@ _MOST_VALUES = 12
 # The codes of the ROM's reports.
 _SUBSCRIPT_WRONG = "3"
 _OUT_OF_RANGE = "B"
+_BORDER = bytes([TOKENS["BORDER"]])
 _NONSENSE = "C"
 # What to say about a name that the ROM cannot find, by the report's code.
 _MISSING_NAME = {"1": "no FOR {} has run", "2": "{} has no value yet", "P": "{} has no DEF FN"}
@@ -60,6 +61,8 @@ def report_fault(document: Document, report: Report) -> Fault:
     line = next(line for line in document.program.lines if line.number == report.line)
     values = stored_values(report.variables)
     named = [mention for mention in mentions(document, line) if start <= mention.offset < start + len(statement)]
+    if statement.startswith(_BORDER) and any(mention.symbol.purpose == Purpose.BYTE for mention in named):
+        return Fault(place, _not_a_byte(values.get(named[0].stored)))
     if _is_an_assertion(document, statement, place):
         message = "this ASSERT does not hold" + _sides_of_assertion(named, values)
         return Fault(place, message, values=_values_text(document, named, values))
@@ -87,8 +90,13 @@ def report_fault(document: Document, report: Report) -> Fault:
 
 def _is_an_assertion(document: Document, statement: bytes, place: Place) -> bool:
     """Whether the statement is the invalid BORDER with which a failed ASSERT stops the program."""
-    is_a_border = statement.startswith(bytes([TOKENS["BORDER"]]))
-    return bool(document.source and is_a_border and document.source.is_an_assertion(place))
+    return bool(document.source and statement.startswith(_BORDER) and document.source.is_an_assertion(place))
+
+
+def _not_a_byte(value: Value | None) -> str:
+    """Returns the message for the invalid BORDER with which the check of an AS BYTE stops the program."""
+    given = "this value" if value is None else brief_text(value, 12)
+    return f"an array AS BYTE cannot hold {given}: it takes whole numbers from 0 to 255"
 
 
 def _read_by(statement: bytes, named: list[Mention]) -> list[Mention]:

@@ -1,5 +1,6 @@
 """Statement coverage: which statements of a program count, and which can follow which."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
@@ -7,11 +8,13 @@ from itertools import pairwise
 from emulator_shim.tracing.observer import Position
 from tenliner.basic.errors import Place
 from tenliner.basic.tree.kinds import Kind
+from tenliner.basic.tree.symbols import Purpose
 from tenliner.contest.checks.flow import LineFlow, Point
 from tenliner.contest.checks.outline import Outline
 from tenliner.contest.checks.values import constant
 from tenliner.language.syntax.tree import Word, walk
 from tenliner.workbench.document import Document
+from tenliner.workbench.mentions import mentions
 
 # These statements do their work, if they have any, without being run.
 _NOT_COUNTED = (Kind.REM, Kind.DATA, Kind.DEF_FN, Kind.EMPTY)
@@ -27,7 +30,7 @@ class CoverageMap:
     reachable: frozenset[Position]
     # The statements that may run directly after a statement.
     successors: dict[Position, set[Position]]
-    # The statements that print or copy a MAP, and those of the ASSERTs.
+    # The statements that print or copy a MAP, and those of the ASSERTs and of the checks of AS BYTE.
     of_maps: frozenset[Position]
     of_assertions: frozenset[Position]
 
@@ -72,7 +75,7 @@ def coverage_map_of(document: Document) -> CoverageMap:
             following.append(index + 1)
         successors[position] = counted(following)
     of_maps = _written_as(Word.MAP, document, places)
-    of_assertions = _written_as(Word.ASSERT, document, places)
+    of_assertions = _written_as(Word.ASSERT, document, places) | _byte_checks(document, outline, positions)
     return CoverageMap(places, frozenset(counted(reached)), successors, of_maps, of_assertions)
 
 
@@ -83,6 +86,19 @@ def _written_as(word: Word, document: Document, places: Mapping[Position, Place]
     tree = document.source.tree
     written = {tree.text.continued.as_written(clause.place)[0] for clause, _ in walk(tree.body) if clause.word == word}
     return frozenset(position for position, place in places.items() if place in written)
+
+
+def _byte_checks(document: Document, outline: Outline, positions: Mapping[int, Position]) -> frozenset[Position]:
+    """Returns the statements that check an AS BYTE. They have the place of the statement that they follow."""
+    if not (document.source and document.source.names.tables.byte_arrays):
+        return frozenset()
+    checks = set()
+    for line, (first, end) in zip(document.program.lines, pairwise(outline.line_starts), strict=False):
+        starts = [statement.start for statement in outline.statements[first:end]]
+        for mention in mentions(document, line):
+            if mention.symbol.purpose == Purpose.BYTE:
+                checks.add(positions[first + bisect_right(starts, mention.offset) - 1])
+    return frozenset(checks)
 
 
 def _fold_constant_ifs(outline: Outline, flow: LineFlow) -> None:

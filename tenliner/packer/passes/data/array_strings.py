@@ -1,16 +1,20 @@
-"""Constant arrays as strings: replaces a numeric array that is filled once with constants by a lookup in a string."""
+"""Constant arrays as strings: replaces an array that is filled once with constants by a lookup, or by a formula."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
-from tenliner.basic.tree.symbols import Purpose, Symbol
-from tenliner.basic.tree.variables import symbols_in, target_symbol, targets
+from tenliner.basic.tree.symbols import Purpose
+from tenliner.basic.tree.variables import symbols_in
 from tenliner.packer.analysis.cfg import FlowGraph
-from tenliner.packer.analysis.data_readers import DataReaders, ReadTarget
+from tenliner.packer.analysis.constant_tables import ConstantTable, constant_tables
+from tenliner.packer.analysis.data_readers import DataReaders
 from tenliner.packer.analysis.effects import Effects
+from tenliner.packer.analysis.flow_ranges import FlowRanges
+from tenliner.packer.analysis.ranges import Range, Ranges
+from tenliner.packer.analysis.safety import Safety
 from tenliner.packer.analysis.spare_letters import spare_strings
 from tenliner.packer.cost.data import items_size, string_overhead
 from tenliner.packer.cost.model import CostModel
@@ -18,177 +22,75 @@ from tenliner.packer.editor import CodeEditor
 from tenliner.packer.ir.building import make
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.constant_folding import folded
-from tenliner.packer.ir.constants import ONE, is_literal, number, whole_within
+from tenliner.packer.ir.constants import is_literal, numeral, value
 from tenliner.packer.ir.data_items import without_data
-from tenliner.packer.ir.properties import CLEARS_VARIABLES
+from tenliner.packer.ir.evaluation import Value
 from tenliner.packer.ir.rom_faults import spoils_stack
-from tenliner.packer.ir.tables import WHOLE_NUMBERS, LookupTable, tables_of
+from tenliner.packer.ir.table_forms import TableForm, forms_of
 
-# In elements: the sizes of the arrays that are worth a look.
-_SIZES = range(2, 256)
 # The program is analysed afresh after each array, so a bound keeps the time linear.
 _MOST_ARRAYS = 8
-# None of these may stand between an array's DIM and its filling.
-_INTERRUPTING = CLEARS_VARIABLES | {Kind.GO_SUB, Kind.RETURN}
-
-
-class _Filling(NamedTuple):
-    """The code that gives an array its values."""
-
-    values: tuple[int, ...]
-    # The indices of its first and last statements.
-    first: int
-    last: int
-    # What is left of each of its statements without the array, or None if nothing is.
-    remains: dict[int, Node | None]
-    # The positions of the items of DATA that it reads.
-    positions: tuple[int, ...] = ()
 
 
 class _Encoding(NamedTuple):
-    """A table, and the string variable that holds its text. Without a variable, each use has the text itself."""
+    """A form of the table, and the variable that holds its text. Without a variable, each use has the text itself."""
 
-    table: LookupTable
+    form: TableForm
     holder: Node | None
 
 
 def keep_arrays_in_strings(code: Code, editor: CodeEditor) -> None:
     """`DIM d(3): d(1)=-1: d(3)=1: x=x+d(k)` → `x=x+(CODE " !#"(k)-33)`. The array may also be filled from DATA."""
+    _replace_arrays(editor, lambda rewriter: rewriter.with_constants_folded() or rewriter.cheaper_program())
+
+
+def compute_entries(code: Code, editor: CodeEditor) -> None:
+    """`DIM s(9): FOR i=1 TO 9: s(i)=i*i: NEXT i: PRINT s(k)` → `PRINT k*k`, if k is sure to be from 1 to 9.
+
+    This runs before unrolling, after which the subscripts' ranges are harder to prove.
+    """
+    _replace_arrays(editor, lambda rewriter: rewriter.cheaper_program(only_formulas=True))
+
+
+def _replace_arrays(editor: CodeEditor, cheaper_program: Callable[["_ArrayRewriter"], Code | None]) -> None:
+    """Replaces one array at a time, for as long as that gives a cheaper program."""
     for _ in range(_MOST_ARRAYS):
-        if not any(map(editor.replace_code, _cheaper_programs(editor.code, editor.cost))):
+        code = editor.code
+        tables = (table for table in code.ask(constant_tables) if table.is_read_only)
+        programs = (cheaper_program(_ArrayRewriter(code, editor.cost, table)) for table in tables)
+        if not any(map(editor.replace_code, filter(None, programs))):
             break
-
-
-def _cheaper_programs(code: Code, cost: CostModel) -> Iterator[Code]:
-    """Yields, for each array that is cheaper as a string, the program with that one array replaced."""
-    for dim, statement in enumerate(code.statements):
-        if statement.kind != Kind.DIM:
-            continue
-        array = statement.node.target
-        if array.is_string or len(array.args) > 1 or array.symbol in code.kept:
-            continue
-        size = whole_within(array.operand, _SIZES)
-        filling = _filling(code, array.symbol, dim, size) if size else None
-        if not filling or not _is_filled_before_use(code, array.symbol, dim, filling):
-            continue
-        rewriter = _ArrayRewriter(code, cost, dim, filling)
-        if cheaper := rewriter.with_constants_folded() or rewriter.cheaper_program():
-            yield cheaper
-
-
-def _assignments(code: Code) -> dict[Symbol, list[int]]:
-    """Returns, for each variable or array, the statements that assign to it, once for each time that they do."""
-    assignments = defaultdict(list)
-    for index, statement in enumerate(code.statements):
-        for target in targets(statement.node):
-            assignments[target_symbol(target)].append(index)
-    return assignments
-
-
-def _filling(code: Code, array: Symbol, dim: int, size: int) -> _Filling | None:
-    """Returns the array's filling, if that and this DIM are all that assign to the array."""
-    first, *others = code.ask(_assignments)[array]
-    if first != dim or not others:
-        return None
-    if len(others) == 1 and code.statements[others[0]].kind == Kind.READ:
-        return _filling_by_read(code, array, others[0], size)
-    return _filling_by_lets(code, others, size)
-
-
-def _filling_by_lets(code: Code, lets: list[int], size: int) -> _Filling | None:
-    """Recognises `a(1)=5: a(3)=7`, perhaps with other LETs of constants among them."""
-    nodes = code.ask(FlowGraph).nodes
-    if not all(map(_is_constant_let, nodes[lets[0] : lets[-1] + 1])):
-        return None
-    values = [0] * size
-    for index in lets:
-        element = nodes[index].target
-        subscript = whole_within(element.operand, range(1, size + 1))
-        value = whole_within(nodes[index].value, WHOLE_NUMBERS)
-        if subscript is None or value is None or len(element.args) > 1:
-            return None
-        values[subscript - 1] = value
-    return _Filling(tuple(values), lets[0], lets[-1], dict.fromkeys(lets))
-
-
-def _is_constant_let(node: Node) -> bool:
-    return node.kind == Kind.LET and is_literal(node.value) and all(map(is_literal, node.target.args))
-
-
-def _filling_by_read(code: Code, array: Symbol, read: int, size: int) -> _Filling | None:
-    """Recognises `FOR i=1 TO size: READ a(i): NEXT i`, which may fill other arrays too."""
-    data = code.ask(DataReaders)
-    flow = code.ask(FlowGraph)
-    read_targets = flow.nodes[read].args
-    variable = [target_symbol(target) for target in read_targets].index(array)
-    column = data.column(ReadTarget(read, variable)) if data.is_known else None
-    if not column or column.trip_counts != (size,):
-        return None
-    (loop,) = column.loops
-    body = [flow.nodes[index] for index in loop.body]
-    if loop.start != ONE or not all(_reads_elements_at(node, loop.counter) for node in body):
-        return None
-    numbers = [whole_within(data.items[position], WHOLE_NUMBERS) for position in column.positions]
-    values = tuple(whole for whole in numbers if whole is not None)
-    if len(values) < size:
-        return None
-
-    other_targets = read_targets[:variable] + read_targets[variable + 1 :]
-    remains = {read: make(Kind.READ, *other_targets) if other_targets else None}
-    counter = loop.counter.symbol
-    is_counter_local = set(flow.mentions()[counter]) <= set(loop.span) and counter not in code.ask(Effects).shared
-    if not other_targets and len(body) == 1 and is_counter_local:
-        remains |= {loop.first: None, loop.last: None}
-    return _Filling(values, loop.first, loop.last, remains, column.positions)
-
-
-def _reads_elements_at(node: Node, subscript: Node) -> bool:
-    return node.kind == Kind.READ and all(target.args == (subscript,) for target in node.args)
-
-
-def _is_filled_before_use(code: Code, array: Symbol, dim: int, filling: _Filling) -> bool:
-    """Whether the DIM always leads to the filling with no look at the array, and nothing else leads there."""
-    flow = code.ask(FlowGraph)
-    effects = code.ask(Effects)
-    if filling.first < dim or flow.entered_from_outside(dim, filling.last):
-        return False
-    if any(array in symbols_in(item.node) for item in code.data):
-        return False
-    return all(
-        flow.nodes[index].kind not in _INTERRUPTING
-        and array not in effects.reads(flow.nodes[index])
-        and all(dim < successor <= filling.first for successor in flow.successors[index])
-        for index in range(dim + 1, filling.first)
-    )
 
 
 class _ArrayRewriter:
     """Weighs the encodings of one constant array, and rewrites the program for the best."""
 
-    def __init__(self, code: Code, cost: CostModel, dim: int, filling: _Filling) -> None:
+    def __init__(self, code: Code, cost: CostModel, table: ConstantTable) -> None:
         self._code = code
         self._cost = cost
-        self._dim = dim
-        self._filling = filling
-        self._array = code.statements[dim].node.target.symbol
-        self._setting_up = [dim, *filling.remains]
-        # The other statements and functions that name the array.
-        self._users = [
-            statement
+        self._dim = table.dim
+        self._table = table.table
+        self._filling = table.filling
+        self._array = table.array.symbol
+        self._setting_up = [table.dim, *table.filling.remains]
+        # The other statements and functions that name the array, by their indices in `code.everything()`.
+        self._users = {
+            index: statement
             for index, statement in enumerate(code.everything())
             if self._array in symbols_in(statement.node) and index not in self._setting_up
-        ]
+        }
 
     def with_constants_folded(self) -> Code | None:
         """Returns the program with a numeral for each element that has a constant subscript, as unrolling leaves."""
-        values = self._filling.values
+        entries: dict[tuple[float | None, ...], Value] = dict(
+            zip(self._table.subscripts, self._table.values, strict=True)
+        )
 
         def as_numeral(node: Node) -> Node:
-            is_an_element = node.symbol == self._array and len(node.args) == 1
-            subscript = whole_within(node.operand, range(1, len(values) + 1)) if is_an_element else None
-            return number(values[subscript - 1]) if subscript else folded(node)
+            entry = entries.get(tuple(map(value, node.args))) if node.symbol == self._array else None
+            return (numeral(entry) if isinstance(entry, float) else None) or folded(node)
 
-        users = [user for user in self._users if any(map(self._has_constant_subscript, user.node.walk()))]
+        users = [user for user in self._users.values() if any(map(self._has_constant_subscript, user.node.walk()))]
         if not users or not self._does_dim_dominate_uses():
             return None
         changes = {user.node: user.node.rewrite(as_numeral) for user in users}
@@ -200,14 +102,18 @@ class _ArrayRewriter:
         return self._code.with_statements(statements) if is_cheaper else None
 
     def _has_constant_subscript(self, node: Node) -> bool:
-        return node.symbol == self._array and len(node.args) == 1 and is_literal(node.operand)
+        return node.symbol == self._array and all(map(is_literal, node.args))
 
-    def cheaper_program(self) -> Code | None:
+    def cheaper_program(self, only_formulas: bool = False) -> Code | None:
         """Returns the program with the array's best encoding, or None if no encoding pays."""
-        if not all(map(self._can_rewrite, self._users)):
+        if not all(map(self._can_rewrite, self._users.values())):
             return None
-        best = min(self._encodings(), key=self._cost_with, default=None)
-        return self._rewritten(best) if best and self._cost_with(best) < self._present_cost() else None
+        for encoding in sorted(self._encodings(), key=self._cost_with):
+            if self._cost_with(encoding) >= self._present_cost() or (only_formulas and encoding.form.text):
+                break
+            if encoding.form.acts_as_the_array or self._are_subscripts_safe:
+                return self._rewritten(encoding)
+        return None
 
     def _can_rewrite(self, user: Statement) -> bool:
         # The time of a function's body cannot be weighed, as it has no count.
@@ -216,8 +122,33 @@ class _ArrayRewriter:
         # A literal waits on the stack while its subscript is evaluated. The editor does not know of this trap.
         if spoils_stack(user.node):
             return False
-        uses = (part for part in user.node.walk() if part.symbol == self._array)
-        return all(use.kind == Kind.ELEMENT and len(use.args) == 1 for use in uses)
+        return all(len(use.args) == len(self._table.sizes) and not _is_a_slice(use) for use in self._uses_in(user))
+
+    def _uses_in(self, user: Statement) -> list[Node]:
+        return [part for part in user.node.walk() if part.symbol == self._array]
+
+    @cached_property
+    def _are_subscripts_safe(self) -> bool:
+        """Whether each subscript is sure to be whole and in its range, and may be evaluated any number of times."""
+        if max(self._users, default=0) >= len(self._code.statements):
+            return False
+        safety = self._code.ask(Safety)
+        doubtful = []
+        for index, user in self._users.items():
+            for use in self._uses_in(user):
+                # A READ or an INPUT may change a subscript before it comes to the use.
+                if user.kind in (Kind.READ, Kind.INPUT) or not all(
+                    safety.can_speculate(arg, index) for arg in use.args
+                ):
+                    return False
+                bounds = self._code.ask(Ranges).at(index, use)
+                for subscript, size in zip(use.args, self._table.sizes, strict=True):
+                    if not _is_within(bounds.of(subscript), size):
+                        doubtful.append((index, subscript, size))
+        if not doubtful:
+            return True
+        ranges = FlowRanges(self._code, (symbol for _, subscript, _ in doubtful for symbol in symbols_in(subscript)))
+        return all(_is_within(ranges.of(subscript, index), size) for index, subscript, size in doubtful)
 
     def _encodings(self) -> list[_Encoding]:
         holders: list[Node | None] = []
@@ -226,8 +157,8 @@ class _ArrayRewriter:
             holders.append(None)
         if spare_strings(self._code):
             holders.append(self._code.namer(Purpose.CONSTANT).variable(is_string=True))
-        tables = tables_of(self._filling.values, self._cost.widths.budget.rule)
-        return [_Encoding(table, holder) for table in tables for holder in holders]
+        forms = forms_of(self._table, self._cost.widths.budget.rule)
+        return [_Encoding(form, holder) for form in forms for holder in holders if form.text or not holder]
 
     def _does_dim_dominate_uses(self) -> bool:
         flow = self._code.ask(FlowGraph)
@@ -236,28 +167,26 @@ class _ArrayRewriter:
         return flow.dominates(self._dim, uses - {self._dim})
 
     def _present_cost(self) -> float:
-        statements = [*self._users, *(self._code.statements[index] for index in self._setting_up)]
+        statements = [*self._users.values(), *(self._code.statements[index] for index in self._setting_up)]
         items = [self._code.ask(DataReaders).items[position] for position in self._filling.positions]
         return self._cost.of(statements) + items_size(items, self._cost)
 
     def _cost_with(self, encoding: _Encoding) -> float:
         new_setup = self._new_setup(encoding)
         statements = [self._code.statements[index].with_node(node) for index, node in new_setup.items() if node]
-        statements += [self._with_lookups(user, encoding) for user in self._users]
-        return self._cost.of(statements) + string_overhead(encoding.table.text, self._cost)
+        statements += [self._with_lookups(user, encoding) for user in self._users.values()]
+        text = encoding.form.text
+        return self._cost.of(statements) + (string_overhead(text, self._cost) if text else 0)
 
     def _new_setup(self, encoding: _Encoding) -> dict[int, Node | None]:
         """Returns what stands in place of the DIM and of each statement of the filling, or None if nothing does."""
-        let = make(Kind.LET, encoding.holder, encoding.table.text) if encoding.holder else None
+        form, holder = encoding
+        let = make(Kind.LET, holder, form.text) if holder and form.text else None
         return {self._dim: let, **self._filling.remains}
 
     def _with_lookups(self, statement: Statement, encoding: _Encoding) -> Statement:
-        table, holder = encoding
-
         def looked_up(node: Node) -> Node:
-            if node.symbol != self._array:
-                return node
-            return table.value_of(node.named(holder.symbol)) if holder else table.at(node.operand)
+            return encoding.form.at(node.args, encoding.holder) if node.symbol == self._array else node
 
         if self._array not in symbols_in(statement.node):
             return statement
@@ -273,3 +202,11 @@ class _ArrayRewriter:
         functions = [self._with_lookups(function, encoding) for function in code.functions]
         holders = [(self._array, encoding.holder.symbol)] if encoding.holder else []
         return code.with_parts(statements, code.data, functions).with_holders(holders, is_recoded=True)
+
+
+def _is_a_slice(element: Node) -> bool:
+    return element.args[-1].kind in (Kind.RANGE, Kind.EMPTY)
+
+
+def _is_within(values: Range, size: int) -> bool:
+    return values.whole and 1 <= values.low <= values.high <= size
