@@ -66,3 +66,8 @@ def keyword(number: int) -> str:
 
 def _without_end_mark(words: bytes) -> str:
     return bytes(code & 0x7F for code in words).decode()
+
+
+def beep_tstates(cycles: int, delay: int) -> int:
+    """Returns the time that the ROM's BEEPER takes, given the registers DE and HL."""
+    return cycles * (8 * delay + 236)

@@ -27,7 +27,6 @@ Position = tuple[int, int]
 Question = Literal["key", "port", "pause", "number", "text", "scroll"]
 
 # These are addresses of instructions in the ROM, named for what is about to happen there.
-_BEEPER = 0x03B5
 _CLEAR_SCREEN = 0x0DAF
 _LINES_CLEARED = 0x0E85
 _PRINTER_LINE = 0x0ECE
@@ -36,7 +35,6 @@ _REPORT = 0x1313
 _ROOM_MADE = 0x165A
 _POINTERS = 0x1664
 _OUT = 0x1E7D
-_POKE = 0x1E83
 _GO_SUB = 0x1EFF
 _GO_TO = 0x1E67
 _BORDER = 0x229B
@@ -207,7 +205,7 @@ class Observer:
         for address in interrupts:
             self._memory[address : address + 2] = _EI_RET
         stand_ins: dict[int, Callable[[], int]] = {
-            _BEEPER: self._beep,
+            addresses.BEEPER: self._beep,
             addresses.ATTRIBUTE_SET: self._cell,
             _CLEAR_SCREEN: self._clear,
             _LINES_CLEARED: self._lines_cleared,
@@ -218,7 +216,7 @@ class Observer:
             _PLAY: self._play,
             _ROOM_MADE: self._make_room,
             _OUT: self._out,
-            _POKE: self._poke,
+            addresses.POKE: self._poke,
             _GO_SUB: self._go_sub,
             addresses.PAUSE_WAITS: self._pause,
             _BORDER: self._border,
@@ -548,11 +546,13 @@ class Observer:
 
     def _key_for_the_rom(self) -> int:
         """Supplies a key to INPUT, or to the `scroll?` prompt."""
-        flags = self._memory[addresses.FLAGX]
-        if not flags & addresses.INPUT_FLAG:
-            self._memory[addresses.LAST_K] = self._ask("scroll", reads.EDITOR)
-        else:
-            self._memory[addresses.LAST_K] = self._ask(
-                "number" if flags & addresses.NUMBER_INPUT_FLAG else "text", reads.EDITOR
-            )
+        question = question_of_the_editor(self._memory[addresses.FLAGX])
+        self._memory[addresses.LAST_K] = self._ask(question, reads.EDITOR)
         return addresses.KEY_FOUND
+
+
+def question_of_the_editor(flagx: int) -> Question:
+    """Tells from the system variable FLAGX what the ROM wants a key for."""
+    if not flagx & addresses.INPUT_FLAG:
+        return "scroll"
+    return "number" if flagx & addresses.NUMBER_INPUT_FLAG else "text"

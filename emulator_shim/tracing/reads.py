@@ -41,6 +41,11 @@ def port(number: int) -> str:
     return f"IN {number}"
 
 
+def port_of(source: str) -> int | None:
+    """Returns the port that a source names, if it is an IN."""
+    return int(source.removeprefix("IN ")) if source.startswith("IN ") else None
+
+
 def is_input(source: str) -> bool:
     return source in (INKEY, LONG_PAUSE, EDITOR, *map(peek, PEEKED_KEYS)) or source.startswith("IN ")
 
@@ -102,4 +107,5 @@ class ReadsPlayback:
         if not is_input(source):
             return None
         self.strays |= {source}
-        return port_value(int(source.removeprefix("IN ")), ()) if source.startswith("IN ") else 0
+        stray_port = port_of(source)
+        return 0 if stray_port is None else port_value(stray_port, ())

@@ -15,8 +15,9 @@ from tenliner.contest.categories import MAX_LINES, Category, smallest_category
 from tenliner.contest.counting import RULES, Rule, line_length
 from tenliner.contest.lint import LineLength
 from tenliner.packer.cost.effort import EFFORTS, NORMAL, QUICK
+from tenliner.packer.cost.pace import PaceReport
 from tenliner.packer.driver.options import Options
-from tenliner.workbench.document import Document
+from tenliner.workbench.document import Document, public_name
 from tenliner.workbench.packing.pack import pack, pack_and_verify
 
 if TYPE_CHECKING:
@@ -86,10 +87,17 @@ def show_speed(packed: Document) -> None:
     start_up, main_loop_pass, response = packed.packing.waits
     if start_up and start_up.before >= _SHORTEST_SHOWN:
         tell(f"  start-up: {start_up.before:.2f} s, now {start_up.after:.2f} s")
-    if main_loop_pass:
+    for report in packed.packing.paces:
+        tell(f"  {pace_row(report)}")
+    # A paced loop's passes a second are those of its pace.
+    if main_loop_pass and not any(report.timings for report in packed.packing.paces):
         tell(f"  main loop: {1 / main_loop_pass.before:.1f} passes a second, now {1 / main_loop_pass.after:.1f}")
     if response and response.before >= _SHORTEST_SHOWN:
         tell(f"  slowest response to a key: {response.before:.2f} s, now {response.after:.2f} s")
+
+
+def pace_row(report: PaceReport) -> str:
+    return printable(f"{public_name(report.place.file)}:{report.place.line}: {report}")
 
 
 def show_lengths(program: Program, category: Category | None, rule: Rule = "stored") -> None:

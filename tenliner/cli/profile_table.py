@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tenliner.basic.errors import printable
+from tenliner.cli.packing import pace_row
 from tenliner.cli.terminal import bar, clipped
 from tenliner.workbench.costs.profile import TimeProfile
 from tenliner.workbench.costs.repeats import Repeat
@@ -33,6 +34,8 @@ def profile_tables(profile: TimeProfile, by_source: bool, top: int) -> str:
         parts.append(_repeat_table("calls", "routine", profile.calls[:top]))
     if profile.loops:
         parts.append(_repeat_table("passes", "loop", profile.loops[:top]))
+    if profile.paces:
+        parts.append("\n".join(map(pace_row, profile.paces)))
     if profile.hints:
         parts.append("\n".join(printable(f"hint: {hint.where}: {hint}") for hint in profile.hints[:top]))
     return "\n\n".join([*parts, profile.summary])

@@ -11,7 +11,8 @@ from tenliner.language.lowering.map_routines import MapStyle
 from tenliner.language.lowering.pace_first import with_pace_first
 from tenliner.language.semantics.assertions import effectful_assertions
 from tenliner.language.semantics.label_offsets import label_offsets
-from tenliner.language.semantics.library_errors import library_errors, with_missing_use
+from tenliner.language.semantics.library_errors import at_the_authors_call, library_errors, with_missing_use
+from tenliner.language.semantics.paces import Paces, paces_of
 from tenliner.language.semantics.plays import play_faults
 from tenliner.language.semantics.resolve import Names
 from tenliner.language.syntax.includes import ReadFile
@@ -61,6 +62,10 @@ class Source:
         """The code for the unpacked build: `checked`, in the order that suits a program of many lines."""
         return with_pace_first(self.checked) if self.lowering.linkage.is_paced else self.checked
 
+    @cached_property
+    def paces(self) -> Paces:
+        return paces_of(self.tree, self.names, self.lowering.linkage)
+
     @property
     def tests(self) -> list[Block]:
         return [item for item in self.tree.body if isinstance(item, Block) and item.head.word == Word.TEST]
@@ -71,6 +76,10 @@ class Source:
         code = lowering.code(has_checks=True)
         _raise_if_any(self.tree, filter(_is_an_error, label_offsets(code)))
         return replace(self, code=code, checked=code, lowering=lowering, test=test)
+
+    def for_the_author(self, fault: Fault) -> Fault:
+        """Returns a fault that lies in the library as one of the author's call of it."""
+        return at_the_authors_call(fault, self.tree, self.names)
 
     def is_an_assertion(self, place: Place) -> bool:
         """Tells whether an ASSERT starts at this place."""

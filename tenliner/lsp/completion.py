@@ -12,13 +12,16 @@ from typing import NamedTuple
 
 from lsprotocol.types import CompletionItem, CompletionItemKind, TextEdit
 
+from emulator_shim.input.keys import KEY_NAMES
 from tenliner.basic.charset import CHARACTERS, CONTROL_CODES, UDG_LETTERS
 from tenliner.basic.errors import Place
 from tenliner.basic.keywords import KEYWORDS
 from tenliner.contest.categories import ALL_CATEGORIES
+from tenliner.language.semantics.library_errors import HELD_KEY_NAMES
 from tenliner.language.semantics.scopes import Occurrence
 from tenliner.language.syntax.comments import code_of
 from tenliner.language.syntax.includes import FACTS
+from tenliner.language.syntax.modules import exported_routines, module_of, module_paths, module_summary
 from tenliner.language.syntax.name_tokens import Access, Namespace
 from tenliner.language.syntax.tree import CLOSERS, ROUTINES
 from tenliner.lsp.keyword_help import keywords
@@ -58,6 +61,8 @@ _CONTROL_PARAMETERS: dict[str, Iterable[object]] = {"INK": range(8), "PAPER": ra
 _FLAGS = re.IGNORECASE | re.ASCII
 _IN_A_FACT = re.compile(r"\s*ABOUT\s+(?P<typed>\w*)$", _FLAGS)
 _IN_DIRECTIVE_QUOTES = re.compile(r'\s*(?:ABOUT\s+(?P<fact>\w+)\s*|INCLUDE\s*)"(?P<typed>[^"]*)$', _FLAGS)
+_IN_A_USE = re.compile(r"\s*USE\s+(?:\w+\s*,\s*)*+(?P<typed>\w*)$", _FLAGS)
+_IN_A_KEY = re.compile(r'\b(?:(?P<held>held\s*\(\s*")|PRESS\s*"(?:[^"]*[ +])?)(?P<typed>\w*)$', _FLAGS)
 _IN_AN_ESCAPE = re.compile(r'(?<!\{)(?:\{\{)*+(?P<typed>\{[^{}"]*)$')
 _IN_A_PARAMETER = re.compile(rf"\{{(?P<control>udg|{'|'.join(CONTROL_CODES)})\s+(?:\w+\s*,\s*)?(?P<typed>\w*)$", _FLAGS)
 _IN_A_WORD = re.compile(r"(?<![\w@])(?P<typed>@?\w*+\$?)$", _FLAGS)
@@ -103,6 +108,13 @@ def _choices(project: Project, file: TextFile, cursor: Place, before: str) -> tu
         return match["typed"], [_Choice(fact, CompletionItemKind.Property) for fact in FACTS]
     if match := _IN_DIRECTIVE_QUOTES.match(before):
         return match["typed"], _fact_values(match["fact"].lower()) if match["fact"] else _files_beside(file)
+    if match := _IN_A_USE.match(before):
+        return match["typed"], [
+            _Choice(name, CompletionItemKind.Module, module_summary(name)) for name in module_paths()
+        ]
+    if match := _IN_A_KEY.search(before[-_LOOKED_BACK:]):
+        names = HELD_KEY_NAMES if match["held"] else KEY_NAMES
+        return match["typed"], [_Choice(name, CompletionItemKind.Value) for name in names]
     nearby = before[-_LOOKED_BACK:]
     if before.count('"') % 2:
         return _choices_in_a_string(project, file, cursor, nearby)
@@ -166,12 +178,17 @@ def _names(project: Project, file: TextFile, cursor: Place, namespaces: Collecti
     visible = []
     for name, definition in project.definitions.items():
         is_defined = definition.access != Access.USES and definition is not being_typed
-        if is_defined and name.namespace in namespaces and name.owner in owners:
+        is_hidden = _is_a_modules_own(definition) and not project.is_in(definition.place, file)
+        if is_defined and not is_hidden and name.namespace in namespaces and name.owner in owners:
             visible.append(definition)
     choices: dict[str, _Choice] = {}
     for definition in sorted(visible, key=lambda definition: not definition.name.owner):
         choices.setdefault(definition.name.text, _choice_of(definition))
     return list(choices.values())
+
+
+def _is_a_modules_own(definition: Occurrence) -> bool:
+    return bool(module_of(definition.place.file)) and definition.name.text not in exported_routines()
 
 
 def _choice_of(definition: Occurrence) -> _Choice:
@@ -183,7 +200,8 @@ def _choice_of(definition: Occurrence) -> _Choice:
 
 def _numeric_constants(project: Project) -> Iterator[_Choice]:
     for name, definition in project.definitions.items():
-        if definition.access == Access.DECLARES and definition.keyword == "CONST" and not name.text.endswith("$"):
+        is_a_constant = definition.access == Access.DECLARES and definition.keyword == "CONST"
+        if is_a_constant and not name.text.endswith("$") and not _is_a_modules_own(definition):
             yield _choice_of(definition)
 
 

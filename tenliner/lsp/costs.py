@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tenliner.contest.categories import MAX_LINES
-from tenliner.language.semantics.scopes import Occurrence
+from tenliner.language.semantics.linking import PACE
+from tenliner.language.semantics.scopes import Name, Occurrence
+from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.name_tokens import Access, Namespace
 from tenliner.language.syntax.parts import SourcePart
 from tenliner.lsp.project import Project, ProjectCheck
@@ -105,6 +107,17 @@ def cost_notes(project: Project, file: TextFile) -> Iterator[tuple[int, str]]:
     for definition in filter(defines_a_part, project.occurrences_in(file)):
         cost = cost_of(project, definition)
         yield definition.place.line, _WAITING if cost is None else characters(cost)
+    yield from _pace_notes(project, file)
+
+
+def _pace_notes(project: Project, file: TextFile) -> Iterator[tuple[int, str]]:
+    pace = project.definitions.get(Name(Namespace.ROUTINE, PACE))
+    if not pace or not module_of(pace.place.file):
+        return
+    reports = {report.place.row: report for report in project.budget.paces} if project.budget else {}
+    for use in project.occurrences_in(file):
+        if use.name == pace.name and use.access == Access.USES and (use.place.row in reports or not project.budget):
+            yield use.place.line, str(reports.get(use.place.row, _WAITING))
 
 
 def length_notes(project: Project) -> list[tuple[int, str]]:

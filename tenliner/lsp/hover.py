@@ -15,6 +15,7 @@ from tenliner.language.semantics.scopes import Occurrence
 from tenliner.language.syntax.comments import code_of
 from tenliner.language.syntax.includes import Comment
 from tenliner.language.syntax.lexer import keyword_of
+from tenliner.language.syntax.modules import exported_routines, module_named_at, module_of, module_summary
 from tenliner.language.syntax.name_tokens import Access, Namespace
 from tenliner.language.syntax.pictures import CELL, Picture
 from tenliner.language.syntax.tree import Clause, TokenRow
@@ -38,6 +39,11 @@ def hover(project: Project, file: TextFile, cursor: Place, rule: Rule, markup: M
     if occurrence and cursor.column < occurrence.place.end:
         _describe_name(project, occurrence, markup)
         return Hover(markup.content(), file.range_of(occurrence.place))
+    if project.is_a_source and (named := module_named_at(cursor)):
+        module, place = named
+        markup.add_text(module_summary(module))
+        markup.add_code(", ".join(name for name, owner in exported_routines().items() if owner == module))
+        return Hover(markup.content(), file.range_of(place))
     for keyword, place in _keywords_in_line(project, file, cursor.line):
         if place.column <= cursor.column < place.end and keyword in keywords():
             markup.add_code(keywords()[keyword].syntax)
@@ -90,7 +96,9 @@ def _describe_name(project: Project, occurrence: Occurrence, markup: Markup) -> 
     comment = project.text.comments.get(definition.place.row, Comment("", ""))
     # What stands above an assignment is more often about the code than about the variable.
     markup.add_comment(comment.beside or ("" if is_a_variable else comment.above))
-    cost = cost_of(project, definition) if defines_a_part(definition) else None
+    # A routine of the library is mostly made of others, so its own rows say little of its cost.
+    has_a_cost = defines_a_part(definition) and not module_of(definition.place.file)
+    cost = cost_of(project, definition) if has_a_cost else None
     if cost is not None:
         markup.add_text(f"Packs into {characters(cost)}.")
     elif is_a_variable or name.namespace == Namespace.FN:

@@ -9,6 +9,7 @@ from lsprotocol.types import DocumentHighlight, DocumentHighlightKind, Location,
 from tenliner.basic.errors import Place
 from tenliner.language.semantics.scopes import Name, Occurrence
 from tenliner.language.syntax.includes import included_by
+from tenliner.language.syntax.modules import module_named_at, module_paths
 from tenliner.language.syntax.name_tokens import Access
 from tenliner.lsp.project import Project
 from tenliner.lsp.session import EditorSession
@@ -28,8 +29,11 @@ class ProgramUses:
 
 
 def definition(project: Project, file: TextFile, cursor: Place) -> Location | None:
-    """Returns the definition of the name at the cursor, or the file that the cursor's row includes."""
+    """Returns the definition of the name at the cursor, or the file that the cursor's row includes or uses."""
     path = included_by(cursor.text, file.path) if project.is_a_source else None
+    if project.is_a_source and (named := module_named_at(cursor)):
+        module, _ = named
+        path = module_paths()[module]
     if path and os.path.isfile(path):
         return Location(project.files.text_file(path).uri, Range(Position(0, 0), Position(0, 0)))
     occurrence = project.occurrence_at(file, cursor)

@@ -12,6 +12,7 @@ from tenliner.basic.errors import Place, TenlinerError
 from tenliner.basic.rows import split_lines
 from tenliner.language.semantics.scopes import Name, Occurrence
 from tenliner.language.syntax.lexer import lex
+from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.name_tokens import Namespace
 from tenliner.lsp.navigation import uses_of
 from tenliner.lsp.project import Project
@@ -27,6 +28,9 @@ _Places = dict[tuple[int, int], Place]
 
 def rename(session: EditorSession, project: Project, old: Occurrence, wanted: str) -> dict[str, list[TextEdit]]:
     """Returns the edits by URI. Raises TenlinerError."""
+    module = module_of(project.definitions[old.name].place.file)
+    if module and not module_of(project.path):
+        raise TenlinerError(f"{old.written} belongs to the module {module} of the library")
     new_name = _full_name(old.name, wanted.strip())
     programs = uses_of(session, project, old.name)
     files: dict[str, TextFile] = {}

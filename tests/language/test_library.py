@@ -1,12 +1,12 @@
 """The standard library: what each routine does on the ROM, and the errors in its use."""
 
 import random
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
-from emulator_shim.addresses import KEY_SCAN_READ
+from emulator_shim.addresses import POKE
 from emulator_shim.input.keys import POSITIONS
 from emulator_shim.machine.processor import B
 from emulator_shim.machine.spectrum import Machine
@@ -15,10 +15,12 @@ from tenliner.language.syntax.modules import module_paths
 from tenliner.language.warnings import source_warnings
 from tenliner.packer.cost.effort import EFFORTS, QUICK
 from tenliner.packer.driver.options import Options
+from tenliner.workbench.debugging.reports import report_fault
 from tenliner.workbench.io.load import open_file
 from tenliner.workbench.packing.pack import pack
 from tenliner.workbench.running.run import run_of
 from tenliner.workbench.testing import run_tests
+from tenliner.workbench.verify.timing import Play
 from tests.support.packing import faults, opened, shortest
 from tests.support.samples import sample
 
@@ -43,32 +45,25 @@ def finished(document, keys=""):
     return run.machine
 
 
-def passes(document, keys="", all_frames=True):
-    """Returns the frames from each POKE at RESULT to the next, to the T-state.
-
-    A 128K now and then misses an interrupt as it changes ROMs. Without `all_frames`, such a frame does not count.
-    """
+def passes(document, keys=""):
+    """Returns the frames from each POKE at RESULT to the next, to the T-state."""
     run = run_of(document, keys, seconds=30)
     machine = run.machine
     moments = []
-    interrupted = set()
 
     def at_poke():
         if machine.processor.pair(B) == RESULT:
-            missed = 0 if all_frames else machine.frame - len(interrupted)
-            moments.append(machine.tstates / machine.model.frame_tstates - missed)
+            moments.append(machine.tstates / machine.model.frame_tstates)
 
-    machine.processor.trap(KEY_SCAN_READ, lambda: interrupted.add(machine.frame))
-    machine.processor.trap(0x1E83, at_poke, covers=2)
+    machine.processor.trap(POKE, at_poke, covers=2)
     run.finish(ends_with_program=True)
     return [later - earlier for earlier, later in pairwise(moments)]
 
 
 def assert_paced(document, keys, frames):
-    """Each pass ends within the frame that it should, so that the small differences never add up."""
-    _, *lengths = passes(document, keys, all_frames=not document.start.is_128k)
-    assert len(lengths) == 11
-    assert all(abs(total - count * frames) < 0.8 for count, total in enumerate(accumulate(lengths), 1)), lengths
+    """The first pass is left out, as the first `pace` has no other before it."""
+    _, *lengths = passes(document, keys)
+    assert lengths == pytest.approx([frames] * 11, abs=0.1)
 
 
 @pytest.mark.parametrize("module", module_paths())
@@ -218,13 +213,14 @@ def test_blits_copy_as_a_slice_assignment_does(seed):
 
 
 def test_a_computed_blit_into_the_program_stops_an_unpacked_run():
-    run = run_of(opened("USE screen\nFOR i = 0 TO 1: blit(16384, 22528 + 1300 * i, 32): NEXT i"), seconds=5)
+    document = opened("USE screen\nFOR i = 0 TO 1: blit(16384, 22528 + 1300 * i, 32): NEXT i")
+    run = run_of(document, seconds=5)
     run.finish(ends_with_program=True)
-    assert run.failed
+    assert str(report_fault(document, run.report)).startswith("a.ten:2:17: error: in blit: this ASSERT does not hold")
 
 
 def test_the_packer_refuses_a_blit_that_it_can_follow_into_the_program():
-    with pytest.raises(ProgramError, match="cannot pack"):
+    with pytest.raises(ProgramError, match=r"a.ten:2:25: error: in blit: cannot pack"):
         pack(opened("USE screen\nFOR i = 23800 TO 23900: blit(16384, i, 32): NEXT i"), Options(effort=QUICK))
 
 
@@ -242,6 +238,18 @@ FUNCTION row()
 END FUNCTION
 """
     assert finished(opened(text)).memory[RESULT] == 16
+
+
+def test_the_library_outlives_clear_and_run():
+    text = "USE joystick\nCLEAR: x = stick_x(): RUN @again\n@again: POKE 50000, stick_fire() + 7"
+    assert {finished(document).memory[RESULT] for document in builds(text)} == {7}
+
+
+def test_the_authors_first_key_reaches_wait_key_in_the_packers_play():
+    text = 'USE keys\nIF wait_key$() = "j" THEN PRINT 1'
+    play = Play(opened(text), "j", 1)
+    scripted = [move for move in play._moves if move.is_scripted]
+    assert any(event[0] == "draw" for move in scripted for event in move.step.events)
 
 
 def test_use_and_press_can_still_be_names():

@@ -26,7 +26,7 @@ NEXT x: NEXT y: NEXT l"""
 
 # For each, the body of a loop with the library, and the set-up and the body written out.
 FORMS = {
-    "pace": ("PRINT i: pace(6)", "", "PRINT i: FOR w = 0 TO 6: w = PEEK 23672: NEXT w: POKE 23672, 0"),
+    "pace": ("PRINT i: pace(6)", "", "PRINT i: WHILE PEEK 23672 < 6: PAUSE 1: END WHILE: POKE 23672, 0"),
     "start_clock, elapsed": (
         "start_clock: PRINT INT elapsed()",
         "",

@@ -30,6 +30,17 @@ def program(body="a$=b$", table=TABLE, on=ON, off="POKE 23564,0", before=""):
     """
 
 
+def test_an_unpacked_build_keeps_the_names_of_a_table_that_cannot_be_read():
+    text = """FOR i = 0 TO 8: READ byte: POKE 65000 + i, VAL STR$ byte: NEXT i
+DATA 81, 36, 14, 0, 0, 88, 2, 0, 41
+quite_another$ = "ab"
+POKE 23563, 232: POKE 23564, 253: q$ = quite_another$: POKE 23564, 0
+"""
+    run = Run(opened(text).program, seconds=2)
+    run.finish(ends_with_program=True)
+    assert run.machine.memory[22528:22530] == b"ab"
+
+
 def test_a_block_copy_scrolls_the_attributes_once_packed():
     text = program(off='POKE 23564,0: FOR row=18 TO 22: PRINT ATTR (row,1);" ";: NEXT row')
     assert tenliner.run(packed(text), seconds=5).screen[0].split() == ["16"] * 5

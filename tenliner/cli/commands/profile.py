@@ -12,6 +12,7 @@ from tenliner.cli.options import FILE, FileOpener, machine_option, reading_optio
 from tenliner.cli.packing import pack_first_option, pack_with_progress, packing_options
 from tenliner.cli.terminal import say, tell, warn
 from tenliner.contest.categories import Category
+from tenliner.packer.cost.pace import pace_warnings
 from tenliner.packer.driver.options import Leave, Options
 from tenliner.workbench.io.files import STANDARD_STREAM, write_file
 
@@ -62,7 +63,9 @@ def command(
     document = opener.open(file, machine=machine, outputs=[html])
     if category:
         document = pack_with_progress(document, replace(options.for_category(category), leave=Leave.IF_IT_FITS))
-        warn(document.warnings)
+        # The warnings on pace come below, and are of this run.
+        of_its_own_play = pace_warnings(document.packing.paces) if document.packing else []
+        warn([warning for warning in document.warnings if warning not in of_its_own_play])
     result = profile(document, keys.words, seconds, seed or 0, keys.game)
     # A page on standard output leaves no room there for anything else.
     if html != STANDARD_STREAM:
@@ -74,6 +77,7 @@ def command(
         write_file(html, profile_page(document, result, options.count).encode())
     if html and html != STANDARD_STREAM:
         tell(f"wrote {printable(html)}")
+    warn(pace_warnings(result.paces))
     if document.source and not category:
         tell("these are the times of the unpacked program; --category gives those of the packed one")
     if result.report and result.report.is_error:

@@ -188,6 +188,12 @@ class StatementLowerer:
     def _lower_basic(self, clause: Clause) -> None:
         before: list[Node] = []
         (written,) = self._scoped_args(clause)
+        if written.kind == Kind.RUN and written.args and written.operand.kind == Kind.LABEL and self._after_clear:
+            # RUN is these three, and the library's variables must be made again before the jump.
+            self._emit(clause, make(Kind.RESTORE), make(Kind.CLEAR))
+            self._lower_body(self._after_clear)
+            self._emit(clause, jump(written.operand.label))
+            return
         if written.kind in (Kind.PRINT, Kind.LPRINT):
             statement = lower_print(written, self._expressions, self._scanner, before)
             if self._scanner.is_called and self._scanner_place is None:

@@ -1,5 +1,6 @@
 """Errors in the use of the standard library: constant arguments that cannot work, and names that are the library's."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,17 +11,18 @@ from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Symbol
 from tenliner.language.semantics.resolve import Names
-from tenliner.language.semantics.routines import calls_with_arguments
+from tenliner.language.semantics.routines import calls_of, calls_with_arguments
 from tenliner.language.semantics.scopes import Name, resolve_occurrences, scoped
 from tenliner.language.syntax.comments import code_of
 from tenliner.language.syntax.modules import exported_routines, module_of
 from tenliner.language.syntax.name_tokens import Access, Namespace
+from tenliner.language.syntax.parts import MAIN, parts_by_row
 from tenliner.language.syntax.tree import Clause, Tree, enclosing_routine, walk
 from tenliner.packer.analysis.memory import source_bytes
 from tenliner.packer.ir.code import Code
 from tenliner.packer.ir.constants import value
 
-_KEY_NAMES = ("SPACE", "ENTER", "CAPS", "SYMBOL")
+HELD_KEY_NAMES = ("SPACE", "ENTER", "CAPS", "SYMBOL")
 # The least and the most that a parameter takes, by the names of its routine and itself.
 _BOUNDS = {
     ("pace", "frames"): (0, 250),
@@ -44,6 +46,7 @@ _TABLE_BYTES = 18
 # In bytes: what a program is taken to need for its variables, and for its stack.
 _VARIABLES_SIZE = 1000
 _STACK_SIZE = 200
+_MOST_CALLS_LISTED = 5
 _WORD = re.compile(r"[a-z_]\w*\$?", re.ASCII)
 _STRING = re.compile(r'"[^"]*"')
 
@@ -79,6 +82,26 @@ def with_missing_use(fault: Fault, tree: Tree) -> Fault:
         if is_called and word[0] in exported_routines() and word[0] not in routines and not _is_set(word[0], tree):
             return replace(fault, hint=f"{word[0]} is in the library; add USE {exported_routines()[word[0]]}")
     return fault
+
+
+def at_the_authors_call(fault: Fault, tree: Tree, names: Names) -> Fault:
+    """Moves a fault from within the library to the call that leads there. If several may, the hint lists them."""
+    if not module_of(fault.place.file):
+        return fault
+    part = parts_by_row(tree).get(fault.place.row, MAIN)
+    calls = [
+        (name, tree.text.continued.start_of(place))
+        for clause, _ in walk(tree.body)
+        if not module_of(clause.place.file)
+        for name, place in calls_of(clause)
+        if module_of(names.routines.heads[name].place.file) and part.name in names.routines.summary(name).routines
+    ]
+    if len(calls) != 1:
+        places = ", ".join(str(place) for _, place in calls[:_MOST_CALLS_LISTED])
+        return replace(fault, hint=f"it is called from {places}") if calls else fault
+    name, place = calls[0]
+    row = f"{os.path.basename(fault.place.file)}:{fault.place.line} has {fault.place.text.strip()}"
+    return replace(fault, place=place, message=f"in {name}: {fault.message}", hint=fault.hint or row)
 
 
 def _is_set(name: str, tree: Tree) -> bool:
@@ -117,10 +140,10 @@ def _out_of_bounds(routine: str, arguments: _Arguments) -> Iterator[_Problem]:
 
 def _unknown_key(key: Node) -> Iterator[_Problem]:
     text = key.data.decode("ascii", "replace")
-    if key.kind != Kind.STRING or text in (*_KEY_NAMES, " ") or (len(text) == 1 and text.isalnum()):
+    if key.kind != Kind.STRING or text in (*HELD_KEY_NAMES, " ") or (len(text) == 1 and text.isalnum()):
         return
-    meant = closest(text.upper(), _KEY_NAMES)
-    known = f"a key is one letter or digit, or one of {', '.join(_KEY_NAMES)}"
+    meant = closest(text.upper(), HELD_KEY_NAMES)
+    known = f"a key is one letter or digit, or one of {', '.join(HELD_KEY_NAMES)}"
     yield "key$", "the keyboard has no such key", f'did you mean "{meant}"?' if meant else known
 
 

@@ -61,6 +61,11 @@ class Linkage:
         return PACE in self.used & self._library
 
     @property
+    def waits_for_a_press(self) -> bool:
+        """Whether the program can call `wait_key$` or `wait_key`, which pass over a key that is down already."""
+        return "_wait_for_a_press" in self.used & self._library
+
+    @property
     def after_clear(self) -> list[Clause]:
         """The calls of the start-up that set global variables, and so must be made again after a CLEAR."""
         summary = self._names.routines.summary

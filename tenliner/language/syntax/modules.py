@@ -2,8 +2,12 @@
 
 import os
 import re
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
+
+from tenliner.basic.errors import Place
+from tenliner.language.syntax.comments import code_of
 
 _FOLDER = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(__file__))), "library")
 _EXTENSION = ".ten"
@@ -33,6 +37,19 @@ def exported_routines() -> dict[str, str]:
     """Returns the module of each routine that the library offers. A name that starts with `_` is a module's own."""
     texts = {module: Path(path).read_text("utf-8") for module, path in module_paths().items()}
     return {name: module for module, text in texts.items() for name in _EXPORTED.findall(text)}
+
+
+def module_summary(name: str) -> str:
+    """Returns what a module is for, which the comment in its first line says."""
+    return Path(module_paths()[name]).read_text("utf-8").splitlines()[0].removeprefix("# ")
+
+
+def module_named_at(place: Place) -> tuple[str, Place] | None:
+    """Returns the module whose name in a USE is at this place, with the place of that name."""
+    for offset, name in names_used_by(code_of(place.text)):
+        if offset < place.column <= offset + len(name) + 1 and name.lower() in module_paths():
+            return name.lower(), replace(place, column=offset + 1, end=offset + len(name) + 1)
+    return None
 
 
 def names_used_by(code: str) -> list[tuple[int, str]]:

@@ -22,6 +22,10 @@ class LineBudget:
         """Returns the width that the statements of a line may have. Each width has a colon, which the first lacks."""
         return self.limit - number_length(number, self.rule) + 1
 
+    def length_of(self, program: Program) -> int:
+        """Returns the characters in all the program's lines."""
+        return sum(line_length(line, self.rule) for line in program.lines)
+
     def holds(self, program: Program) -> bool:
         """Whether the program fits as it stands."""
         if self.is_free:

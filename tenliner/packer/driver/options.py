@@ -1,9 +1,10 @@
 """The options of a packing. This module is quick to import, unlike the packer itself."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from tenliner.basic.errors import Place
 from tenliner.contest.categories import CATEGORIES, MAX_LINES, Category
 from tenliner.contest.counting import Rule
 from tenliner.packer.cost.effort import NORMAL, Effort
@@ -47,6 +48,9 @@ class Options:
     lines: int = MAX_LINES
     # Whether there is no limit on lines. The packer then sets `limit` and `lines` by the program and its memory.
     is_free: bool = False
+    # For the calls of `pace` whose loops need less speed, the share of their weight in the profile that they keep.
+    # If this is None, the workbench searches for the shares.
+    pace_weights: Mapping[Place, float] | None = None
 
     @property
     def budget(self) -> LineBudget:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from tenliner.basic.errors import Fault, Place
 from tenliner.basic.program import Program
 from tenliner.basic.source_map import SourceMap
+from tenliner.packer.cost.pace import PaceReport
 from tenliner.packer.cost.profile import WaitTimes
 from tenliner.packer.driver.trace import TraceRow
 from tenliner.packer.ir.code import Code, Stages
@@ -35,6 +36,8 @@ class Packed:
     seconds: float = 0
     # The times of its start-up, its main loop and its slowest response in that run.
     waits: WaitTimes = field(default_factory=WaitTimes)
+    # How well each of a source's paced loops keeps its pace.
+    paces: tuple[PaceReport, ...] = ()
     # How many of the unpacked program's statements ran while the two were compared on the ROM, and how many it has.
     coverage: tuple[int, int] | None = None
     # Which of a source's forms has been packed.

@@ -9,6 +9,7 @@ from tenliner.basic.errors import ProgramError
 from tenliner.basic.tree.symbols import Space
 from tenliner.contest.categories import GROWING_CATEGORIES, MAX_LINES, Category
 from tenliner.packer.cost.effort import NORMAL, QUICK, Effort
+from tenliner.packer.cost.pace import PaceReport
 from tenliner.packer.driver.options import Options
 from tenliner.packer.refusals import DoesNotFit
 from tenliner.workbench.costs.size import Layout, Size, lay_out_beyond, shortest_of, size_of
@@ -49,6 +50,8 @@ class BudgetReport:
     letters: Mapping[Written, list[str]] = field(default_factory=dict)
     # All that lint and the packer have to say, once that is known.
     findings: tuple[Finding, ...] | None = None
+    # In the state FITS, how well each paced loop keeps its pace.
+    paces: tuple[PaceReport, ...] = ()
     # The figures are those of a packing at this effort. Those of the normal effort are the jury's tape's.
     effort: Effort = QUICK
 
@@ -95,6 +98,7 @@ def budget_reports(document: Document, options: Options, ignore: Collection[str]
         findings += _new_failures(packed, findings)
         size = size_of(packed, options.count)
         report = replace(report, state=BudgetState.FITS, size=size, letters=_letters(packed), findings=findings)
+        report = replace(report, paces=packed.packing.paces if packed.packing else ())
         if options.is_free:
             # There is no room that a shorter packing could win.
             yield report
@@ -103,7 +107,7 @@ def budget_reports(document: Document, options: Options, ignore: Collection[str]
         is_first_report = options.effort == QUICK
         if is_first_report:
             yield report
-        least = size_of(shortest_of(Layout(packed), options), options.count)
+        least = size_of(shortest_of(Layout(packed), replace(options, pace_weights={})), options.count)
         if least.total < size.total or not is_first_report:
             yield replace(report, for_speed=max(0, size.total - least.total))
 

@@ -13,6 +13,7 @@ from tenliner.basic.errors import Place
 from tenliner.basic.program import Line
 from tenliner.basic.scanner import statement_spans
 from tenliner.basic.source_map import Span
+from tenliner.packer.cost.pace import PaceReport
 from tenliner.workbench.costs.repeats import Repeat, RepeatFinder
 from tenliner.workbench.costs.same_play import PackedPlay
 from tenliner.workbench.costs.time_hints import TimeHint, time_hints
@@ -20,6 +21,8 @@ from tenliner.workbench.debugging.statements import StatementTable
 from tenliner.workbench.document import Document
 from tenliner.workbench.forms import as_it_was_packed
 from tenliner.workbench.running.run import run_of
+from tenliner.workbench.verify.pace_meter import PaceMeter, pace_reports
+from tenliner.workbench.verify.pace_play import machines_for
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ class TimeProfile:
     calls: Sequence[Repeat] = ()
     loops: Sequence[Repeat] = ()
     hints: Sequence[TimeHint] = ()
+    paces: Sequence[PaceReport] = ()
 
     @cached_property
     def busy(self) -> float:
@@ -141,6 +145,7 @@ class TimeProfile:
             "calls": [call.as_data() for call in self.calls],
             "loops": [loop.as_data() for loop in self.loops],
             "hints": [hint.as_data() for hint in self.hints],
+            "paces": [report.as_data() for report in self.paces],
         }
 
 
@@ -150,11 +155,17 @@ def profile(
     """Runs the document until it ends, or for so many Spectrum seconds, and returns where the time went."""
     run = run_of(document, keys, seconds, seed, game)
     stopwatch = Stopwatch(run.machine)
+    is_paced = bool(document.source and document.source.paces.calls)
+    meters = [PaceMeter(run.machine, document)] if is_paced else []
     packed_play = None
     if document.is_packed:
         packed_play = PackedPlay(run, stopwatch, game.seed if game else seed)
     run.finish(ends_with_program=True)
     stopwatch.stop()
+    for machine in machines_for(document)[1:] if is_paced else ():
+        other_run = run_of(document.on(machine), keys, seconds, seed, game)
+        meters.append(PaceMeter(other_run.machine, document.on(machine)))
+        other_run.finish(ends_with_program=True)
     statements = StatementTable(document)
     repeats = _unpacked_repeats(statements, packed_play) if packed_play else RepeatFinder(statements, stopwatch, None)
     return TimeProfile(
@@ -164,6 +175,7 @@ def profile(
         calls=_ranked(repeats.calls()) if repeats else [],
         loops=_ranked(repeats.loops()) if repeats else [],
         hints=time_hints(statements, stopwatch),
+        paces=pace_reports(document.source.paces, meters) if document.source else (),
     )
 
 

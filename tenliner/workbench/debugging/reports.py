@@ -53,6 +53,11 @@ class _Diagnosis(NamedTuple):
 
 def report_fault(document: Document, report: Report) -> Fault:
     """Returns the report as a fault that points at its statement or, where possible, at the name that caused it."""
+    fault = _fault_of(document, report)
+    return document.source.for_the_author(fault) if document.source else fault
+
+
+def _fault_of(document: Document, report: Report) -> Fault:
     place = statement_place(document, report.line, report.statement)
     span = statement_span(document.program, report.line, report.statement)
     if not span:

@@ -11,9 +11,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from tenliner.basic.errors import Fault, Place, ProgramError, TenlinerError
-from tenliner.basic.program import Program
 from tenliner.contest.categories import GROWING_CATEGORIES, Category, find_category
-from tenliner.contest.counting import line_length
 from tenliner.contest.lint import Verdict, judge
 from tenliner.packer.cost.effort import QUICK
 from tenliner.packer.driver.options import Leave, Options
@@ -116,6 +114,16 @@ def with_packing(document: Document, packed: "Packed") -> Document:
 
 
 def _packed(document: Document, options: Options, verify: Callable[["Packed"], None] = lambda packed: None) -> "Packed":
+    """Packs the document. If it has paced loops, they are given only the room that they need, and are reported on."""
+    source = document.source
+    if not (source and source.paces.calls) or source.test or options.pace_weights is not None:
+        return _checked_packing(document, options, verify)
+    from tenliner.workbench.packing.pacing import pack_to_pace
+
+    return pack_to_pace(options, lambda weighted: with_packing(document, _checked_packing(document, weighted, verify)))
+
+
+def _checked_packing(document: Document, options: Options, verify: Callable[["Packed"], None]) -> "Packed":
     """Packs until the result agrees with the document in the check's play, and in `verify` if that is given."""
     from tenliner.packer.driver.result import left_alone
     from tenliner.workbench.packing.fallback import Fallback
@@ -196,15 +204,19 @@ def _packed_in_best_form(
 
 def _packed_form(document: Document, form: int, options: Options, check: "PackingCheck") -> "Packed":
     from tenliner.packer.driver.pack import pack_program, pack_source
+    from tenliner.packer.refusals import DoesNotFit
 
     measure = cache(partial(check.profile, form))
     if document.source:
         try:
             return replace(pack_source(document.source.forms[form], options, measure), form=form)
         except ProgramError as error:
-            if not options.is_free:
+            cause = document.source.for_the_author(error.faults[0])
+            if options.is_free:
+                return _unpacked_build(document, cause.place, cause.message)
+            if cause == error.faults[0] or isinstance(error, DoesNotFit):
                 raise
-            return _unpacked_build(document, error.faults[0].place, error.faults[0].message)
+            raise ProgramError([cause, *error.faults[1:]]) from None
     return pack_program(document.program, document.place_of, options, measure)
 
 
@@ -249,7 +261,7 @@ def _timed_packing_of_less_effort(document: Document, options: Options, check: "
 
 def _best_of(finalists: Sequence["Packed"], options: Options) -> "Packed":
     if options.smallest:
-        return min(finalists, key=lambda packed: _length(packed.program, options))
+        return min(finalists, key=lambda packed: options.budget.length_of(packed.program))
     return max(finalists, key=lambda packed: packed.speed or 1)
 
 
@@ -262,7 +274,7 @@ def _unless_the_original_is_better(
     if not packed.source_map:
         return packed
     if options.smallest:
-        is_worse = _length(packed.program, options) > _length(document.program, options)
+        is_worse = options.budget.length_of(packed.program) > options.budget.length_of(document.program)
     else:
         speed = packed.speed or 1
         is_worse = speed < 1 and (options.is_free or speed * packed.seconds > _LEAST_TO_JUDGE_BY)
@@ -272,10 +284,6 @@ def _unless_the_original_is_better(
     elif is_worse and options.is_free and document.source:
         packed = _timed(_unpacked_build(document, document.place_of(None), reason), check)
     return replace(packed, failures=tuple(check.failures(packed.form)))
-
-
-def _length(program: Program, options: Options) -> int:
-    return sum(line_length(line, options.count) for line in program.lines)
 
 
 def _may_stay(document: Document, options: Options) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from emulator_shim.addresses import MEMBOT
+from emulator_shim.addresses import MEMBOT, POKE
 from emulator_shim.input.key_script import read_steps
 from tenliner.basic.errors import Fault, ProgramError
 from tenliner.basic.escapes import write_literal
@@ -13,8 +13,6 @@ from tenliner.language.syntax.tree import Block, Clause, as_written
 if TYPE_CHECKING:
     from tenliner.workbench.running.run import Run
 
-# The ROM's POKE ends here, with LD (BC),A and RET.
-_POKE = 0x1E83
 _HALT_RET = b"\x76\xc9"
 # A key is queued after one frame, and is down for the interrupt that ends the next.
 _FRAMES_TO_GO_DOWN = 2
@@ -55,11 +53,11 @@ def play_presses(run: "Run", test: Block) -> None:
             return
         # The processor waits for a frame in the calculator's memory, which is free by now, and comes back here.
         machine.memory[MEMBOT : MEMBOT + len(_HALT_RET)] = _HALT_RET
-        processor.push(_POKE)
+        processor.push(POKE)
         processor.registers[PC] = MEMBOT
 
     if scripts:
-        processor.trap(_POKE, at_poke, covers=2)
+        processor.trap(POKE, at_poke, covers=2)
 
 
 def _words_of(press: Clause) -> str:

@@ -218,7 +218,7 @@ def run_of(
     """Returns a run of the document. An unpacked program runs as it was stored, even with a wrong line length."""
     program = document.unmended if document.unmended and not document.packing else document.program
     run = Run(program, document.other_blocks, keys, seconds, seed, game=game, start=document.start)
-    if document.source and "_wait_for_a_press" in document.source.lowering.linkage.used:
+    if document.source and document.source.lowering.linkage.waits_for_a_press:
         run.repeat_early_taps(lambda: _is_in_the_library(document, run.machine))
     return run
 

@@ -127,7 +127,7 @@ class Games:
 
     def follow(self, keys: str, is_finished: Callable[[], bool]) -> None:
         """Plays the author's game: the recorded input, and then these keys."""
-        for move, _ in self.play(self.root, ScriptedPlayer(keys), None, is_finished):
+        for move, _ in self.play(self.root, ScriptedPlayer(keys, self.document), None, is_finished):
             if not move.step.events:
                 return
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from emulator_shim.addresses import CLOCK_RATE, FRAME_SECONDS
 from emulator_shim.input.keys import HALF_ROWS, JOYSTICK, chords_for, is_joystick_port
+from emulator_shim.machine.rom import beep_tstates
 from emulator_shim.tracing.observer import Answer, Event, ObservedStep
 from tenliner.workbench.verify.players import NO_KEY, key_name
 
@@ -71,8 +72,7 @@ def _skipped_seconds(event: Event) -> float:
         case ("pause", int(frames)):
             return frames * FRAME_SECONDS
         case ("beep", int(cycles), int(delay)):
-            # The ROM's loop takes this many T-states for a cycle.
-            return cycles * (8 * delay + 236) / CLOCK_RATE
+            return beep_tstates(cycles, delay) / CLOCK_RATE
     return 0
 
 

@@ -144,6 +144,10 @@ class Objective:
         for (kind, site), waits in by_loop.items():
             yield waits, _share(kind, waits) * claims[kind, site] / sum(claims.values())
 
+    def may_be_a_pass(self, wait: Wait) -> bool:
+        """Whether the wait is neither the start-up nor the set-up of a game or a level."""
+        return wait is not self.start_up and not (wait.sets_up and wait in self.waits[WaitKind.INTERLUDE])
+
     def responses(self) -> list[Stretch]:
         """Returns the whole stretches with which a game that waits for keys has answered one, after its start-up.
 

@@ -12,6 +12,7 @@ from emulator_shim.input.keys import CAPS, SYMBOL, Chord, chords_for, typed
 from emulator_shim.tracing.observer import Input, Position, Request
 from tenliner.basic.charset import CODES, ENTER
 from tenliner.basic.errors import TenlinerError
+from tenliner.workbench.document import Document
 from tenliner.workbench.verify.vocabulary import Vocabulary
 
 NO_KEY = 0
@@ -135,11 +136,13 @@ def replay(inputs: Iterable[int]) -> Input:
 
 
 class ScriptedPlayer(SimulatedPlayer):
-    """Presses the author's keys."""
+    """Presses the author's keys. A program that waits for a new press first finds no key down."""
 
-    def __init__(self, keys: str) -> None:
+    def __init__(self, keys: str, document: Document | None = None) -> None:
         super().__init__(())
-        self._presses = iter(presses_of(keys))
+        source = document.source if document else None
+        starts_released = keys and source and source.lowering.linkage.waits_for_a_press
+        self._presses = iter([_RELEASE, *presses_of(keys)] if starts_released else presses_of(keys))
         self._held: Chord = ()
 
     def _press_next(self, request: Request) -> bool:

@@ -1,14 +1,16 @@
 """The short play behind profile-guided packing. It measures the original, and then checks and times the packed form."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import pairwise
 from statistics import mean
+from types import MappingProxyType
 from typing import NamedTuple
 
-from emulator_shim.tracing.observer import Position
+from emulator_shim.tracing.observer import Leg, Position
 from emulator_shim.tracing.reads import Reads
+from tenliner.basic.errors import Place
 from tenliner.basic.tree.kinds import Kind
 from tenliner.contest.checks.outline import Outline
 from tenliner.packer.cost.profile import Key, Profile, Timing, WaitTimes
@@ -137,14 +139,29 @@ class Play:
             for part in wait.parts:
                 yield part, weight
 
-    def profile(self) -> Profile:
-        """Returns the weighted count and time of every statement that has run, for the packer."""
+    def _paced_parts(self, pace_weights: Mapping[Place, float]) -> Iterator[tuple[Part, float]]:
+        """Yields each part with its weight, of which a pass of a paced loop may keep only a share."""
+        places = self.games.statements.places
+        shares = {position: pace_weights[place] for position, place in places.items() if place in pace_weights}
+        for wait, weight in self.objective.weights.items():
+            share = 1.0
+            if self.objective.may_be_a_pass(wait):
+                share = min((shares[position] for position in shares.keys() & wait.statements), default=1)
+            for part in wait.parts:
+                yield part, weight * share
+
+    def profile(self, pace_weights: Mapping[Place, float] = MappingProxyType({})) -> Profile:
+        """Returns the weighted count and time of every statement that has run. `pace_weights` is as in `Options`."""
+        source = self._document.source
+        waiting_rows = source.paces.waiting_rows if source else frozenset()
+        waiting = {position for position, place in self.games.statements.places.items() if place.row in waiting_rows}
         ran: defaultdict[Position, float] = defaultdict(float)
         took: defaultdict[Position, float] = defaultdict(float)
-        for part, weight in self._weighted_parts():
+        for part, weight in self._paced_parts(pace_weights):
             leg = part.move.step.legs[part.leg]
+            idle_turns = _idle_turns(leg, waiting)
             for position, count in leg.counts.items():
-                ran[position] += weight * count
+                ran[position] += weight * (count - idle_turns if position in waiting else count)
             for position, time in leg.times.items():
                 took[position] += weight * time
         counts = {}
@@ -190,6 +207,14 @@ class Play:
         passes = timed(wait.parts for wait in loop.ordinary) if loop and loop.is_real_time else []
         responses = timed(stretch.parts for stretch in objective.responses())
         return WaitTimes(_combined(start_ups, max), _combined(passes, mean), _combined(responses, max))
+
+
+def _idle_turns(leg: Leg, waiting: Collection[Position]) -> int:
+    """Returns the turns of the wait in `pace` but for the last of each call, as only that one delays the program."""
+    counts = [leg.counts.get(position, 0) for position in waiting] or [0]
+    turns = min(counts)
+    calls = max(counts) - turns
+    return max(turns - calls, 0)
 
 
 def _total(weighted: Iterable[tuple[Part, float]], timings: Mapping[Part, Timing]) -> Timing:

@@ -56,7 +56,7 @@ class Tour:
 
     def follow(self, keys: str, is_finished: Callable[[], bool]) -> None:
         """Plays the author's game: the recorded input, and then these keys. With neither it goes to the first read."""
-        player = _MoveEnder(ScriptedPlayer(keys))
+        player = _MoveEnder(ScriptedPlayer(keys, self._games.document))
         player.starts_at_a_read = False
         for move, _ in self._games.play(self._games.root, player, None, is_finished):
             if player.starts_at_a_read and not move.step.events:
