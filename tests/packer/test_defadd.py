@@ -7,7 +7,8 @@ import pytest
 
 import tenliner
 from tenliner import ProgramError
-from tests.support.packing import packed
+from tenliner.workbench.running.run import Run
+from tests.support.packing import opened, packed
 from tests.support.random_programs import Writer
 from tests.support.samples import sample
 
