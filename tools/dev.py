@@ -5,6 +5,7 @@ python3 tools/dev.py test           runs the linters and the tests
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -15,6 +16,8 @@ ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 # The groups run in order. The checks within a group run side by side, as mypy alone would leave all cores but one idle.
 CHECKS = (["ruff check ."], ["ruff format --check ."], ["lint-imports"], ["mypy", "pytest -q -n auto --dist worksteal"])
+# npx fetches the linter and formatter of the page's JavaScript and CSS. `check --write` in place of `ci` mends them.
+BIOME = "npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings"
 
 
 def install(extra: str) -> None:
@@ -32,14 +35,24 @@ def install(extra: str) -> None:
     stamp.write_bytes(wanted)
 
 
+def find_program(name: str) -> str:
+    """Returns the path of a program in .venv, or else on the PATH."""
+    return shutil.which(name, path=PROGRAMS) or shutil.which(name) or name
+
+
 def main(arguments: list[str]) -> int:
     if arguments != ["test"]:
         install("")
         return subprocess.call([PROGRAMS / "tenliner", *arguments])
     install("[dev]")
-    for group in CHECKS:
+    groups = list(CHECKS)
+    if shutil.which("npx") or os.environ.get("CI"):
+        groups.insert(0, [BIOME])
+    else:
+        print("the JavaScript is not linted, as Node.js is not installed", file=sys.stderr)
+    for group in groups:
         print(*group, sep="\n", flush=True)
-        commands = ([str(PROGRAMS / program), *options] for program, *options in map(str.split, group))
+        commands = ([find_program(program), *options] for program, *options in map(str.split, group))
         running = [subprocess.Popen(command, cwd=ROOT) for command in commands]
         failed = [check for check, process in zip(group, running, strict=True) if process.wait()]
         if failed:

@@ -5,8 +5,7 @@ A module names what it imports by its path within the installed packages:
     import { Keyboard } from "emulator_shim/browser/keyboard.js";
     import { LAST_K } from "emulator_shim/addresses.py";
 
-A Python constant is written out as JSON. A Python function is called, and returns the JavaScript for the value.
-All modules come to share one scope, so their top-level names must differ.
+A Python constant is written out as JSON. All modules come to share one scope, so their top-level names must differ.
 """
 
 import json
@@ -46,8 +45,6 @@ def _add_module(path: str, pieces: dict[tuple[str, str], str]) -> None:
 def _definition(path: str, name: str) -> str:
     module = import_module(path.removesuffix(".py").replace("/", "."))
     value = getattr(module, name)
-    if callable(value):
-        return f"const {name} = {value()};"
     return f"const {name} = {json.dumps(value, separators=(',', ':'), default=_as_list)};"
 
 

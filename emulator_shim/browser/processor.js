@@ -2,8 +2,14 @@
 
 import { Memory } from "emulator_shim/browser/memory.js";
 import { TABLE_HELPERS } from "emulator_shim/browser/tables.js";
-import { add_z80_methods } from "emulator_shim/browser/z80.py";
 import { INTERRUPTS_ON, PC, SP, TIME } from "emulator_shim/machine/processor.py";
+
+/** Runs the script that z80.py has made. It comes compressed, as it is larger than all the rest of the page. */
+export function installZ80(bytes) {
+  const script = document.createElement("script");
+  script.text = new TextDecoder().decode(bytes);
+  document.head.appendChild(script).remove();
+}
 
 export class Processor {
   /** `ports` has the methods `read(port)` and `write(port, value)`. */
@@ -11,7 +17,7 @@ export class Processor {
     this.registers = new Int32Array(state.registers.length);
     this.memory = new Memory(state.image.length);
     const z80 = { ...state.z80, registers: this.registers, memory: this.memory };
-    add_z80_methods(z80, state.delays, TABLE_HELPERS);
+    window.addZ80Methods(z80, state.delays, TABLE_HELPERS);
     z80.contend = z80[`contend_${state.model.name}`];
     z80.io_contention = z80[`io_contention_${state.model.name}`];
     const read = (_registers, port) => ports.read(port);

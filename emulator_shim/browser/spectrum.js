@@ -1,10 +1,12 @@
-// The whole Spectrum, without a host. It follows machine/spectrum.py, and starts from what start_state.py captures.
+// The whole Spectrum, without a host. It follows machine/spectrum.py.
 
 import {
   AFTER_KEY_SCAN_FOR_LAST_K,
   BREAK_CHECK_READS,
   FLAGS,
+  FLAGX,
   FRAMES,
+  INPUT_FLAG,
   KEY_SCAN_READ,
   KSTATE_4,
   LAST_K,
@@ -12,28 +14,30 @@ import {
   NEW_KEY_DISCARDED,
   NEW_KEY_FLAG,
   NEW_KEY_KEPT,
+  NUMBER_INPUT_FLAG,
   PEEKED,
   SA_BYTES_FIRST_OUT,
 } from "emulator_shim/addresses.py";
 import { Deck } from "emulator_shim/browser/deck.js";
 import { isJoystickPort, Keyboard } from "emulator_shim/browser/keyboard.js";
-import { Processor } from "emulator_shim/browser/processor.js";
+import { installZ80, Processor } from "emulator_shim/browser/processor.js";
 import { SoundChip } from "emulator_shim/browser/sound_chip.js";
 import { LOCKED, PAGING_PORT_MASK } from "emulator_shim/machine/paging.py";
 import { B, INTERRUPTS_ON, PC, SP, TIME } from "emulator_shim/machine/processor.py";
 import { SPEAKER_BIT } from "emulator_shim/machine/spectrum.py";
 
-/** Returns the start state with its compressed parts as bytes. */
-export async function decompressed({ compressed, ...state }) {
+/** Returns a machine in the state that start_state.py has captured, with FRAMES set to `seed`. */
+export async function startMachine({ compressed, ...state }, seed) {
   for (const [name, text] of Object.entries(compressed)) {
     const bytes = Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
     const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
     state[name] = new Uint8Array(await new Response(stream).arrayBuffer());
   }
-  return state;
+  installZ80(state.z80Script);
+  return new Machine(state, seed);
 }
 
-export class Machine {
+class Machine {
   constructor(state, seed) {
     this.state = state;
     this.model = state.model;
@@ -64,6 +68,11 @@ export class Machine {
   /** The time since the program started. */
   get tstates() {
     return this.frame * this.model.frame_tstates + this.registers[TIME];
+  }
+
+  /** Whether an INPUT is waiting for a string. */
+  get wantsText() {
+    return (this.memory.read(FLAGX) & (INPUT_FLAG | NUMBER_INPUT_FLAG)) === INPUT_FLAG;
   }
 
   runFrame() {

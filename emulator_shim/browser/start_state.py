@@ -5,7 +5,7 @@ import zlib
 from typing import Any
 
 from emulator_shim.addresses import DISPLAY, PEEKED, ROM_0
-from emulator_shim.browser.z80 import contention_delays, z80_settings
+from emulator_shim.browser.z80 import contention_delays, z80_script, z80_settings
 from emulator_shim.machine.processor import TIME
 from emulator_shim.machine.rom import blank_image
 from emulator_shim.machine.spectrum import Machine
@@ -33,6 +33,7 @@ def start_state(machine: Machine, tape: bytes) -> dict[str, Any]:
             "image": _compressed(_image_without_traps(machine)),
             "delays": _compressed(contention_delays(model)),
             "tape": _compressed(tape),
+            "z80Script": _compressed(z80_script().encode()),
         },
     }
 

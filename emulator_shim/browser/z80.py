@@ -1,6 +1,7 @@
 """Makes the page's Z80 from the source of SkoolKit's simulator, so that Python and the page share one Z80."""
 
 import ast
+from functools import cache
 
 from skoolkit import cmiosimulator, simutils
 
@@ -16,8 +17,9 @@ _EXTENDED_METHODS = ("accept_interrupt",)
 _LONGEST_INSTRUCTION = 23
 
 
-def add_z80_methods() -> str:
-    """Returns a JavaScript function that gives an object the methods of SkoolKit's CMIOSimulator.
+@cache
+def z80_script() -> str:
+    """Returns a script that defines `addZ80Methods`, which gives an object the methods of SkoolKit's CMIOSimulator.
 
     That function takes the object, the `contention_delays` and the helpers in `tables.js`. It builds the look-up tables
     at every call.
@@ -28,7 +30,8 @@ def add_z80_methods() -> str:
     methods = base_methods | _methods(_module("cmiosimulator"))
     registers = {name: index for name, index in vars(simutils).items() if isinstance(index, int)}
     rows = [
-        "function(self,delays,{range,countBits,flatten,subtable}){",
+        '"use strict";',
+        "function addZ80Methods(self,delays,{range,countBits,flatten,subtable}){",
         "const DELAYS_48K=delays,DELAYS_128K=delays,base={};",
         *(f"const {name}={index};" for name, index in registers.items()),
         *map(translate_table, (*_tables(tables), *_tables(simulator))),

@@ -6,11 +6,11 @@ from pathlib import Path
 from tools.benchmarks.measuring import TENLINER, measure, virtual_screen
 
 # The picture changes in every frame, and there is sound.
-_BUSY = '1 PRINT AT RND*21,RND*31;PAPER RND*7;"x":BORDER RND*7:BEEP .01,RND*30:GO TO 1'
+BUSY = '1 PRINT AT RND*21,RND*31;PAPER RND*7;"x":BORDER RND*7:BEEP .01,RND*30:GO TO 1'
 # This plays three channels, one with noise and one with an envelope.
-_MUSIC = '1 PLAY "M15 T240 1cegC", "W4 X300 U 1gbDG", "O3 1cccc":PRINT AT RND*21,RND*31;PAPER RND*7;"x":GO TO 1'
+MUSIC = '1 PLAY "M15 T240 1cegC", "W4 X300 U 1gbDG", "O3 1cccc":PRINT AT RND*21,RND*31;PAPER RND*7;"x":GO TO 1'
 _SHORTEST = "1 LET a=0:GO SUB 2:GO TO 1\n2 RETURN"
-_RUNS = (("48k", "beeps", _BUSY), ("128k", "beeps", _BUSY), ("128k", "PLAY", _MUSIC), ("128k", "a loop", _SHORTEST))
+_RUNS = (("48k", "beeps", BUSY), ("128k", "beeps", BUSY), ("128k", "PLAY", MUSIC), ("128k", "a loop", _SHORTEST))
 
 
 def main() -> None:

@@ -39,8 +39,7 @@ def game_page(
     tape = write_tap([*program_blocks(program), *document.other_blocks])
     # Packing hides keys in shared variables and in arithmetic.
     keys = used_keys((document.unpacked or document).program, facts.get("controls", ""))
-    folder = files(__package__)
-    return Template(folder.joinpath("page.html").read_text("utf-8")).substitute(
+    return Template(_read("page.html")).substitute(
         title=_text(facts.get("title", "").strip() or document.default_title),
         byline=_text(_byline(facts, document.start.machine)),
         sections="\n".join(_sections(facts)),
@@ -51,11 +50,15 @@ def game_page(
         height=HEIGHT,
         keys=button_templates(keys),
         arrows_attribute=" data-uses-arrows" if set(keys.pad.values()) & set(DIRECTIONS) else "",
-        style=folder.joinpath("page.css").read_text("utf-8"),
+        style=_read("page.css") + _read("keys.css"),
         # The author's text reaches no script: the state holds only numbers, the model's name and base64.
         state=json.dumps(start_state(machine, tape), separators=(",", ":")),
         script=link("tenliner/workbench/page/player.js"),
     )
+
+
+def _read(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
 
 def _text(text: str) -> str:

@@ -18,6 +18,7 @@ export class Picture {
   constructor(canvas) {
     this.#canvas = canvas;
     this.#context = canvas.getContext("2d", { alpha: false });
+    this.#fit();
     new ResizeObserver(() => this.#fit()).observe(canvas.parentElement);
     // Zooming changes the size of the display's pixels, and perhaps not that of the parent.
     addEventListener("resize", () => this.#fit());
@@ -34,6 +35,7 @@ export class Picture {
 
   #fit() {
     const canvas = this.#canvas;
+    document.body.style.setProperty("--step", `${HEIGHT / devicePixelRatio}px`);
     const room = canvas.parentElement.getBoundingClientRect();
     const width = room.width * devicePixelRatio;
     const height = room.height * devicePixelRatio;

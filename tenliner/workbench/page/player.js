@@ -1,6 +1,6 @@
 // The page's main loop and toolbar: runs the machine at the Spectrum's own speed, with keys and sound.
 
-import { decompressed, Machine } from "emulator_shim/browser/spectrum.js";
+import { startMachine } from "emulator_shim/browser/spectrum.js";
 import { Gamepads } from "tenliner/workbench/page/gamepads.js";
 import { listenToKeys } from "tenliner/workbench/page/host_keys.js";
 import { Picture } from "tenliner/workbench/page/picture.js";
@@ -32,7 +32,7 @@ function onSwitch(id, onChange) {
 class Player {
   #canvas = document.querySelector("canvas");
   #picture = new Picture(this.#canvas);
-  #speaker = new Speaker();
+  speaker = new Speaker();
   #gamepads = new Gamepads();
   #touchKeys;
   #showsWholeKeyboard = false;
@@ -40,18 +40,18 @@ class Player {
   // In seconds. The machine has run up to this time of the page's clock. It is null after a pause.
   #time = null;
 
-  constructor(state) {
-    this.machine = new Machine(state, chooseSeed());
+  constructor(machine) {
+    this.machine = machine;
     this.#touchKeys = new TouchKeys(this.machine, element("keys"));
     listenToKeys(this.machine, () => this.#usesJoystick && !("usesArrows" in element("keys").dataset));
     this.#listenToToolbar();
     this.#listenToPage();
-    element("tape").href = URL.createObjectURL(new Blob([state.tape], { type: "application/octet-stream" }));
+    element("tape").href = URL.createObjectURL(new Blob([machine.state.tape], { type: "application/octet-stream" }));
     this.#canvas.focus({ preventScroll: true });
     this.#picture.show(this.machine);
     this.#turn();
     // Opening the sound takes a while, so the first picture goes first.
-    requestAnimationFrame(() => setTimeout(() => this.#speaker.open()));
+    requestAnimationFrame(() => setTimeout(() => this.speaker.open()));
   }
 
   get #usesJoystick() {
@@ -60,7 +60,7 @@ class Player {
 
   #listenToToolbar() {
     element("restart").addEventListener("click", () => this.machine.restart(chooseSeed()));
-    onSwitch("mute", (isOn) => this.#speaker.mute(isOn));
+    onSwitch("mute", (isOn) => this.speaker.mute(isOn));
     onSwitch("keyboard", (isOn) => {
       this.#showsWholeKeyboard = isOn;
     });
@@ -76,13 +76,13 @@ class Player {
   }
 
   #listenToPage() {
-    for (const type of ["keydown", "pointerup", "touchend"]) addEventListener(type, () => this.#speaker.open());
+    for (const type of ["keydown", "pointerup", "touchend"]) addEventListener(type, () => this.speaker.open());
     addEventListener("pointerup", (event) => {
       this.#isTouched ||= event.pointerType === "touch";
     });
     document.addEventListener("visibilitychange", () => {
       this.#time = null;
-      this.#speaker.pause();
+      this.speaker.pause();
       this.machine.keyboard.releaseAll();
     });
   }
@@ -94,7 +94,7 @@ class Player {
     this.#gamepads.poll(this.machine.keyboard);
     this.#runDueFrames();
     this.#touchKeys.show(this.#layout);
-    element("focus-hint").hidden = this.#isTouched || document.hasFocus();
+    element("focus-hint").toggleAttribute("hidden", this.#isTouched || document.hasFocus());
   }
 
   #runDueFrames() {
@@ -105,7 +105,7 @@ class Player {
     if (this.#time > now) return;
     for (; this.#time <= now; this.#time += frameSeconds) {
       machine.runFrame();
-      this.#speaker.play(machine);
+      this.speaker.play(machine);
     }
     this.#picture.show(machine);
   }
@@ -114,11 +114,12 @@ class Player {
   get #layout() {
     if (this.#showsWholeKeyboard) return "whole-keyboard";
     if (!this.#isTouched) return "no-keys";
+    if (this.machine.wantsText) return "whole-keyboard";
     return this.#usesJoystick ? "joystick-keys" : "game-keys";
   }
 }
 
-// The browser's console, the tests and the benchmark reach the machine as `player.machine`.
-decompressed(JSON.parse(element("start-state").textContent)).then((state) => {
-  window.player = new Player(state);
+// The browser's console, the tests and the benchmark reach `player.machine` and `player.speaker`.
+startMachine(JSON.parse(element("start-state").textContent), chooseSeed()).then((machine) => {
+  window.player = new Player(machine);
 });

@@ -1,6 +1,7 @@
 // Plays each frame's samples straight after those of the frame before.
 
 import { Mixer } from "emulator_shim/browser/mixer.js";
+import { openOutput } from "tenliner/workbench/page/sound_output.js";
 
 // In seconds. This much sound is kept queued, so that a late frame leaves no gap. The queue grows after every gap.
 const SHORTEST_QUEUE = 0.08;
@@ -13,11 +14,14 @@ const STRETCH_A_SECOND = 0.05;
 export class Speaker {
   #context = null;
   #volume = null;
+  #output = null;
   #mixer = new Mixer();
   #wantedQueue = SHORTEST_QUEUE;
   // The next samples are to start at this sample of the context's clock. It is null after an intended silence.
   #next = null;
   #isMuted = false;
+  // This counts the times that the queue has run dry.
+  gaps = 0;
 
   /** Switches the sound on. A browser may put that off until this is called for a key or a tap. */
   open() {
@@ -25,6 +29,9 @@ export class Speaker {
       this.#context = new AudioContext();
       this.#volume = new GainNode(this.#context, { gain: this.#isMuted ? 0 : 1 });
       this.#volume.connect(this.#context.destination);
+      openOutput(this.#volume).then((output) => {
+        this.#output = output;
+      });
     }
     if (this.#context.state !== "running") this.#context.resume();
   }
@@ -42,9 +49,10 @@ export class Speaker {
   /** Queues the sound of the frame that has just ended. */
   play(machine) {
     const context = this.#context;
-    if (context?.state !== "running") return;
+    if (!this.#output || context.state !== "running") return;
     const { sampleRate, currentTime } = context;
     if (this.#next !== null && this.#next / sampleRate < currentTime) {
+      this.gaps += 1;
       this.#wantedQueue = Math.min(this.#wantedQueue * QUEUE_GROWTH, LONGEST_QUEUE);
       this.#next = null;
     }
@@ -53,11 +61,7 @@ export class Speaker {
     const samples = this.#mixer.render(machine, sampleRate * (1 + STRETCH_A_SECOND * shortfall));
     // If the sound card has stalled, the queue is far too long, and sound is dropped until it has caught up.
     if (shortfall < -LONGEST_QUEUE) return;
-    const buffer = new AudioBuffer({ length: samples.length, sampleRate });
-    buffer.copyToChannel(samples, 0);
-    const source = new AudioBufferSourceNode(context, { buffer });
-    source.connect(this.#volume);
-    source.start(this.#next / sampleRate);
+    this.#output(this.#next, samples);
     this.#next += samples.length;
   }
 }

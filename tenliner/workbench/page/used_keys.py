@@ -21,16 +21,20 @@ from tenliner.contest.checks.values import bounds, variable_bounds
 from tenliner.workbench.verify.players import KEY_CODES, key_name
 
 DIRECTIONS = ("UP", "LEFT", "RIGHT", "DOWN")
-# Programs often steer with these keys, which are given in the order of DIRECTIONS.
-_USUAL_PADS = (DIRECTIONS, "qopa", "wads")
+# Programs often steer with these keys.
+_QAOP = {"UP": "q", "DOWN": "a", "LEFT": "o", "RIGHT": "p"}
+_WASD = {"UP": "w", "LEFT": "a", "DOWN": "s", "RIGHT": "d"}
+_OP = {"LEFT": "o", "RIGHT": "p"}
 _NAMED_KEYS = {"enter": "ENTER", "return": "ENTER", "space": "SPACE", "spacebar": "SPACE", "delete": "DELETE"}
 _NAMED_KEYS |= {"backspace": "DELETE", "tab": "EXTEND", "caps": "CAPS", "symbol": "SYMBOL"}
+# These words are not runs of keys, even in capitals.
 _NOT_KEYS = ("AND", "OR", "TO", "THE", "ANY", "KEY", "KEYS", "USE", "UP", "DOWN", "LEFT", "FIRE", "JUMP", "ESC", "OK")
 # These match `1 to 7`, a word, `QAOP`, and `O left` or `O moves left`.
-_DIGIT_RANGE = re.compile(r"\b(\d)(?: to |-|\u2013)(\d)\b")
-_WORD = re.compile(r"\w+")
-_RUN_OF_KEYS = re.compile(r"[A-Z]{1,4}|\d")
+_DIGIT_RANGE = re.compile(r"\b([0-9])(?: to |-|\u2013)([0-9])\b")
+_WORD = re.compile(r"(?i:cursor keys)|\w+")
+_RUN_OF_KEYS = re.compile(r"[A-Z]{1,4}|[0-9]")
 _STEERING = re.compile(r"\b(\w)(?: ?[=:] ?| [a-z]+s | for | )(up|left|right|down)\b", re.IGNORECASE)
+_NUMBER_KEYS = (*"1234567890", "DELETE", "ENTER")
 _EQUALITIES = (Kind.EQUAL, Kind.UNEQUAL)
 
 
@@ -41,7 +45,7 @@ class UsedKeys:
     # These are the keys that steer, by their direction.
     pad: Mapping[str, str]
     others: tuple[str, ...]
-    # Whether the program takes text, or reads keys in a way that says nothing of which ones it wants.
+    # Whether the program takes text and has no pad, or reads keys in a way that does not tell which ones.
     needs_whole_keyboard: bool
 
 
@@ -55,25 +59,25 @@ def used_keys(program: Program, controls: str = "") -> UsedKeys:
     keys = [capitals.get(_plain(key), _plain(key)) for key in (*named, *tested)]
     if not named:
         keys += reads.keys_of_ports()
-    if reads.input_targets:
+    if not all(target.is_string for target in reads.input_targets):
         keys += [*digits, "ENTER"]
     if {*digits, "ENTER"} <= set(keys):
         keys.append("DELETE")
-    takes_text = any(target.is_string for target in reads.input_targets)
-    is_unclear = not keys and reads.has_untested_key
     if reads.has_any and not keys:
         keys.append("SPACE")
     pad = _pad(keys, controls)
-    others = [key for key in dict.fromkeys(keys) if key not in pad.values() and key not in digits]
-    return UsedKeys(pad, (*_digits_among(set(keys) - set(pad.values())), *others), takes_text or is_unclear)
+    is_unclear = reads.has_unclear_use and not (named or pad or set(keys) & set(digits))
+    others = sorted((key for key in dict.fromkeys(keys) if key not in pad.values()), key=_place_among_buttons)
+    return UsedKeys(pad, tuple(others), is_unclear or (reads.takes_text and not pad))
 
 
 def _plain(key: str) -> str:
     return key.lower() if len(key) == 1 else key
 
 
-def _digits_among(keys: set[str]) -> list[str]:
-    return [digit for digit in "1234567890" if digit in keys]
+def _place_among_buttons(key: str) -> int:
+    """The keys for typing a number come last, in the order of the keyboard."""
+    return _NUMBER_KEYS.index(key) if key in _NUMBER_KEYS else -1
 
 
 def _named_keys(controls: str) -> Iterator[str]:
@@ -84,22 +88,22 @@ def _named_keys(controls: str) -> Iterator[str]:
     for word in _WORD.findall(controls):
         if word.lower() in _NAMED_KEYS:
             yield _NAMED_KEYS[word.lower()]
-        elif word.lower() in ("arrow", "arrows", "cursors"):
+        elif word.lower() in ("arrow", "arrows", "cursors", "cursor keys"):
             yield from DIRECTIONS
-        elif _RUN_OF_KEYS.fullmatch(word) and word.isascii() and word not in _NOT_KEYS:
+        elif _RUN_OF_KEYS.fullmatch(word) and word not in _NOT_KEYS:
             yield from word
 
 
 def _pad(keys: Iterable[str], controls: str) -> dict[str, str]:
     """Returns the keys that steer, by direction: the arrows, else those that the author describes, else usual ones."""
     by_plain_name = {_plain(key): key for key in keys}
+    arrows = {direction: direction for direction in DIRECTIONS if direction in by_plain_name}
     described = {direction.upper(): key.lower() for key, direction in _STEERING.findall(controls)}
-    arrows, *usual = (dict(zip(DIRECTIONS, pad, strict=True)) for pad in _USUAL_PADS)
-    if by_plain_name.keys() & DIRECTIONS:
-        return {direction: key for direction, key in arrows.items() if key in by_plain_name}
-    for pad in (described, *usual, {"LEFT": "o", "RIGHT": "p"}):
+    # The letters of WASD are common in other roles.
+    may_be_wasd = not controls or "WASD" in controls
+    for pad in (arrows, described, _QAOP, _WASD if may_be_wasd else {}, _OP):
         if len(set(pad.values())) > 1 and by_plain_name.keys() >= set(pad.values()):
-            return {direction: by_plain_name[key] for direction, key in pad.items()}
+            return {direction: by_plain_name[pad[direction]] for direction in DIRECTIONS if direction in pad}
     return {}
 
 
@@ -130,10 +134,15 @@ class _KeyReads:
         return bool(self.input_targets) or any(self._is_key(node) or self._may_see_a_key(node) for node in self._nodes)
 
     @property
-    def has_untested_key(self) -> bool:
-        """Whether a key is put to another use than being stored or compared with a constant."""
-        passing_on = (Kind.LET, Kind.CODE, Kind.CHR, Kind.LEN, Kind.IF, Kind.NOT, *_EQUALITIES)
-        return any(node.kind not in passing_on and any(map(self._is_key, node.args)) for node in self._nodes)
+    def takes_text(self) -> bool:
+        """Whether the program has an INPUT of a string, or joins keys up into one."""
+        joined = (node.right for node in self._nodes if node.kind == Kind.ADD and node.is_string)
+        return any(target.is_string for target in self.input_targets) or any(map(self._is_key, joined))
+
+    @property
+    def has_unclear_use(self) -> bool:
+        """Whether the program reads a port that is not known, or does more with a key than test it for constants."""
+        return any(map(self._is_unclear_use, self._nodes))
 
     def tested_keys(self) -> Iterator[str]:
         for node in self._nodes:
@@ -157,11 +166,21 @@ class _KeyReads:
         return round(limits.low) if limits and limits.low == limits.high else None
 
     def _is_key(self, node: Node) -> bool:
-        while node.kind in (Kind.CODE, Kind.CHR):
+        # The CODE of a LOAD may have no operand.
+        while node.kind in (Kind.CODE, Kind.CHR) and node.args:
             node = node.operand
         if node.kind == Kind.PEEK:
             return self._constant(node.operand) in (LAST_K, KSTATE_4)
         return node.kind == Kind.INKEY or (node.kind == Kind.VARIABLE and node.symbol in self._key_variables)
+
+    def _is_unclear_use(self, node: Node) -> bool:
+        if node.kind == Kind.IN:
+            return self._constant(node.operand) is None
+        if not any(map(self._is_key, node.args)):
+            return False
+        if node.kind in _EQUALITIES:
+            return not all(self._is_key(side) or side.kind == Kind.STRING or self._codes(side) for side in node.args)
+        return node.kind not in (Kind.LET, Kind.CODE, Kind.CHR, Kind.LEN, Kind.IF, Kind.NOT, Kind.AND, Kind.OR)
 
     def _may_see_a_key(self, node: Node) -> bool:
         if node.kind == Kind.IN:
