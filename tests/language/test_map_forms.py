@@ -71,6 +71,11 @@ def test_every_kind_of_form_does_what_the_evaluator_does(seed, monkeypatch):
     assert len(outcomes) > 3 and all(outcomes)
 
 
+def test_a_map_with_too_many_runs_for_a_table_of_levels_takes_another_form():
+    levels = random_levels(random.Random(1), 64, 4, "#. abc", count=64)
+    assert opened(f"INPUT n: READ MAP m(n) INTO g$\nMAP m\n{levels}END MAP").program.lines
+
+
 def with_mazes(program):
     """The program, with the pictures and the three mazes."""
     pictures, _, rest = MAZES.partition("CLS\n")

@@ -62,6 +62,7 @@ MISTAKES = {
     "DIM a = 1, 2": "1:5 DIM needs a name and its sizes",
     'DIM n$(2, 3) = "a", "long"': "1:21 this string has 4 characters, but those of n$ have 3",
     'DIM n$(2) = "a", INKEY$': "1:18 the length of this string is not known",
+    'DIM n$(2, 1e9) = "a", "b"': "1:5 n$ is too large for a Spectrum's memory",
     "DIM g(2, 2) = n FOR n": "1:21 FOR needs one name for each subscript, and g has 2",
     "DIM g(2, 2) = n FOR n, n": "1:24 each subscript needs a name of its own",
     "DIM a(2) = 1 FOR n$": "1:18 a FOR variable cannot be a string",
@@ -126,6 +127,13 @@ def test_packing_drops_the_checks_and_warns_of_one_that_has_failed():
 def test_a_level_that_turns_out_not_to_exist_cannot_be_counted():
     text = source_of(f'l = 3 + PEEK 60000: PRINT COUNT MAP m(l) OF "." | {CAVES}')
     assert tenliner.run(opened(text).program).failed and tenliner.run(packed(text)).failed
+
+
+def test_a_long_list_is_quick_unpacked_and_becomes_one_look_up():
+    items = ", ".join(str(40 + index * index % 83) for index in range(200))
+    text = f"DIM a(200) = {items}: INPUT k: PRINT a(k)"
+    assert profile(opened(text), "2 ENTER").busy < 5
+    assert shortest(text, 256) < 225
 
 
 def test_the_formatter_spells_the_new_words():

@@ -89,10 +89,14 @@ class TableLowerer:
             values.append(value.ljust(sizes[-1]) if isinstance(value, bytes) else value)
         counters = [self._expressions.namer.variable() for _ in range(dimensions)]
         forms = forms_of(Table(tuple(sizes[:dimensions]), tuple(values)), "stored", is_assigned=True)
-        lookup = min((form.at(counters) for form in forms), key=expression_size, default=None)
-        if lookup is None:
+        form = min(forms, key=lambda form: expression_size(form.at(counters)), default=None)
+        if form is None:
             return []
-        return nested_loops(counters, array.args[:dimensions], [make(Kind.LET, array.with_args(*counters), lookup)])
+        # The ROM would copy a literal at each turn.
+        before: list[Node] = []
+        holder = self._expressions.store(form.text, before) if form.text else None
+        let = make(Kind.LET, array.with_args(*counters), form.at(counters, holder))
+        return [*before, *nested_loops(counters, array.args[:dimensions], [let])]
 
     def _assign(self, element: Node, value: Node) -> list[Node]:
         before: list[Node] = []

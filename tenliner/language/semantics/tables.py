@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tenliner.basic.errors import Fault
+from tenliner.basic.program import MAX_PROGRAM_SIZE
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.variables import symbols_in, target_symbol, targets
@@ -15,8 +16,8 @@ from tenliner.language.syntax.tree import TABLES, Clause, NestedClause, Word, en
 from tenliner.packer.ir.evaluation import Value, evaluate
 from tenliner.packer.ir.table_forms import Formula
 
-# No Spectrum has the memory for more entries, so the checks need not go further.
-_MOST_ENTRIES = 40_000
+# No Spectrum has the memory for more numbers, so a formula is checked no further.
+_MOST_ENTRIES = MAX_PROGRAM_SIZE // 5
 
 
 class TableShape(NamedTuple):
@@ -111,9 +112,10 @@ class Tables:
             if width and isinstance(entry, bytes) and len(entry) > width:
                 message = f"this string has {len(entry)} characters, but those of {clause.written(array)} have {width}"
                 return Fault(clause.place_of(node), message)
-        if has_width or not array.is_string:
-            return TableShape(dimensions)
-        return TableShape(dimensions, max(len(entry) for _, entry in entries if isinstance(entry, bytes)) or 1)
+        longest = max((len(entry) for _, entry in entries if isinstance(entry, bytes)), default=0) or 1
+        if len(entries) * (width or longest) > MAX_PROGRAM_SIZE:
+            return Fault(clause.place_of(array), f"{clause.written(array)} is too large for a Spectrum's memory")
+        return TableShape(dimensions, None if has_width or not array.is_string else longest)
 
     def _byte_errors(self, clause: Clause, statement: Node) -> Iterator[Fault]:
         assigned = targets(statement)

@@ -152,8 +152,11 @@ class _TableFinder:
         node = self._flow.nodes[index]
         positions: tuple[int, ...] = ()
         rest = None
+        first = loops[0].first
         if node.kind == Kind.LET:
-            self._evaluate_formula(Formula(counters, node.value))
+            with_text = self._with_text_of_holder(node.value, first - 1, index)
+            self._evaluate_formula(Formula(counters, with_text or node.value))
+            first -= bool(with_text)
         else:
             variable = [target.symbol for target in node.args].index(self._symbol)
             positions = self._read_items(ReadTarget(index, variable))
@@ -163,8 +166,24 @@ class _TableFinder:
             rest = make(Kind.READ, *others) if others else None
         remains = {index: rest}
         if not rest and len(body) == 1 and all(can_be_removed(self._code, loop) for loop in loops):
-            remains = dict.fromkeys(loops[0].span)
-        return Filling(loops[0].first, loops[0].last, remains, positions)
+            remains = dict.fromkeys(range(first, loops[0].last + 1))
+        return Filling(first, loops[0].last, remains, positions)
+
+    def _with_text_of_holder(self, formula: Node, let: int, user: int) -> Node | None:
+        """`t$="abc"` before the loops, and `CODE t$(i)` → `CODE "abc"(i)`, if nothing else uses that variable"""
+        node = self._flow.nodes[let]
+        if node.kind != Kind.LET or node.target.kind != Kind.VARIABLE or not node.target.is_string:
+            return None
+        holder = node.target.symbol
+        is_private = set(self._flow.mentions()[holder]) == {let, user} and holder not in self._code.ask(Effects).shared
+        if not is_private or evaluate(node.value, {}) is None:
+            return None
+
+        def with_text(part: Node) -> Node:
+            is_a_slice = part.symbol == holder and len(part.args) == 1
+            return make(Kind.SLICE, node.value, part.operand) if is_a_slice else part
+
+        return formula.rewrite(with_text)
 
     def _nest_around(self, index: int) -> list[CountedLoop]:
         """Returns the perfectly nested loops around a statement that go through the subscripts, the outermost first."""

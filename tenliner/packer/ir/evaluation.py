@@ -1,6 +1,5 @@
 """Evaluates an expression at pack time with the ROM's own arithmetic, series and rounding included."""
 
-import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -17,6 +16,8 @@ Names = Mapping[Symbol, Value | Node]
 
 # STR$ writes a whole number of less than this size with its plain digits.
 _PLAIN_DIGITS = 10**7
+# In characters. This bounds the memory that the values of a large table take.
+_LONGEST_STRING = 10_000
 
 
 def evaluate(node: Node, names: Names) -> Value | None:
@@ -42,7 +43,7 @@ def _value(node: Node, names: Names) -> Any:
         return _slice(_value(node.left, names), node.right, names)
     if kind in COMPARISONS:
         return _compare(kind, _value(node.left, names), _value(node.right, names))
-    operation = operator.add if kind == Kind.ADD and node.is_string else _OPERATIONS[kind]
+    operation = _concatenation if kind == Kind.ADD and node.is_string else _OPERATIONS[kind]
     return operation(*(_value(operand, names) for operand in node.args))
 
 
@@ -81,6 +82,12 @@ def _compare(kind: Kind, left: Any, right: Any) -> float:
     if kind in (Kind.LESS, Kind.AT_LEAST):
         return float(COMPARE[kind](0, calculator.subtract(right, left)))
     return float(COMPARE[kind](calculator.subtract(left, right), 0))
+
+
+def _concatenation(left: bytes, right: bytes) -> bytes:
+    if len(left) + len(right) > _LONGEST_STRING:
+        raise OverflowError
+    return left + right
 
 
 def _val(text: bytes) -> float:

@@ -6,6 +6,7 @@ Of a mirrored map only the left half, the top half or a quarter may be stored. E
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, product
+from typing import NamedTuple
 
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
@@ -36,13 +37,21 @@ from tenliner.packer.ir.tables import plus, shortest_lookup, tables_of
 _TABLE_RANGE = 120
 
 
+class _Layout(NamedTuple):
+    """All the levels as one text, and the bounds of a FOR over the codes of one level."""
+
+    text: bytes
+    bounds: list[Node]
+
+
 def striped_forms(frame: MapFrame, uses: Sequence[Use]) -> Iterator[MapForm]:
     for stored in _stored_parts(frame, None in uses):
         # Stripes that keep to their rows are longer to store, but one AT serves all the cells of each.
         keeping_to_rows = [True] if None in uses and stored is frame.map else []
         for keeps_to_rows in (False, *keeping_to_rows):
             for coding in codings_of(stored, may_wrap=not keeps_to_rows):
-                yield _StripedForm(frame, stored, coding, keeps_to_rows).form(uses)
+                if layout := _joined_levels(coding, frame.level):
+                    yield _StripedForm(frame, stored, coding, layout, keeps_to_rows).form(uses)
 
 
 def _stored_parts(frame: MapFrame, is_printed: bool) -> Iterator[Map]:
@@ -61,15 +70,36 @@ def _stored_parts(frame: MapFrame, is_printed: bool) -> Iterator[Map]:
         yield replace(whole, levels=tuple(tuple(row[:width] for row in level[:height]) for level in whole.levels))
 
 
+def _joined_levels(coding: RunLengthCoding, level: Node) -> _Layout | None:
+    """Joins the levels, unless they are so long that no table can hold their bounds.
+
+    Levels may be padded with empty stripes to a multiple of some unit, so that a short table can hold the bounds.
+    """
+    step = 2 if coding.is_paired else 1
+    steps = [number(step)] if coding.is_paired else []
+    safe_unit = step * (1 + sum(map(len, coding.levels)) // (step * _TABLE_RANGE))
+    choices = []
+    for unit in dict.fromkeys((step, safe_unit)):
+        texts = [coding.padded(codes, unit) for codes in coding.levels]
+        tables = _bounds_within_joined(texts)
+        if len(texts) == 1:
+            choices.append(_Layout(texts[0], [*(number(table[0]) for table in tables), *steps]))
+        elif all(tables_of(tuple(table), "stored") for table in tables):
+            choices.append(_Layout(b"".join(texts), [*(shortest_lookup(table, level) for table in tables), *steps]))
+    return min(choices, key=lambda choice: len(choice.text) + sum(map(expression_size, choice.bounds)), default=None)
+
+
 class _StripedForm:
     """Writes the form for one coding of the stored part of the map."""
 
-    def __init__(self, frame: MapFrame, stored: Map, coding: RunLengthCoding, keeps_to_rows: bool) -> None:
+    def __init__(
+        self, frame: MapFrame, stored: Map, coding: RunLengthCoding, layout: _Layout, keeps_to_rows: bool
+    ) -> None:
         self._frame = frame
         self._stored = stored
         self._coding = coding
         self._keeps_to_rows = keeps_to_rows
-        self._text, self._bounds = self._joined_levels()
+        self._text, self._bounds = layout
         self._check = frame.level_check()
         if self._check and len(coding.levels) > 1:
             # The look-up of the level's first code stops the program just as the check would.
@@ -79,26 +109,6 @@ class _StripedForm:
     def form(self, uses: Sequence[Use]) -> MapForm:
         bodies = {grid: [*self._check, *(self._copy(grid) if grid else self._print())] for grid in uses}
         return MapForm(self._text, bodies)
-
-    def _joined_levels(self) -> tuple[bytes, list[Node]]:
-        """Returns all the levels as one text, and the bounds of a FOR over the codes of `level`.
-
-        Levels may be padded with empty stripes to a multiple of some unit, so that a short table can hold the bounds.
-        """
-        coding = self._coding
-        step = 2 if coding.is_paired else 1
-        steps = [number(step)] if coding.is_paired else []
-        safe_unit = step * (1 + sum(map(len, coding.levels)) // (step * _TABLE_RANGE))
-        choices = []
-        for unit in dict.fromkeys((step, safe_unit)):
-            texts = [coding.padded(level, unit) for level in coding.levels]
-            tables = _bounds_within_joined(texts)
-            if len(texts) == 1:
-                choices.append((texts[0], [number(table[0]) for table in tables]))
-            elif all(tables_of(tuple(table), "stored") for table in tables):
-                choices.append((b"".join(texts), [shortest_lookup(table, self._frame.level) for table in tables]))
-        text, bounds = min(choices, key=lambda choice: len(choice[0]) + sum(map(expression_size, choice[1])))
-        return text, [*bounds, *steps]
 
     def _for_each_stripe(self, *body: Node | WeightedNode) -> Body:
         """Returns a loop that decodes each stripe.
