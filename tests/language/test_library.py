@@ -190,12 +190,15 @@ def test_the_stick_is_at_rest_where_there_is_no_interface(monkeypatch, screen_by
     assert {finished(document).memory[RESULT] for document in documents} == {0}
 
 
-@pytest.mark.parametrize("arguments", ["22560, 22528, 672", "a, b, c"], ids=["fixed", "variable"])
-def test_a_blit_of_672_attributes_takes_under_80_ms(arguments):
-    text = f"USE screen\nREAD a, b, c: DATA 22560, 22528, 672\nFOR i = 1 TO 9: blit({arguments}): POKE 50000, i: NEXT i"
-    for document in builds(text):
+BLIT_LOOP = "USE screen\nREAD a, b, c: DATA 22560, 22528, 672\nFOR i = 1 TO 9: blit({}): POKE 50000, i: NEXT i"
+BLIT_ARGUMENTS = {"constant": "22560, 22528, 672", "source": "a, 22528, 672", "variable": "a, b, c"}
+
+
+@pytest.mark.parametrize("kind", BLIT_ARGUMENTS)
+def test_a_blit_of_672_attributes_takes_under_80_ms(kind):
+    for document in builds(BLIT_LOOP.format(BLIT_ARGUMENTS[kind])):
         # Three variable arguments and their ASSERT take longer than that unpacked.
-        is_excused = arguments == "a, b, c" and not document.is_packed
+        is_excused = kind == "variable" and not document.is_packed
         assert max(passes(document)) / 50 < (0.125 if is_excused else 0.08)
 
 
@@ -250,6 +253,11 @@ def test_the_authors_first_key_reaches_wait_key_in_the_packers_play():
     play = Play(opened(text), "j", 1)
     scripted = [move for move in play._moves if move.is_scripted]
     assert any(event[0] == "draw" for move in scripted for event in move.step.events)
+
+
+def test_a_define_cannot_reach_into_the_library(cli):
+    Path("a.ten").write_text("USE screen\nCONST lives = 3\nPRINT lives")
+    assert cli("build", "a.ten", "-D", "_page=1").stderr.endswith("the source has no such CONST; it has lives\n")
 
 
 def test_use_and_press_can_still_be_names():

@@ -10,6 +10,7 @@ from tenliner.workbench.packing.pack import pack
 from tenliner.workbench.running.run import run_of
 from tests.support.packing import opened
 
+USE_ALL = "USE timing, keys, joystick, screen, random"
 STEER = "x += (k = 112) - (k = 111): PRINT x"
 STEER_BY_TEXT = 'x += (k$ = "p") - (k$ = "o"): PRINT x'
 NEW_PRESS = 'REPEAT: PAUSE 1: UNTIL INKEY$ = "": PAUSE 0'
@@ -80,7 +81,7 @@ def outcome(set_up, body):
 @pytest.mark.parametrize("routines", FORMS)
 def test_a_routine_costs_no_more_than_writing_it_out(routines):
     calls, set_up, written_out = FORMS[routines]
-    characters, frames, screen = outcome("USE timing, keys, joystick, screen, random", calls)
+    characters, frames, screen = outcome(USE_ALL, calls)
     least_characters, least_frames, same_screen = outcome(set_up, written_out)
     assert screen == same_screen
     assert characters <= least_characters

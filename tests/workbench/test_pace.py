@@ -109,6 +109,14 @@ def test_a_loop_that_keeps_its_pace_gets_no_room_for_speed(late):
     assert length(easy) < length(packed(25, smallest=True, pace_weights={})) + 20
 
 
+def test_a_wait_that_a_tight_layout_would_slow_down_is_kept_quick():
+    variables = "".join(f"v{n} = PEEK {n}\n" for n in range(12))
+    pokes = "".join(f"POKE {50000 + 7 * n}, v{n % 12}\n" for n in range(26))
+    document = opened(f"USE timing\n{variables}FOR i = 1 TO 40\n{pokes}pace(12)\nNEXT i")
+    (report,) = pack(document, Options(256, effort=QUICK, lines=2)).packing.paces
+    assert [timing.length for timing in report.timings] == pytest.approx([12, 12], abs=0.1)
+
+
 def test_a_pace_that_varies_gets_all_the_speed():
     text = GAME.replace("pace({})", "pace(40 - turn / 9)")
     assert (

@@ -142,9 +142,10 @@ class Names:
         if self._tree.faults:
             return list(definitions.values())
         for given, text in defines.items():
-            name = given.lower() if given.lower() in definitions else given.lower() + "$"
-            if name not in definitions:
-                known = ", ".join(definitions) or "none"
+            own = [name for name, clause in definitions.items() if not module_of(clause.place.file)]
+            name = given.lower() if given.lower() in own else given.lower() + "$"
+            if name not in own:
+                known = ", ".join(own) or "none"
                 raise TenlinerError(f"-D {given}: the source has no such CONST; it has {known}")
             variable, _ = definitions[name].args
             definitions[name] = replace(definitions[name], args=(variable, _parse_define(name, text)))

@@ -61,5 +61,7 @@ def pace_warnings(reports: Iterable[PaceReport]) -> list[Fault]:
             worst = max(timing.worst for timing in report.timings)
             message = f"this loop cannot keep its {report.title}: {', and '.join(lateness)}"
             hint = f"the longest takes {worst:.1f} frames; do less in a pass, or give pace more frames"
+            if not isinstance(report.frames, str) and worst < report.frames - 1:
+                hint = "the work fits, but the wait is slow where it stands; leave more room, without --smallest"
             warnings.append(Fault(report.place, message, hint, "warning"))
     return warnings

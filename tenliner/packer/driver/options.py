@@ -51,6 +51,8 @@ class Options:
     # For the calls of `pace` whose loops need less speed, the share of their weight in the profile that they keep.
     # If this is None, the workbench searches for the shares.
     pace_weights: Mapping[Place, float] | None = None
+    # How many turns of its wait each call of `pace` counts as. More of them make the layout keep that loop quick.
+    turns_of_a_wait: float = 1
 
     @property
     def budget(self) -> LineBudget:

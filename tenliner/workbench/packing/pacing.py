@@ -2,6 +2,9 @@
 
 The program is first packed for speed as any other. If loops then have time to spare on both machines, it is packed
 again with less weight on them, and the shorter tape is taken if they still keep their pace.
+
+The wait in `pace` must go round within a frame, which a tight layout may spoil. If a loop is seen to lose frames there,
+the program is packed again with most of the weight on that wait.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -29,26 +32,57 @@ class _Attempt(NamedTuple):
 _ATTEMPTS = (_Attempt(0.001, 0.9), _Attempt(0.1, 0.75))
 # A real game may have a heavier pass than the play has met, so the worst may then take only this share of the pace.
 _MOST_LOAD = 0.95
+# A wait that has lost frames is counted as so many turns in each pass.
+_TURNS_OF_A_SLOW_WAIT = 100
 
 
 def pack_to_pace(options: Options, pack: Callable[[Options], Document]) -> "Packed":
     """Returns the packing with the reports on its paces, and with a warning for each that it cannot keep."""
-    best = _measured(pack(replace(options, pace_weights={})), options)
-    for attempt in () if options.smallest or options.is_free else _ATTEMPTS:
-        relaxed = {report.place for report in best.paces if _is_kept(report, attempt.most_load)}
+    options = replace(options, pace_weights={})
+    best = _measured(pack(options), options)
+    if not (options.smallest or options.is_free):
+        improve = _with_a_quick_wait if any(map(_has_a_slow_wait, best.paces)) else _with_less_speed
+        best = improve(best, options, pack)
+    return replace(best, warnings=(*best.warnings, *pace_warnings(best.paces)))
+
+
+def _with_a_quick_wait(first: "Packed", options: Options, pack: Callable[[Options], Document]) -> "Packed":
+    options = replace(options, turns_of_a_wait=_TURNS_OF_A_SLOW_WAIT)
+    try:
+        other = _measured(pack(options), options)
+    except ProgramError:
+        return first
+    return other if not other.fallback and _late_passes(other) < _late_passes(first) else first
+
+
+def _with_less_speed(fastest: "Packed", options: Options, pack: Callable[[Options], Document]) -> "Packed":
+    for attempt in _ATTEMPTS:
+        relaxed = {report.place for report in fastest.paces if _is_kept(report, attempt.most_load)}
         if not relaxed:
             break
         try:
             other = pack(replace(options, pace_weights=dict.fromkeys(relaxed, attempt.weight)))
         except ProgramError:
             continue
-        if options.budget.length_of(other.program) >= options.budget.length_of(best.program):
+        if options.budget.length_of(other.program) >= options.budget.length_of(fastest.program):
             break
         shorter = _measured(other, options)
-        if not shorter.fallback and _is_no_worse(shorter.paces, best.paces, relaxed):
-            best = shorter
-            break
-    return replace(best, warnings=(*best.warnings, *pace_warnings(best.paces)))
+        if not shorter.fallback and _is_no_worse(shorter.paces, fastest.paces, relaxed):
+            return shorter
+    return fastest
+
+
+def _has_a_slow_wait(report: PaceReport) -> bool:
+    """Whether the passes are longer than both the pace and their work."""
+    frames = report.frames
+    if isinstance(frames, str):
+        return False
+    return any(timing.length > max(frames, timing.worst) + MOST_DRIFT for timing in report.timings)
+
+
+def _late_passes(packed: "Packed") -> float:
+    """Returns the shares of the passes that are late, added up over the loops and the machines."""
+    return sum(timing.late / timing.passes for report in packed.paces for timing in report.timings)
 
 
 def _measured(packed: Document, options: Options) -> "Packed":

@@ -38,7 +38,7 @@ class PackingCheck:
 
     def profile(self, form: int) -> Profile:
         """Returns how often and how long every statement of this form runs, to guide the packer."""
-        return self._play_of_input(form).profile(self._options.pace_weights or {})
+        return self._play_of_input(form).profile(self._options.pace_weights or {}, self._options.turns_of_a_wait)
 
     def compare(self, packed: Packed) -> PlayComparison:
         """Has the packed program repeat every play, and raises Mismatch at a difference.

@@ -150,8 +150,10 @@ class Play:
             for part in wait.parts:
                 yield part, weight * share
 
-    def profile(self, pace_weights: Mapping[Place, float] = MappingProxyType({})) -> Profile:
-        """Returns the weighted count and time of every statement that has run. `pace_weights` is as in `Options`."""
+    def profile(
+        self, pace_weights: Mapping[Place, float] = MappingProxyType({}), turns_of_a_wait: float = 1
+    ) -> Profile:
+        """Returns the weighted count and time of every statement that has run. The arguments are as in `Options`."""
         source = self._document.source
         waiting_rows = source.paces.waiting_rows if source else frozenset()
         waiting = {position for position, place in self.games.statements.places.items() if place.row in waiting_rows}
@@ -159,9 +161,11 @@ class Play:
         took: defaultdict[Position, float] = defaultdict(float)
         for part, weight in self._paced_parts(pace_weights):
             leg = part.move.step.legs[part.leg]
-            idle_turns = _idle_turns(leg, waiting)
+            added_turns = _added_turns(leg, waiting, turns_of_a_wait)
             for position, count in leg.counts.items():
-                ran[position] += weight * (count - idle_turns if position in waiting else count)
+                ran[position] += weight * count
+            for position in waiting:
+                ran[position] += weight * added_turns
             for position, time in leg.times.items():
                 took[position] += weight * time
         counts = {}
@@ -209,12 +213,12 @@ class Play:
         return WaitTimes(_combined(start_ups, max), _combined(passes, mean), _combined(responses, max))
 
 
-def _idle_turns(leg: Leg, waiting: Collection[Position]) -> int:
-    """Returns the turns of the wait in `pace` but for the last of each call, as only that one delays the program."""
+def _added_turns(leg: Leg, waiting: Collection[Position], turns_of_a_wait: float) -> float:
+    """Returns what to add to the counts of the wait in `pace`. How long it has waited says nothing of its weight."""
     counts = [leg.counts.get(position, 0) for position in waiting] or [0]
     turns = min(counts)
     calls = max(counts) - turns
-    return max(turns - calls, 0)
+    return calls * turns_of_a_wait - turns
 
 
 def _total(weighted: Iterable[tuple[Part, float]], timings: Mapping[Part, Timing]) -> Timing:
