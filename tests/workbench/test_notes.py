@@ -133,7 +133,19 @@ def test_each_form_of_a_test_is_described_the_right_way_round():
             sign, limit, if_so, if_not = test.groups()
             assert f"[BEEP .01, {limit}]" in (if_so if sign == ">" else if_not)
             forms.add(step.form)
-    assert len(forms) > 2
+    assert len(forms) > 1
+
+
+@pytest.mark.parametrize("test", ["POKE 23618,3: POKE 23620 OR n>1,2", "GO TO 3-(1 AND n>1)", "IF n-1 THEN GO TO 2"])
+@pytest.mark.parametrize("n", [1, 2])
+def test_a_jump_that_is_written_by_hand_is_described_the_right_way_round(test, n):
+    document = opened(f"1 LET n={n}: {test}\n2 STOP\n3 STOP: STOP")
+    listing = Listing(document)
+    (step,) = (step for step in listing.steps if step.jump and step.jump.condition)
+    claims = re.match(r"If n(?:>|<>)1, \D*(\d+):(\d+).* Otherwise \D*(\d+):(\d+)", Describer(listing).sentences(step))
+    places = list(map(int, claims.groups()))
+    positions = executed(document)
+    assert list(positions[positions.index(step.position) + 1]) == (places[:2] if n > 1 else places[2:])
 
 
 def idioms(document):
