@@ -174,3 +174,10 @@ def test_a_block_copy_is_explained():
     document = packed(BLOCK_COPY, smallest=True)
     assert "A block copy" in idioms(document) and "A block copy" in idioms(opened(BLOCK_COPY))
     assert "Copies b$ into the block of memory" in chapter(document, "Statement by statement")
+
+
+def test_a_row_of_several_lines_is_quoted_whole_and_the_librarys_constants_are_left_out():
+    document = packed("USE screen\nCONST rows = 1\nPRINT RND + \\\n  rows\nscroll_colours(rows, 0)")
+    assert re.search(r"PRINT RND \+ \\\n +rows\n", chapter(document, "Statement by statement"))
+    assert re.findall(r"(?m)^(\w+) +-?\d", chapter(document, "Constants and pictures")) == ["rows"]
+    assert "A block copy" in idioms(document)

@@ -146,7 +146,10 @@ class LineNotes:
         origin = title_of(self._listing.statements.part_of(row)) if source else "the original"
         if comment := self._comments.get(row.row, NO_COMMENT).above:
             yield from paragraphs(comment, "# ")
-        yield f"From {origin}:  {source_text(row).strip()}"
+        start = f"From {origin}:  "
+        for line in self._listing.lines_of(row):
+            yield start + source_text(line).strip()
+            start = " " * len(start)
 
 
 def _one_after_another(clauses: Sequence[str]) -> str:

@@ -113,7 +113,16 @@ class Listing:
             return []
         own, *absorbed = step.info.places
         places = [own, *(place for place in absorbed if place not in self.calls)]
-        return list(dict.fromkeys(place.at(0) for place in places if place.line))
+        return list(dict.fromkeys(self.lines_of(place)[0].at(0) for place in places if place.line))
+
+    def lines_of(self, place: Place) -> tuple[Place, ...]:
+        """Returns all the lines of the source's row at this place, which are several if backslashes join them."""
+        return self._joined_lines.get(place.row, (place,))
+
+    @cached_property
+    def _joined_lines(self) -> dict[tuple[str, int], tuple[Place, ...]]:
+        rows = self.document.source.tree.rows.values() if self.document.source else ()
+        return {line.row: row.lines for row in rows for line in row.lines}
 
     @cached_property
     def calls(self) -> dict[Place, list[SourcePart | None]]:

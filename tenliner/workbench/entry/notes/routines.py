@@ -9,6 +9,7 @@ from tenliner.basic.escapes import write_literal
 from tenliner.language.semantics.routines import calls_of
 from tenliner.language.source import Source
 from tenliner.language.syntax.includes import Comment
+from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.parts import MAIN, SourcePart
 from tenliner.language.syntax.tree import ROUTINES, TokenRow, Word
 from tenliner.workbench.entry.instructions import heading, paragraphs
@@ -39,7 +40,7 @@ class Routines:
         self._steps: dict[tuple[str, int], list[Step]] = defaultdict(list)
         for step in listing.steps:
             for place in listing.rows_of(step):
-                self._steps[source.tree.text.continued.as_written(place)[0].row].append(step)
+                self._steps[place.row].append(step)
         by_name = {part.name.lower(): part for part in self._rows if part.kind in map(str, ROUTINES)}
         self._callees: dict[SourcePart, list[SourcePart]] = {}
         for part, rows in self._rows.items():
@@ -103,6 +104,9 @@ class Routines:
         values = self._source.constants
         table = []
         for row in self._source.tree.rows.values():
+            if module_of(row.place.file):
+                # The linker gives the library's constants other values than they are written with.
+                continue
             comment = self._comments.get(row.place.row, NO_COMMENT)
             for clause in row.clauses:
                 name = clause.name.lower()
