@@ -6,6 +6,7 @@ from functools import cached_property
 
 from tenliner.basic.errors import Fault, Place, ProgramError
 from tenliner.basic.tree.nodes import Node
+from tenliner.basic.tree.symbols import Symbol
 from tenliner.language.lowering.lower import Lowering, data_out_of_order
 from tenliner.language.lowering.map_routines import MapStyle
 from tenliner.language.lowering.pace_first import with_pace_first
@@ -16,6 +17,7 @@ from tenliner.language.semantics.paces import Paces, paces_of
 from tenliner.language.semantics.plays import play_faults
 from tenliner.language.semantics.resolve import Names
 from tenliner.language.syntax.includes import ReadFile
+from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.parser import parse
 from tenliner.language.syntax.tree import Block, Tree, Word, as_written, walk
 from tenliner.packer.ir.code import Code
@@ -76,6 +78,13 @@ class Source:
         code = lowering.code(has_checks=True)
         _raise_if_any(self.tree, filter(_is_an_error, label_offsets(code)))
         return replace(self, code=code, checked=code, lowering=lowering, test=test)
+
+    def is_the_librarys(self, symbol: Symbol) -> bool:
+        """Whether a variable belongs to a routine of the library, or has the name of a module's own global."""
+        if symbol.owner is None:
+            return symbol.name.startswith("_") and any(map(module_of, self.tree.text.files))
+        head = self.names.routines.heads.get(symbol.owner.name)
+        return bool(head and module_of(head.place.file))
 
     def for_the_author(self, fault: Fault) -> Fault:
         """Returns a fault that lies in the library as one of the author's call of it."""

@@ -327,11 +327,12 @@ END TEST
     assert [outcome.faults for outcome in run_tests(opened(text), 30, 0, Options(effort=QUICK))] == [()]
 
 
-def test_the_debugger_stops_within_the_library(cli):
-    Path("a.ten").write_text("USE timing\npace(3)\n")
+@pytest.mark.parametrize("packing", [(), ("--category", "PUR-80")], ids=["unpacked", "packed"])
+def test_the_debugger_stops_within_the_library(cli, packing):
+    Path("a.ten").write_text("USE timing\nzest = PEEK 0: PRINT zest; zest\npace(3)\nPRINT zest\n")
     rows = Path(module_paths()["timing"]).read_text("utf-8").splitlines()
     line = rows.index("    POKE 23672, 0") + 1
-    result = cli("run", "a.ten", "--headless", "--break", f"timing.ten:{line}", "--vars")
-    assert f"timing.ten:{line}" in result.stdout
-    assert "a.ten:2" in result.stdout
-    assert "pace.frames = 3" in result.stdout
+    result = cli("run", "a.ten", "--headless", "--break", f"timing.ten:{line}", "--vars", *packing)
+    assert f"at timing.ten:{line} in SUB pace" in result.stdout
+    variables = [row for row in result.stdout.splitlines() if " = " in row]
+    assert variables == (["zest = 243"] if packing else ["zest = 243", "_due = 3", "pace.frames = 3"])

@@ -71,6 +71,8 @@ class Variables:
         self._hidden: Collection[Symbol] = ()
         self._source_rows = statements.unpacked.assignment_rows
         self.names = statements.unpacked.names
+        source = statements.document.source
+        self._library_names = {name for symbol, name in self.names.items() if source and source.is_the_librarys(symbol)}
         # The variables that packing has removed or recoded, and those that have lost only some of their assignments.
         self.packed_away: set[Symbol] = set()
         self.incomplete: set[Symbol] = set()
@@ -151,7 +153,10 @@ class Variables:
         return {symbol: value for symbol, value in values.items() if symbol not in self._hidden}
 
     def all(self) -> list[Variable]:
-        """Returns the variables to show, sorted by name with the arrays last. One that was never set is left out."""
+        """Returns the variables to show, by name with the arrays and then the library's last.
+
+        One that was never set is left out, and so is one of the library's that has been packed away.
+        """
         values = self.values()
         states = [values]
         if self.reference_states:
@@ -161,9 +166,10 @@ class Variables:
         if states:
             expected.update(states[0])
         for symbol in expected - values.keys():
-            if symbol in self.names:
+            if symbol in self.names and self.names[symbol] not in self._library_names:
                 variables.append(Variable(self.names[symbol], None, recoded_in=self._statements.recoded_in.get(symbol)))
-        return sorted(variables, key=lambda variable: (isinstance(variable.value, Array), variable.name.lower()))
+        variables.sort(key=lambda variable: (isinstance(variable.value, Array), variable.name.lower()))
+        return sorted(variables, key=lambda variable: variable.name in self._library_names)
 
     def _checked(self, symbol: Symbol, value: Value, states: Sequence[dict[Symbol, Value]]) -> Variable:
         """Returns a variable, marked as stale unless it has this value in all the reference states."""
