@@ -282,6 +282,7 @@ def test_use_and_press_can_still_be_names():
         ('USE screen\nscroll_colours(1, 0): z$ = ""', "2:23 z$ belongs to the module screen"),
         ("USE timing\npace(300)", "2:6 pace takes its frames from 0 to 250, and this is 300"),
         ("USE screen\nblit(22528, 23800, 9)", "2:13 the target of this blit reaches the program or its variables"),
+        ("USE screen\nblit(1, colour_address(23, 0), 33)", "2:9 the target of this blit reaches the system variables"),
         ("USE screen\nblit(22528, 22560, 768)", "2:13 the target of this blit reaches the system variables"),
         ("USE screen\nblit(23760, 22528, n)", "2:6 the source of this blit reaches the program or its variables"),
         ("USE screen\nblit(22528, 64500, 768)", "2:13 the target of this blit reaches its own table"),

@@ -4,7 +4,7 @@ import pytest
 
 from tenliner.contest.counting import line_length
 from tenliner.language.syntax.modules import exported_routines
-from tenliner.packer.cost.effort import QUICK
+from tenliner.packer.cost.effort import NORMAL, QUICK
 from tenliner.packer.driver.options import Options
 from tenliner.workbench.packing.pack import pack
 from tenliner.workbench.running.run import run_of
@@ -41,6 +41,23 @@ FORMS = {
         "DEF FN h(k) = k - INT k < .5",
         "PRINT FN h(IN 57342 / 2) - FN h(IN 57342 / 4); FN h(IN 65022 / 2) - FN h(IN 64510 / 2)",
     ),
+    "held, within a FUNCTION": (
+        'PRINT across(); across(); across()\nFUNCTION across()\nRETURN held("p") - held("o")\nEND FUNCTION',
+        "DEF FN h(k) = k - INT k < .5: DEF FN a() = FN h(IN 57342 / 2) - FN h(IN 57342 / 4)",
+        "PRINT FN a(); FN a(); FN a()",
+    ),
+    "pressed$, from three places": (
+        'IF pressed$() = "p" THEN PRINT i\nSELECT CASE pressed$()\nCASE "a": PRINT 1\nCASE "b": CLS\nEND SELECT\n'
+        'IF pressed$() <> "" THEN BEEP 1, i',
+        "POKE 23560, 0\nSUB take\nk = PEEK 23560: POKE 23560 AND k, 0\nEND SUB",
+        "take: IF k = 112 THEN PRINT i\ntake\nSELECT CASE k\nCASE 97: PRINT 1\nCASE 98: CLS\nEND SELECT\n"
+        "take: IF k THEN BEEP 1, i",
+    ),
+    "wait_key$, from three places": (
+        'IF wait_key$() = "p" THEN PRINT i\nk$ = wait_key$(): PRINT (k$ = "a") - (k$ = "b")\nPRINT CODE wait_key$()',
+        f"SUB take\n{NEW_PRESS}: k = PEEK 23560\nEND SUB",
+        "take: IF k = 112 THEN PRINT i\ntake: PRINT (k = 97) - (k = 98)\ntake: PRINT k",
+    ),
     "pressed$": (f"k$ = pressed$(): {STEER_BY_TEXT}", "POKE 23560, 0", f"k = PEEK 23560: POKE 23560 AND k, 0: {STEER}"),
     "wait_key$": (f"k$ = wait_key$(): {STEER_BY_TEXT}", "", f"{NEW_PRESS}: k = PEEK 23560: {STEER}"),
     "wait_key": ("wait_key: PRINT i", "", f"{NEW_PRESS}: PRINT i"),
@@ -55,6 +72,11 @@ FORMS = {
         "POKE 22531 + 32 * i, 0: POKE 22656 + i, 9",
     ),
     "blit": ("POKE 22560 + i, i: blit(22560, 22528, 672)", TABLE.format("160, 2", "32, 88"), COPY),
+    "blit, by colour_address": (
+        "POKE 22560 + i, i: blit(colour_address(1, 0), colour_address(0, 0), 21 * 32)",
+        TABLE.format("160, 2", "32, 88"),
+        COPY,
+    ),
     "scroll_colours": ("POKE 22560 + i, i: scroll_colours(0, -1)", TABLE.format("255, 2", "1, 88"), COPY),
     "big_text": ('big_text(2, 4, "Go")', "", BIG_TEXT),
     "random": ("PRINT random(6)", "", "PRINT INT (RND * 6)"),
@@ -63,14 +85,12 @@ FORMS = {
 TIME_TOLERANCE = 1.03
 
 
-def outcome(set_up, body):
+def outcome(set_up, body, effort=QUICK):
     """Returns the characters, the frames and the final screen of the shortest packing."""
     text = f"{set_up}\nx = 0\nFOR i = 1 TO 5\n{body}\nNEXT i\n"
-    document = pack(opened(text), Options(120, effort=QUICK, smallest=True))
+    document = pack(opened(text), Options(120, effort=effort, smallest=True))
     assert document.warnings == ()
-    run = run_of(
-        document, "0.2s p 0.4s o 0.4s p 0.4s p 0.4s x" if "PAUSE" in body or "wait" in body else "", seconds=20
-    )
+    run = run_of(document, "0.4s p 0.4s o " * 8 if "PAUSE" in text or "wait" in text else "", seconds=20)
     while run.run_frame() and not run.machine.has_ended:
         pass
     assert run.machine.last_report.code == "0"
@@ -83,6 +103,10 @@ def test_a_routine_costs_no_more_than_writing_it_out(routines):
     calls, set_up, written_out = FORMS[routines]
     characters, frames, screen = outcome(USE_ALL, calls)
     least_characters, least_frames, same_screen = outcome(set_up, written_out)
+    if characters > least_characters:
+        # Quick effort does not take back a pass that has guessed wrong, so the usual effort decides.
+        characters, frames, screen = outcome(USE_ALL, calls, NORMAL)
+        least_characters, least_frames, same_screen = outcome(set_up, written_out, NORMAL)
     assert screen == same_screen
     assert characters <= least_characters
     assert frames <= least_frames * TIME_TOLERANCE + 1

@@ -10,9 +10,10 @@ from tenliner.basic.program import PROGRAM_START
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Symbol
+from tenliner.language.semantics.arguments import folded_argument
 from tenliner.language.semantics.resolve import Names
 from tenliner.language.semantics.routines import calls_of, calls_with_arguments
-from tenliner.language.semantics.scopes import Name, resolve_occurrences, scoped
+from tenliner.language.semantics.scopes import Name, resolve_occurrences
 from tenliner.language.syntax.comments import code_of
 from tenliner.language.syntax.modules import exported_routines, module_of
 from tenliner.language.syntax.name_tokens import Access, Namespace
@@ -113,7 +114,7 @@ def _call_errors(
     clause: Clause, head: Clause, given: Sequence[Node], caller: Clause | None, names: Names, code: Code
 ) -> Iterator[Fault]:
     written = {parameter.symbol.name: argument for parameter, argument in zip(head.args, given, strict=True)}
-    arguments = {name: names.constants.evaluate(scoped(argument, caller)) for name, argument in written.items()}
+    arguments = {name: folded_argument(argument, caller, names, {}) for name, argument in written.items()}
     problems = list(_out_of_bounds(head.name, arguments))
     if not problems and head.name == "held":
         problems += _unknown_key(arguments["key$"])

@@ -18,13 +18,13 @@ from dataclasses import replace
 
 from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Symbol
+from tenliner.language.semantics.arguments import folded_argument
 from tenliner.language.semantics.constants import Constants
 from tenliner.language.semantics.resolve import Names
 from tenliner.language.semantics.routines import calls_of, calls_with_arguments
 from tenliner.language.semantics.scopes import scoped
 from tenliner.language.syntax.modules import module_of
 from tenliner.language.syntax.tree import ROUTINES, Arm, Block, Clause, Tree, Word, blocks_in, enclosing_routine, walk
-from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.ir.constants import ONE, value
 
 PACE = "pace"
@@ -94,9 +94,7 @@ class Linkage:
             for name, given, _ in calls_with_arguments(clause):
                 head = self._routines[name].head
                 for parameter, argument in zip(head.args, given, strict=True):
-                    known = self._names.constants.substitute(scoped(argument, caller))
-                    known = known.rewrite(lambda node: fixed.get(node.symbol) or folded(node))
-                    arguments[scoped(parameter, head).symbol].add(known)
+                    arguments[scoped(parameter, head).symbol].add(folded_argument(argument, caller, self._names, fixed))
 
     def _constants_with_settings(self, tree: Tree) -> list[Clause]:
         settings = {f"_mentions_{word}": ONE for word in _own_words(tree)} if self._library else {}

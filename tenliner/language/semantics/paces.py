@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from tenliner.basic.errors import Place
+from tenliner.language.semantics.arguments import folded_argument
 from tenliner.language.semantics.linking import PACE, Linkage
 from tenliner.language.semantics.resolve import Names
-from tenliner.language.semantics.scopes import scoped
 from tenliner.language.syntax.tree import Tree, Word, blocks_in, enclosing_routine, walk
 from tenliner.packer.ir.constants import value
 
@@ -36,7 +36,7 @@ def paces_of(tree: Tree, names: Names, linkage: Linkage) -> Paces:
         can_run = not routine or routine.name.lower() in linkage.used
         if clause.word == Word.CALL and clause.name.lower() == PACE and can_run:
             (argument,) = clause.args
-            frames = value(names.constants.evaluate(scoped(argument, routine)))
+            frames = value(folded_argument(argument, routine, names, {}))
             _, opening, *_, closing = clause.tokens
             written = " ".join(clause.place.text[opening.end : closing.start].split())
             calls.append(PaceCall(tree.text.continued.start_of(clause.place), frames, written))

@@ -30,32 +30,34 @@ def evaluate_constant_calls(code: Code, editor: CodeEditor) -> None:
 
 def _evaluate_calls_of(name: Symbol, code: Code, editor: CodeEditor) -> None:
     """Replaces all the constant calls of one function, if that pays once the functions that fall idle have gone."""
-    callers = [index for index, statement in enumerate(code.statements) if _has_constant_call(statement.node, name)]
-    if not callers:
+    if not any(_has_constant_call(statement.node, name) for statement in (*code.statements, *code.functions)):
         return
-    functions = {function.node.symbol: function.node for function in code.functions if _can_expand(function.node, code)}
+    bodies = {function.node.symbol: function.node for function in code.functions if _can_expand(function.node, code)}
 
-    def evaluated(node: Node) -> Node:
-        return _expanded(node, functions, _DEEPEST) if node.symbol == name else node
+    def evaluated(statement: Statement) -> Statement:
+        if not _has_constant_call(statement.node, name):
+            return statement
+        node = statement.node.rewrite(lambda part: _expanded(part, bodies, _DEEPEST) if part.symbol == name else part)
+        changed = statement.with_node(node)
+        return changed if editor.is_legal([statement], [changed]) else statement
 
-    statements = list(code.statements)
-    for index in callers:
-        statements[index] = statements[index].with_node(statements[index].node.rewrite(evaluated))
-    still_called = _called_by([*statements, *code.data], code)
-    freed = _called_by([*code.statements, *code.data], code) - still_called
-    bonus = sum(editor.cost.size(function.node) for function in code.functions if function.node.symbol in freed)
-    # The time of a call does not include that of the body, which is evaluated either way.
-    growth = sum(editor.cost.size(statements[i].node) - editor.cost.size(code.statements[i].node) for i in callers)
-    if growth < bonus and editor.replace({index: [statements[index]] for index in callers}):
-        code = editor.commit()
-        remaining = [function for function in code.functions if function.node.symbol not in freed]
-        editor.replace_code(code.with_parts(code.statements, code.data, remaining))
+    changed = code.with_parts(map(evaluated, code.statements), code.data, map(evaluated, code.functions))
+    freed = _names_in_use(code) - _names_in_use(changed)
+    functions = [function for function in changed.functions if function.node.symbol not in freed]
+    changed = changed.with_parts(changed.statements, changed.data, functions)
+    # Only length is compared. A body is evaluated either way, and so no call becomes slower.
+    if _size(changed, editor) < _size(code, editor):
+        editor.replace_code(changed)
+
+
+def _size(code: Code, editor: CodeEditor) -> int:
+    return sum(editor.cost.size(statement.node) for statement in (*code.statements, *code.functions))
 
 
 def _has_constant_call(statement: Node, name: Symbol) -> bool:
-    return name in symbols_in(statement) and any(
-        node.symbol == name and _is_constant_call(node) for node in statement.walk()
-    )
+    if name not in symbols_in(statement):
+        return False
+    return any(node.symbol == name and _is_constant_call(node) for node in statement.walk())
 
 
 def _is_constant_call(node: Node) -> bool:
@@ -85,8 +87,10 @@ def _expanded(node: Node, functions: Mapping[Symbol, Node], depth: int) -> Node:
     return body.rewrite(lambda part: _expanded(folded(part), functions, depth - 1))
 
 
-def _called_by(statements: list[Statement], code: Code) -> set[Symbol]:
-    """Returns the names that these statements may come to, by way of functions too, and those that a text may name."""
+def _names_in_use(code: Code) -> set[Symbol]:
+    """Returns the names that the statements may come to, by way of functions too, and those that a text may name."""
     effects = code.ask(Effects)
-    names = {symbol for statement in statements for symbol in symbols_in(statement.node)} | code.kept
-    return names.union(*(effects.reads(function.node) for function in code.functions if function.node.symbol in names))
+    names = {symbol for statement in (*code.statements, *code.data) for symbol in symbols_in(statement.node)}
+    names |= code.kept
+    called = (function.node for function in code.functions if function.node.symbol in names)
+    return names.union(*map(effects.reads, called))
