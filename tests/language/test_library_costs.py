@@ -4,7 +4,7 @@ import pytest
 
 from tenliner.contest.counting import line_length
 from tenliner.language.syntax.modules import exported_routines
-from tenliner.packer.cost.effort import NORMAL, QUICK
+from tenliner.packer.cost.effort import QUICK
 from tenliner.packer.driver.options import Options
 from tenliner.workbench.packing.pack import pack
 from tenliner.workbench.running.run import run_of
@@ -85,10 +85,10 @@ FORMS = {
 TIME_TOLERANCE = 1.03
 
 
-def outcome(set_up, body, effort=QUICK):
+def outcome(set_up, body):
     """Returns the characters, the frames and the final screen of the shortest packing."""
     text = f"{set_up}\nx = 0\nFOR i = 1 TO 5\n{body}\nNEXT i\n"
-    document = pack(opened(text), Options(120, effort=effort, smallest=True))
+    document = pack(opened(text), Options(120, effort=QUICK, smallest=True))
     assert document.warnings == ()
     run = run_of(document, "0.4s p 0.4s o " * 8 if "PAUSE" in text or "wait" in text else "", seconds=20)
     while run.run_frame() and not run.machine.has_ended:
@@ -103,10 +103,6 @@ def test_a_routine_costs_no_more_than_writing_it_out(routines):
     calls, set_up, written_out = FORMS[routines]
     characters, frames, screen = outcome(USE_ALL, calls)
     least_characters, least_frames, same_screen = outcome(set_up, written_out)
-    if characters > least_characters:
-        # Quick effort does not take back a pass that has guessed wrong, so the usual effort decides.
-        characters, frames, screen = outcome(USE_ALL, calls, NORMAL)
-        least_characters, least_frames, same_screen = outcome(set_up, written_out, NORMAL)
     assert screen == same_screen
     assert characters <= least_characters
     assert frames <= least_frames * TIME_TOLERANCE + 1

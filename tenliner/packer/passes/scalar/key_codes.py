@@ -21,7 +21,7 @@ from tenliner.packer.ir.building import make, variable
 from tenliner.packer.ir.code import Code
 from tenliner.packer.ir.constant_folding import folded
 from tenliner.packer.ir.constants import ZERO, whole_within
-from tenliner.packer.simplify.predicates import is_byte_atom
+from tenliner.packer.simplify.predicates import is_byte, is_byte_atom
 from tenliner.packer.simplify.rules import Assumptions
 
 # Where letters are short, one more number may give another a longer name, at the cost of so many characters. But a
@@ -74,9 +74,9 @@ def _with_codes(nodes: Sequence[Node], symbol: Symbol, number: Node, code: Code)
         if node.kind == Kind.LEN and node.operand == text and holds_keys:
             return make(Kind.SGN, number)
         if node.kind == Kind.LET and node.target == text:
-            return node.with_args(number, _code_of(node.value))
+            return node.with_args(number, _code_of(node.value, code))
         if node.kind in COMPARISONS and node.left == text and has_a_code(node.right):
-            other = _code_of(node.right)
+            other = _code_of(node.right, code)
             is_zero_test = node.kind == Kind.EQUAL and other == ZERO
             return make(Kind.NOT, number) if is_zero_test else node.with_args(number, other)
         return node
@@ -85,11 +85,11 @@ def _with_codes(nodes: Sequence[Node], symbol: Symbol, number: Node, code: Code)
     return None if any(symbol in symbols_in(node) for node in changed) else changed
 
 
-def _code_of(text: Node) -> Node:
+def _code_of(text: Node, code: Code) -> Node:
     if text.kind == Kind.AND:
         return text.right
-    is_constant = text.kind == Kind.CHR and whole_within(text.operand, range(256)) is not None
-    return text.operand if is_constant else folded(make(Kind.CODE, text))
+    has_its_code = text.kind == Kind.CHR and is_byte(text.operand, Assumptions(code.ask(Ranges)))
+    return text.operand if has_its_code else folded(make(Kind.CODE, text))
 
 
 def _is_a_key(node: Node, code: Code) -> bool:
