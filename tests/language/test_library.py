@@ -89,6 +89,12 @@ def test_what_is_not_used_costs_nothing():
     assert shortest(using + only_in_dead_code) == shortest(plain)
 
 
+def test_a_test_changes_nothing_in_the_program():
+    text = "USE timing, keys, screen\nstart_clock: PRINT elapsed(): blit(1, 22528, 9)\n"
+    test = 'TEST "t"\nRANDOMIZE: pace(1): blit(2, 22529, 8): PRINT pressed$()\nEND TEST'
+    assert opened(text + test).program == opened(text).program
+
+
 PACED = """USE timing
 FOR i = 1 TO 13
   pace(10)

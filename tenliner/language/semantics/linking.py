@@ -49,7 +49,7 @@ class Linkage:
         # The routines that can run.
         self.used = {name for root in roots for name in names.routines.summary(root).routines}
         self._fixed = self._fixed_parameters(entry) if self._library else {}
-        self.constant_definitions = self._constants_with_settings(tree)
+        self.constant_definitions = self._constants_with_settings([*program, *entry])
         self._constants = Constants(self.constant_definitions, None)
         self.start_up = list(self._start_up_calls())
         own_code = [item for item in program if _routine_name(item) not in self._library]
@@ -96,8 +96,8 @@ class Linkage:
                 for parameter, argument in zip(head.args, given, strict=True):
                     arguments[scoped(parameter, head).symbol].add(folded_argument(argument, caller, self._names, fixed))
 
-    def _constants_with_settings(self, tree: Tree) -> list[Clause]:
-        settings = {f"_mentions_{word}": ONE for word in _own_words(tree)} if self._library else {}
+    def _constants_with_settings(self, code: Sequence[_Item]) -> list[Clause]:
+        settings = {f"_mentions_{word}": ONE for word in _own_words(code)} if self._library else {}
         for name in self.used & self._library:
             settings[f"_uses_{_stem(name)}"] = ONE
             head = self._routines[name].head
@@ -169,8 +169,9 @@ def _entry_clauses(program: Sequence[_Item], test: Block | None) -> list[_Item]:
     return [test, *main] if _has_a_label(main) else [test]
 
 
-def _own_words(tree: Tree) -> set[str]:
-    clauses = (clause for clause, _ in walk(tree.body) if not module_of(clause.place.file))
+def _own_words(code: Iterable[_Item]) -> set[str]:
+    """Returns the numbers, signs and keywords of the author's clauses."""
+    clauses = (clause for clause, _ in walk(code) if not module_of(clause.place.file))
     return {token.text.lower() for clause in clauses for token in clause.tokens if token.kind in ("number", "symbol")}
 
 
