@@ -52,6 +52,8 @@ export class ChipVoices {
   #noiseBits = 1;
   // The next tick comes at this T-state of the coming frame.
   #phase = 0;
+  // This is the sum of the channels. As a return value it would be allocated anew at every tick.
+  #level = 0;
 
   /** Gives one frame's output to a Resampler, from the chip's log of that frame. A channel adds at most 1. */
   play(chip, tstates, resampler) {
@@ -62,7 +64,8 @@ export class ChipVoices {
       while (written < chip.writes.length && chip.writes[written].time <= time) {
         this.#write(registers, chip.writes[written++]);
       }
-      resampler.change(time, this.#tick(registers));
+      this.#tick(registers);
+      resampler.change(time, this.#level);
     }
     for (const write of chip.writes.slice(written)) this.#write(registers, write);
     this.#phase = time - tstates;
@@ -73,7 +76,7 @@ export class ChipVoices {
     if (register === ENVELOPE_SHAPE) this.#envelope = new Divider();
   }
 
-  /** Advances the generators by one tick, and returns the sum of the channels. */
+  /** Advances the generators by one tick, and adds up the channels. */
   #tick(registers) {
     this.#envelope.tick(2 * periodAt(registers, ENVELOPE_PERIOD));
     if (this.#noise.tick(2 * (registers[NOISE_PERIOD] || 1))) {
@@ -92,6 +95,6 @@ export class ChipVoices {
       level +=
         LEVELS[volume & FROM_ENVELOPE ? envelopeVolume(registers[ENVELOPE_SHAPE], this.#envelope.count) : volume];
     }
-    return level;
+    this.#level = level;
   }
 }

@@ -1,7 +1,7 @@
 // The Z80 with its memory. The instructions are SkoolKit's, and this file adds the loop that runs them.
 
 import { Memory } from "emulator_shim/browser/memory.js";
-import { TABLE_HELPERS } from "emulator_shim/browser/tables.js";
+import { Z80_HELPERS } from "emulator_shim/browser/tables.js";
 import { INTERRUPTS_ON, PC, SP, TIME } from "emulator_shim/machine/processor.py";
 
 /** Runs the script that z80.py has made. It comes compressed, as it is larger than all the rest of the page. */
@@ -17,7 +17,7 @@ export class Processor {
     this.registers = new Int32Array(state.registers.length);
     this.memory = new Memory(state.image.length);
     const z80 = { ...state.z80, registers: this.registers, memory: this.memory };
-    window.addZ80Methods(z80, state.delays, TABLE_HELPERS);
+    window.addZ80Methods(z80, state.delays, Z80_HELPERS);
     z80.contend = z80[`contend_${state.model.name}`];
     z80.io_contention = z80[`io_contention_${state.model.name}`];
     const read = (_registers, port) => ports.read(port);

@@ -1,4 +1,5 @@
-// Builds the look-up tables of the translated Z80. A table is one flat array, in which each index takes a byte.
+// Helpers for the translated Z80, mostly to build its look-up tables.
+// A table is one flat array, in which each index takes a byte.
 
 /** Returns the numbers that Python's `range` gives. */
 function range(start, stop, step = 1) {
@@ -26,4 +27,8 @@ function subtable(table, index) {
   return table.subarray(index * stride, (index + 1) * stride);
 }
 
-export const TABLE_HELPERS = { range, countBits, flatten, subtable };
+// This has an array of every length, for the list of an instruction's accesses to memory. Chromium puts off
+// its full collections for many minutes if a page allocates fast.
+const SCRATCH = range(0, 16).map((length) => range(0, length));
+
+export const Z80_HELPERS = { range, countBits, flatten, subtable, SCRATCH };

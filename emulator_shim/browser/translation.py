@@ -1,8 +1,9 @@
 """Translates the subset of Python in which SkoolKit's Z80 is written to JavaScript, and refuses any other syntax.
 
-Three kinds of value change their form, to save memory and allocation. `tables.js` has the helpers for them.
+Four kinds of value change their form, to save memory and allocation. `tables.js` has the helpers for them.
 
 - A tuple of two numbers becomes one integer, with the second number in its low byte.
+- A tuple of such pairs, which lists an instruction's accesses to memory, is written into an array that is reused.
 - A look-up table of nested tuples becomes one flat array, in which each index takes a byte.
 - `memory[address]` becomes a call of `memory.read` or `memory.write`, since a 128K's memory is paged.
 """
@@ -198,6 +199,10 @@ def _expression(node: ast.expr) -> str:
             return _subscript(node)
         case ast.Tuple([first, second]) if not isinstance(first, ast.Tuple):
             return f"({_expression(first)}<<8|{_expression(second)})"
+        case ast.Tuple(pairs) if all(isinstance(pair, ast.Tuple) for pair in pairs):
+            array = f"SCRATCH[{len(pairs)}]"
+            stores = (f"{array}[{index}]={_expression(pair)}" for index, pair in enumerate(pairs))
+            return f"({','.join(stores)},{array})"
         case ast.Tuple([ast.Tuple(), *_] as elements) | ast.List(elements):
             return f"[{_list(elements)}]"
         case ast.Starred(array):

@@ -31,7 +31,7 @@ def z80_script() -> str:
     registers = {name: index for name, index in vars(simutils).items() if isinstance(index, int)}
     rows = [
         '"use strict";',
-        "function addZ80Methods(self,delays,{range,countBits,flatten,subtable}){",
+        "function addZ80Methods(self,delays,{range,countBits,flatten,subtable,SCRATCH}){",
         "const DELAYS_48K=delays,DELAYS_128K=delays,base={};",
         *(f"const {name}={index};" for name, index in registers.items()),
         *map(translate_table, (*_tables(tables), *_tables(simulator))),
