@@ -2,6 +2,10 @@
 
 const INAUDIBLE = 1 / 32768;
 
+function isSilent(samples) {
+  return samples.every((sample) => Math.abs(sample) < INAUDIBLE);
+}
+
 /** This runs in the audio thread, from its source text. It plays a ring of samples, and wipes what it has played. */
 function defineRingPlayer() {
   const ring = new Float32Array(1 << 17);
@@ -40,10 +44,12 @@ export async function openOutput(target) {
   } catch {
     // A page that comes by plain HTTP gets no worklet. A node for each batch works too, but browsers free those late.
     return (start, samples) => {
+      if (isSilent(samples)) return;
       const buffer = new AudioBuffer({ length: samples.length, sampleRate: context.sampleRate });
       buffer.copyToChannel(samples, 0);
       const source = new AudioBufferSourceNode(context, { buffer });
       source.connect(target);
+      source.onended = () => source.disconnect();
       source.start(start / context.sampleRate);
     };
   }
@@ -54,7 +60,7 @@ export async function openOutput(target) {
   node.port.onmessage = ({ data }) => spareArrays.push(data);
   return (start, batch) => {
     // The ring is silent already.
-    if (batch.every((sample) => Math.abs(sample) < INAUDIBLE)) return;
+    if (isSilent(batch)) return;
     const spare = spareArrays.pop();
     const samples = spare?.length >= batch.length ? spare : new Float32Array(2 * batch.length);
     samples.set(batch);
