@@ -110,7 +110,8 @@ class Writer:
         sizes = self._pick([3], [7], [2, 3], [6, 8])
         counters = [f"n{next(self._serial)}" for _ in sizes]
         kind = self._pick("numbers", "bytes", "strings")
-        name = f"t{len(sizes)}{kind}" + "$" * (kind == "strings")
+        # Each routine has its own tables, so that no call changes the shape of one that is in use.
+        name = f"t{len(self._subs) + len(self._functions)}_{len(sizes)}{kind}" + "$" * (kind == "strings")
         if kind == "strings":
             values = ", ".join(self._pick('""', '"a"', '"bcd"', '"ef"') for _ in range(prod(sizes)))
         elif self._chance.random() < 0.4:

@@ -111,7 +111,7 @@ class Follower:
         if not difference and count is None and self._compares_memory:
             difference = difference_at_the_end(move.step, step)
         if difference:
-            if self._has_typed_a_name(move):
+            if self._has_typed_a_name(move) or self._games.is_only_slow(move):
                 return None
             raise Mismatch(self._games, move, step, difference, self._reads_its_text)
         self.events += len(move.step.events[:count])

@@ -31,6 +31,8 @@ _LONGEST_SETTING_UP = 60
 # The packed program may be slower, but may not take more than this many times as long plus these seconds.
 _MOST_SLOWDOWN = 10
 _SPARE_SECONDS = 30
+# A silent original gets this many times as long before it counts against a packed program that has gone on.
+_SECOND_CHANCE = 5
 # An exploring game ends after a number of moves without anything new, which is drawn from these.
 _IDLE_MOVES_ALLOWED = (2, 4, 4, 8, 8, 16, 32)
 # This many saved states are kept for a statement. A move without input adds its state only with this probability.
@@ -130,6 +132,14 @@ class Games:
         for move, _ in self.play(self.root, ScriptedPlayer(keys, self.document), None, is_finished):
             if not move.step.events:
                 return
+
+    def is_only_slow(self, move: GameMove) -> bool:
+        """Whether the original, which was given up in silence in this move, goes on if it is given longer."""
+        step = move.step
+        if step.end or step.events or not move.parent or not move.parent.step.end:
+            return False
+        timeout = _SECOND_CHANCE * step.seconds
+        return bool(self._observer.run(move.parent.step.end, replay(step.inputs), move.seed, 0, 0, timeout).end)
 
     def explore(self, is_finished: Callable[[], bool]) -> None:
         """Plays games in search of new statements until `is_finished`."""
