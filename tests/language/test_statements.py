@@ -26,6 +26,7 @@ PRINTED = {
     " | NEXT n": "a2aa5",
     'PRINT "a\\"; \\  # why |   # and | "b"': "a\\b",
     'CONST c = 3 | PRINT "a{TAB c}b{AT 0, c}{INK c}c"': "a  c",
+    "DIM test(2) | test(2) += 3 | ASSERT (test(2) + 1) * 2 = 8 | ASSERT (4) MOD 2 = 0 | PRINT test(2)": "3",
     'ASSERT 1 | TEST "never run" | PRINT 2 | END TEST | PRINT 1': "1",
     # The new words are still names.
     "map = 1: tune = 2: mod = 3: DIM case(1): case(1) = 4: PRINT map; tune; mod MOD tune; case(1)": "1214",

@@ -137,12 +137,30 @@ def _with_leading_keywords(tokens: list[Lexeme], context: ParseContext) -> list[
 
 def _is_assigned_or_called(tokens: Sequence[Lexeme], context: ParseContext) -> bool:
     """Tells whether the clause starts like `map = 1`, `map += 1`, `map(2) = 1`, or the call of a SUB `map(2)`."""
-    first, second, *rest = tokens
+    first, second = tokens[:2]
     if is_symbol(second, "("):
-        return first.text.lower() in context.subroutines or is_assignment(tokens)
-    if second.kind == "symbol" and second.text in ("+", "-", "*", "/"):
-        return bool(rest) and is_symbol(rest[0], "=")
-    return is_symbol(second, "=")
+        return first.text.lower() in context.subroutines or _starts_with_assigning(_after_brackets(tokens[1:]))
+    return _starts_with_assigning(tokens[1:])
+
+
+def _starts_with_assigning(tokens: Sequence[Lexeme]) -> bool:
+    """Tells whether the tokens start with `=`, or with an operator such as `+=`."""
+    if tokens and tokens[0].kind == "symbol" and tokens[0].text in ("+", "-", "*", "/"):
+        tokens = tokens[1:]
+    return bool(tokens) and is_symbol(tokens[0], "=")
+
+
+def _after_brackets(tokens: Sequence[Lexeme]) -> Sequence[Lexeme]:
+    """Returns what follows the subscripts and slices at the start."""
+    depth = 0
+    for index, token in enumerate(tokens):
+        if is_symbol(token, "("):
+            depth += 1
+        elif not depth:
+            return tokens[index:]
+        elif is_symbol(token, ")"):
+            depth -= 1
+    return ()
 
 
 def _ends_an_operand(token: Lexeme) -> bool:
