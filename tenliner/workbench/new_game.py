@@ -9,8 +9,8 @@ from tenliner.contest.categories import Category
 from tenliner.workbench.io.files import STANDARD_STREAM, create_file
 
 _EXTENSION = ".ten"
-# A category with lines of this many characters has room for the larger template, which has levels.
-_ROOM_FOR_LEVELS = 256
+# The templates, by the most characters that their category allows in a line.
+_TEMPLATES = {80: "starter.ten", 120: "starter_trail.ten", 256: "starter_river.ten"}
 _ABOUT_LINE = re.compile(r'(?m)^ABOUT (title|category) ".*"')
 
 
@@ -27,8 +27,8 @@ def start_game(name: str, category: Category) -> str:
         escaped = facts[fact].replace('"', '""')
         return f'ABOUT {fact} "{escaped}"'
 
-    template = "floe.ten" if category.limit >= _ROOM_FOR_LEVELS else "starter.ten"
-    text = _ABOUT_LINE.sub(filled_in, files("basic_src").joinpath(template).read_text("utf-8"))
+    template = files("basic_src").joinpath(_TEMPLATES[category.limit])
+    text = _ABOUT_LINE.sub(filled_in, template.read_text("utf-8"))
     path = stem + _EXTENSION if stem == name else name
     create_file(path, text.encode())
     return path

@@ -1,8 +1,11 @@
+import re
 from pathlib import Path
 
 import pytest
 
-from tenliner.contest.categories import CATEGORIES
+import tenliner
+from tenliner.contest.categories import CATEGORIES, GROWING_CATEGORIES
+from tools.pilot import Pilot
 
 
 @pytest.mark.parametrize("category", [each.name for each in CATEGORIES])
@@ -13,13 +16,30 @@ def test_the_new_game_fits_without_a_warning(cli, category):
     assert (result.exit_code, result.stderr) == (0, "")
 
 
-def test_the_new_game_can_be_played_and_lost(cli):
-    def screen(*options):
-        return cli("run", "game.ten", "--category", "PUR-80", "--headless", "--text", *options).stdout.splitlines()
+@pytest.mark.parametrize("category", GROWING_CATEGORIES, ids=lambda category: category.name)
+def test_the_new_game_keeps_a_pace_and_leaves_room(cli, category):
+    cli("new", "game", "--category", category.name)
+    report = cli("pack", "game.ten", "--effort", "quick").stderr
+    assert "on a 128K" in report
+    assert "warning" not in report
+    assert int(re.search(r"room for ([\d,]+)", report)[1].replace(",", "")) > 3 * category.limit
 
-    cli("new", "game")
-    assert screen("--seconds", 1.5)[20].index("?") > screen("--seconds", 1.5, "--keys", "o")[20].index("?")
-    assert "GAME OVER" in screen("--seconds", 30)[10]
+
+@pytest.mark.parametrize(("category", "turn"), [("PUR-80", "o"), ("PUR-120", "q"), ("EXTREME-256", "o")])
+def test_the_new_game_shows_its_keys_waits_and_can_be_steered_and_lost(cli, category, turn):
+    def pilot_after(seconds, *keys):
+        pilot = Pilot(tenliner.load("game.ten"))
+        pilot.wait(20)
+        assert re.search("(?i)O left|QAOP", " ".join(pilot.text()))
+        for key in keys:
+            pilot.machine.keyboard.press((key,), hold=25)
+        end = pilot.machine.seconds + seconds
+        pilot.wait_until(lambda: pilot.machine.seconds > end)
+        return pilot
+
+    cli("new", "game", "--category", category)
+    assert pilot_after(2.5, "x", turn).machine.display != pilot_after(2.5, "x", "x").machine.display
+    assert "GAME OVER" in pilot_after(60, "x").text()[10]
 
 
 def test_the_name_becomes_the_title(cli):

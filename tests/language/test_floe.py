@@ -1,4 +1,4 @@
-"""The game that `new` starts from in EXTREME-256."""
+"""Floe, the example of a game with levels."""
 
 from pathlib import Path
 
@@ -41,9 +41,3 @@ def test_the_sea_means_another_try_and_a_key_is_answered_at_once(program):
     assert pilot.wait_until(lambda: pilot.look((11, 15)) != start) < 0.2
     pilot.wait_until(pilot.is_waiting)
     assert (pilot.look((11, 15)), pilot.text()[16].strip()) == (start, "Moves 1")
-
-
-def test_new_starts_from_it_where_there_is_room(cli):
-    for name, category in (("large", "EXTREME-256"), ("small", "PUR-120")):
-        cli("new", name, "--category", category)
-    assert ["END MAP" in Path(name).read_text() for name in ("large.ten", "small.ten")] == [True, False]

@@ -16,7 +16,7 @@ from tenliner.workbench.costs import budget
 from tenliner.workbench.io.load import open_data
 from tests.support.editor import uri_of
 
-LANDER = (Path(__file__).parents[2] / "basic_src" / "lander.ten").read_text("utf-8")
+LANDER = Path(__file__).with_name("lander.ten").read_text("utf-8")
 SMALL = 'ABOUT category "PUR-80"\nCLS\nPRINT "{}"'
 EVERYWHERE = types.Range(types.Position(0, 0), types.Position(1000, 0))
 

@@ -13,7 +13,7 @@ from tenliner.lsp.session import EditorSession
 from tenliner.lsp.settings import EditorSettings
 from tenliner.lsp.text_file import TextFile
 
-LANDER = (Path(__file__).parents[2] / "basic_src" / "lander.ten").read_bytes()
+LANDER = Path(__file__).with_name("lander.ten").read_bytes()
 JOB = PackingJob("a.ten", {"a.ten": LANDER + b"# in no cache"}, "stored", frozenset())
 
 

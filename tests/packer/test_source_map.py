@@ -59,8 +59,8 @@ def test_every_row_of_a_game_that_makes_code_maps_to_it_and_back(name, limit):
     document = pack(unpacked, Options(limit, effort=QUICK))
     rows = enumerate(unpacked.text_of(unpacked.file).partition("\nTEST ")[0].splitlines(), 1)
     lost = [text.strip() for row, text in rows if not NO_CODE.match(text) and not stored_for(document, row)]
-    # These are switched off by constants.
-    assert [text for text in lost if "chosen_mines" not in text] == []
+    # The first is switched off by constants. The others make no code of their own, but bring in the library's.
+    assert [text for text in lost if not re.search("chosen_mines|^USE |^wait_key$", text)] == []
     for line in document.program.lines:
         for span in document.source_map.spans_within(line.number, 0, len(line.body)):
             assert all(span in document.source_map.spans_of(*place.row) for place in span.places)
