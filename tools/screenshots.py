@@ -10,8 +10,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import basic_src
 from emulator_shim.host.display import pygame
-from emulator_shim.machine.screen import PALETTE
+from emulator_shim.machine.screen import PALETTE, Picture
 from emulator_shim.tracing.capture import picture_of
 from tenliner.games.art import picture
 from tenliner.games.board import Action
@@ -27,11 +28,15 @@ from tenliner.games.ten_liners import generate
 from tenliner.games.three_d.screen import ThreeD
 from tenliner.games.ui.arcade import Arcade
 from tenliner.games.ui.game_screen import GameScreen
+from tenliner.workbench.io.load import open_file
+from tenliner.workbench.running.run import start_machine
 from tools.hands import Hands, pixel_of
 from tools.pilot import Pilot
+from tools.rickrack_pilot import RickrackPilot
 
 # The 3D camera has come to rest after this many seconds.
 _GLIDE = 0.6
+_RICKRACK_TITLE_SECONDS = 8
 # Each ten-liner has the answers to its questions, and the fewest cells that its first click must open.
 _TEN_LINERS = {"minesweeper": ("2 5 ENTER", 60), "minefield": ("2", 60), "3d": ("6 ENTER 6 ENTER 4 ENTER 2 ENTER", 40)}
 
@@ -110,7 +115,29 @@ def _ten_liners(folder: Path) -> None:
                 break
         pilot.wait(1)
         pictures.append(picture_of(pilot.machine))
-    Image.fromarray(np.array(PALETTE, np.uint8)[np.hstack(pictures)]).save(folder / "ten-liners.png", optimize=True)
+    _save_side_by_side(pictures, folder / "ten-liners.png")
+
+
+def _rickrack(folder: Path) -> None:
+    program = open_file(str(Path(basic_src.FOLDER, "rickrack.ten"))).program
+    title = start_machine(program)
+    while title.seconds < _RICKRACK_TITLE_SECONDS:
+        title.run_frame()
+    pilot = RickrackPilot(program, shortest_run=2, slips=0.1)
+    busiest = picture_of(pilot.machine)
+    most_stitches = 0
+    while not pilot.is_over():
+        pilot.start_needle()
+        while pilot.next_step():
+            if pilot.stitches() > most_stitches:
+                most_stitches = pilot.stitches()
+                busiest = picture_of(pilot.machine)
+            pilot.steer()
+    _save_side_by_side([picture_of(title), busiest, picture_of(pilot.machine)], folder / "rickrack.png")
+
+
+def _save_side_by_side(pictures: list[Picture], path: Path) -> None:
+    Image.fromarray(np.array(PALETTE, np.uint8)[np.hstack(pictures)]).save(path, optimize=True)
 
 
 def main() -> None:
@@ -121,6 +148,7 @@ def main() -> None:
         _flat_games(folder)
         _three_d(folder)
     _ten_liners(folder)
+    _rickrack(folder)
 
 
 if __name__ == "__main__":

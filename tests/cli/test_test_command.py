@@ -74,7 +74,7 @@ def test_tests_cost_the_entry_nothing(tested):
     assert tenliner.pack("a.ten", "PUR-80") == without
 
 
-@pytest.mark.parametrize("game", ["minesweeper", "minefield", "3d", "floe"])
+@pytest.mark.parametrize("game", ["minesweeper", "minefield", "3d", "floe", "rickrack", "starter_river"])
 def test_our_games_pass_their_own(cli, game):
     result = cli("test", Path(basic_src.FOLDER, f"{game}.ten"), "--category", "EXTREME-256")
     assert (result.exit_code, result.stdout[:2]) == (0, "ok")

@@ -46,7 +46,7 @@ def test_what_is_suspected(rows):
     assert found(opened(rows.replace(" | ", "\n"))) == FINDINGS[rows]
 
 
-@pytest.mark.parametrize("name", ["minesweeper", "minefield", "3d", "counter", "lander", "starter", "floe"])
+@pytest.mark.parametrize("name", ["minesweeper", "minefield", "3d", "counter", "lander", "starter", "floe", "rickrack"])
 def test_our_own_sources_have_no_findings(name):
     assert found(open_file(str(Path(basic_src.FOLDER, f"{name}.ten")))) == []
 
