@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from emulator_shim import addresses
 from emulator_shim.input.keys import chords_for
-from emulator_shim.machine.processor import SP, B
+from emulator_shim.machine.processor import PC, SP, B
 from emulator_shim.machine.screen import COLUMNS, ROWS, cell_attribute, cell_bitmap
 from emulator_shim.tracing.capture import text_of
 from tenliner.basic.program import Program
@@ -15,6 +15,8 @@ from tenliner.workbench.running.run import start_machine
 Cell = tuple[int, int]
 # A game that does not respond within this many Spectrum seconds has hung.
 _LONGEST_WAIT = 300
+# The ROM sounds a note in this routine.
+_BEEPER = range(0x03B5, 0x03F8)
 # The ROM counts the frames of a PAUSE down in BC.
 _LAST_FRAMES_OF_A_PAUSE = (1, 2, 3)
 
@@ -36,6 +38,9 @@ class Pilot:
         in_editor = self.machine.memory[addresses.FLAGX] & addresses.INPUT_FLAG
         in_a_pause = processor.place(processor.word(processor.registers[SP])) == addresses.PAUSE_GOES_ON
         return self.machine.keyboard.is_idle and bool(in_editor or in_a_pause)
+
+    def is_beeping(self) -> bool:
+        return self.machine.processor.place(self.machine.processor.registers[PC]) in _BEEPER
 
     def wait_until(self, condition: Callable[[], object]) -> float:
         """Runs until the condition holds, and returns the Spectrum seconds that this took."""

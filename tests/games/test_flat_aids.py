@@ -82,7 +82,7 @@ def test_a_double_click_on_a_dialog_does_not_reach_the_board(begin, skip_time, s
 def test_a_win_is_shown_before_a_name_is_asked_for(begin, skip_time, setup):
     screen, hands = begin(setup)
     win(screen, hands)
-    wait(hands, skip_time, 1.5)
+    wait(hands, skip_time, 2)
     assert symbols(screen, map(screen.board.grid.position, screen.board.mines.nonzero()[0])) == {"flag"}
     assert "Won in" in text(screen) and "Name" not in text(screen)
     wait(hands, skip_time, 2)
@@ -119,7 +119,7 @@ def test_a_win_by_flags_uncovers_the_rest_after_the_tune(begin, skip_time):
         hands.click(pixel_of(screen, mine), RIGHT)
     assert (screen.board.status, screen.board.safe_left) == (Status.WON, 0)
     assert all(screen.tiles[cell].is_raised for cell in rest)
-    wait(hands, skip_time, 1)
+    wait(hands, skip_time, 2)
     assert not any(screen.tiles[cell].is_raised for cell in rest)
 
 

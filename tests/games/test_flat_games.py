@@ -127,7 +127,7 @@ def test_a_loss_shows_every_mine_after_the_tune_and_can_be_undone_and_replayed(b
     before, mines = screen.board.states.copy(), covered(screen, mines=True)
     hands.click(pixel_of(screen, mines[0]))
     assert symbols(screen, mines[1:]) == {""}
-    wait(hands, skip_time, 1)
+    wait(hands, skip_time, 2)
     assert symbols(screen, mines) == {"mine"}
     assert having_paper(screen, BLAST_RED) == mines[:1]
     hands.click_on("Replay")

@@ -26,8 +26,8 @@ _ARRAY = 0b100
 _NUMBERS = " 123456789ABCDEFGHIJKLMNOPQ"
 _STEPS = (("LEFT", "RIGHT"), ("UP", "DOWN"), ("q", "a"))
 # The row and columns of each counter.
-_FLAGS_LEFT = {"minesweeper": (4, 2, 5), "minefield": (2, 1, 4), "3d": (0, 6, 9)}
-_SECONDS = {"minesweeper": (4, 12, 15), "minefield": (2, 27, 32), "3d": (0, 24, 32)}
+_FLAGS_LEFT = {"minesweeper": (4, 9, 12), "minefield": (2, 1, 4), "3d": (0, 6, 9)}
+_SECONDS = {"minesweeper": (4, 19, 22), "minefield": (2, 27, 32), "3d": (0, 24, 32)}
 _SAFE_LEFT, _SCORE = (0, 15, 18), (23, 25, 32)
 
 

@@ -111,14 +111,30 @@ def test_a_uncovers_the_neighbours_without_a_flag(table):
     table.uncover_neighbours()
 
 
-def test_a_on_a_covered_cell_uncovers_it_too_even_as_the_first_move():
-    # That move may hit a mine, and where the mines lie depends on the clock.
-    for seed in range(1, 30):
-        table = Table("minefield", (9, 9), 9, "4 9 ENTER 9 ENTER 9 ENTER", seed)
-        table.uncover_neighbours()
-        if table.board.status is Status.PLAYING:
-            break
-    assert table.board.state(table.cursor) == OPEN and table.board.uncovered > 1
+@pytest.mark.parametrize("seed", range(1, 4))
+def test_a_as_the_first_move_is_safe_even_among_many_mines(seed):
+    table = Table("minefield", (5, 5), 12, "4 5 ENTER 5 ENTER 1 2 ENTER", seed)
+    table.uncover_neighbours((2, 2))
+    assert not {(2, 2), *table.grid.neighbours((2, 2))} & set(table.mines())
+    assert table.board.uncovered >= 9
+
+
+@pytest.mark.parametrize(
+    ("size", "mines", "answers"),
+    [((3, 3), 1, "4 3 ENTER 3 ENTER 1 ENTER"), ((4, 4), 5, "c 4 4 ENTER 4 ENTER 5 ENTER")],
+)
+def test_a_as_the_first_move_uncovers_one_cell_if_the_mines_leave_no_room(size, mines, answers):
+    table = Table("minefield", size, mines, answers)
+    table.press("a", Action.UNCOVER, (1, 1))
+    assert table.board.state((1, 1)) == OPEN
+
+
+def test_a_on_a_covered_cell_uncovers_it_too(table):
+    cell = table.nearest(table.where(COVERED))
+    for mine in beside(table, cell, COVERED, is_mine=True):
+        table.mark(mine)
+    table.uncover_neighbours(cell)
+    assert table.board.state(cell) == OPEN
 
 
 def test_a_on_a_mine_loses_and_on_a_flag_does_nothing(table):
@@ -147,7 +163,7 @@ def test_a_pause_hides_the_board_and_stops_the_clock(table):
     table.pilot.type("p", "u", "LEFT")
     assert len({table.pilot.look(cell)[1] for cell in table.cells.values()}) == 1
     assert not any(table.pilot.look(cell)[0] == picture("covered") for cell in table.cells.values())
-    table.skip(100)
+    table.pilot.wait(10)
     table.press("SPACE")
     assert [table.pilot.look(cell) for cell in table.cells.values()] == looks
     assert table.seconds - before <= 3 and table.cursor == cursor

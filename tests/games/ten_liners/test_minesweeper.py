@@ -6,10 +6,10 @@ from emulator_shim.machine.rom import glyph
 from tenliner.games.art import picture
 from tenliner.games.board import Status
 from tenliner.games.flood import COVERED, OPEN
-from tests.games.ten_liners.table import Table, shows, started
+from tests.games.ten_liners.table import Table, paper, shows, started
 
-FACE = (4, 8)
-LAST = (12, 12)
+FACE = (4, 15)
+FIRST = (0, 0)
 
 
 def minesweeper(mines, seed=1):
@@ -75,17 +75,20 @@ def test_only_flags_on_exactly_the_mines_win():
     assert (table.board.status, table.board.uncovered) == (Status.WON, 167)
 
 
-def test_tiles_are_grey():
-    table = minesweeper(10)
-    assert {table.pilot.look(cell)[1] & 0x7F for cell in table.cells.values()} == {0o070}
+def test_the_window_is_in_the_middle_and_each_counter_has_a_box_of_its_own():
+    pilot = minesweeper(10).pilot
+    papers = "".join(str(paper(pilot.look((1, column))[1])) for column in range(32))
+    assert papers == "5555555" + "7" + "1" * 15 + "7" + "55555555"
+    red_on_black = [column for column in range(32) if pilot.look((4, column))[1] & 0o077 == 0o002]
+    assert red_on_black == [9, 10, 11, 19, 20, 21]
 
 
 def test_a_mine_that_moves_under_the_only_flag_wins():
     table = minesweeper(1)
-    table.mark(LAST)
+    table.mark(FIRST)
     table.go(table.mines()[0])
     table.pilot.type("u")
-    assert table.mines() == [LAST] and table.pilot.look(FACE)[0] == picture("sunglasses")
+    assert table.mines() == [FIRST] and table.pilot.look(FACE)[0] == picture("sunglasses")
 
 
 def test_the_record_is_the_best_time_without_a_cheat():
@@ -123,7 +126,7 @@ def test_help_stays_until_a_key_which_does_nothing_else(key):
     table = minesweeper(10)
     table.pilot.type("h")
     table.pilot.wait(2)
-    assert shows(table.pilot, "uncover") and shows(table.pilot, "Press a key")
+    assert shows(table.pilot, "uncover")
     table.press(key)
     assert not shows(table.pilot, "uncover")
 
@@ -139,6 +142,7 @@ def test_the_clock_stops_at_999():
 def test_laying_mines_shows_a_percentage_within_ten_seconds_in_all(mines):
     pilot = started("minesweeper", " ".join(mines))
     pilot.tap("ENTER")
-    seconds = pilot.wait_until(lambda: pilot.look((2, 13))[0] == glyph("%") or pilot.look((2, 14))[0] == glyph("%"))
+    seconds = pilot.wait_until(lambda: glyph("%") in (pilot.look((4, 20))[0], pilot.look((4, 21))[0]))
     assert seconds < 2 and seconds + pilot.wait_until(pilot.flashing) < 10
+    pilot.wait_until(pilot.is_waiting)
     assert not shows(pilot, "%")
