@@ -147,7 +147,7 @@ def test_a_key_that_happens_to_be_a_name_in_a_val_hides_no_difference():
 
 
 def test_a_slow_calculation_that_packing_has_cut_short_is_no_endless_loop():
-    compare("1 PRINT 1\n2 FOR i=1 TO 15000: LET x=i: NEXT i: PRINT x", "i=1 TO", "i=15000 TO")
+    compare("1 PRINT 1\n2 FOR i=1 TO 30000: LET x=i: NEXT i: PRINT x", "i=1 TO", "i=30000 TO")
 
 
 def test_it_notices_a_packed_program_that_leaves_an_endless_loop():

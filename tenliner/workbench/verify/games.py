@@ -136,10 +136,12 @@ class Games:
     def is_only_slow(self, move: GameMove) -> bool:
         """Whether the original, which was given up in silence in this move, goes on if it is given longer."""
         step = move.step
-        if step.end or step.events or not move.parent or not move.parent.step.end:
+        start = move.parent.step.end if move.parent else None
+        if step.end or not start:
             return False
-        timeout = _SECOND_CHANCE * step.seconds
-        return bool(self._observer.run(move.parent.step.end, replay(step.inputs), move.seed, 0, 0, timeout).end)
+        seconds = _SECOND_CHANCE * step.seconds
+        again = self._observer.run(start, replay(step.inputs), move.seed, len(step.ordered_events), seconds, 0)
+        return again.end is not None
 
     def explore(self, is_finished: Callable[[], bool]) -> None:
         """Plays games in search of new statements until `is_finished`."""
