@@ -14,7 +14,7 @@ import basic_src
 from emulator_shim.host.display import pygame
 from emulator_shim.machine.screen import PALETTE, Picture
 from emulator_shim.tracing.capture import picture_of
-from tenliner.games.art import picture
+from tenliner.games.art import covered_picture
 from tenliner.games.board import Action
 from tenliner.games.clock import Clock
 from tenliner.games.flat.launcher import Launcher
@@ -38,7 +38,7 @@ from tools.rickrack_pilot import RickrackPilot
 _GLIDE = 0.6
 _RICKRACK_TITLE_SECONDS = 8
 # Each ten-liner has the answers to its questions, and the fewest cells that its first click must open.
-_TEN_LINERS = {"minesweeper": ("2 5 ENTER", 60), "minefield": ("2", 60), "3d": ("6 ENTER 6 ENTER 4 ENTER 2 ENTER", 40)}
+_TEN_LINERS = {"minesweeper": ("2 5 ENTER", 60), "minefield": ("2", 60), "3d": ("3 2", 50)}
 
 
 def _save(path: Path) -> None:
@@ -109,9 +109,9 @@ def _ten_liners(folder: Path) -> None:
         for seed in itertools.count(1):
             pilot = Pilot(program, seed)
             pilot.type(*answers.split())
-            covered = pilot.count(picture("covered"))
+            covered = pilot.count(covered_picture(name))
             pilot.type("u")
-            if covered - pilot.count(picture("covered")) >= least_opened:
+            if covered - pilot.count(covered_picture(name)) >= least_opened:
                 break
         pilot.wait(1)
         pictures.append(picture_of(pilot.machine))

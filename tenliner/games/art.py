@@ -17,10 +17,16 @@ def _source(name: str) -> Source:
 
 def picture(name: str) -> bytes:
     """Returns the bitmap of a UDG: eight rows of eight pixels."""
-    pictures = _source("pictures.ten").tree.text.pictures
-    if name not in pictures:
-        pictures = _source("desktop_pictures.ten").tree.text.pictures
-    return pictures[name].rows[0][0]
+    for file in ("pictures.ten", "desktop_pictures.ten", "3d_layout.ten"):
+        pictures = _source(file).tree.text.pictures
+        if name in pictures:
+            return pictures[name].rows[0][0]
+    raise KeyError(name)
+
+
+def covered_picture(game: str) -> bytes:
+    """Returns the bitmap of a ten-liner's covered cell."""
+    return picture("tile" if game == "3d" else "covered")
 
 
 def tune(name: str) -> list[tuple[float, float]]:

@@ -51,7 +51,7 @@ KEYS = {
         "M       Flag",
         "C       Uncover around",
         "X       Hide spent numbers",
-        "G       Another size",
+        "G       Title screen",
     ),
 }
 # The 3D game has this many character cells for its layers. Each layer needs a gap of one cell after it.

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 
 import tenliner
-from tenliner.games.art import picture
+from tenliner.games.art import covered_picture
 from tenliner.games.options import GameOptions
 from tenliner.games.ten_liners import generate
 from tools.pilot import Pilot
@@ -24,12 +24,9 @@ _GAMES = (
     ("Minesweeper, 10 mines", "minesweeper", "1 0 ENTER"),
     ("Minefield, Easy", "minefield", "1"),
     ("Minefield, Well Done", "minefield", "3"),
-    ("3D, 5x5x4 easy", "3d", "5 ENTER 5 ENTER 4 ENTER 1 ENTER"),
+    ("3D, 5x5x4 easy", "3d", "1 1"),
+    ("3D, 7x7x3 hard", "3d", "3 3"),
 )
-
-
-def _covered(pilot: Pilot) -> int:
-    return pilot.count(picture("covered"))
 
 
 def _start(pilot: Pilot, answers: str) -> float:
@@ -59,7 +56,7 @@ def _uncover(pilot: Pilot) -> tuple[float, float]:
     return shown, shown + pilot.wait_until(lambda: pilot.flashing() or pilot.is_waiting())
 
 
-def _one_game(program: tenliner.Program, answers: str, seed: int, times: dict[str, list[float]]) -> None:
+def _one_game(program: tenliner.Program, tile: bytes, answers: str, seed: int, times: dict[str, list[float]]) -> None:
     """Uncovers cells along a random walk. The first uncovering may lay the mines, so it counts towards the start."""
     pilot = Pilot(program, seed)
     walk = random.Random(seed)
@@ -72,18 +69,18 @@ def _one_game(program: tenliner.Program, answers: str, seed: int, times: dict[st
             seconds = _move(pilot, key)
             if seconds:
                 times[_MOVE].append(seconds)
-        if pilot.look(pilot.flashing()[0])[0] == picture("covered"):
-            covered = _covered(pilot)
+        if pilot.look(pilot.flashing()[0])[0] == tile:
+            covered = pilot.count(tile)
             _, seconds = _uncover(pilot)
             if pilot.flashing():
-                opened = covered - _covered(pilot)
+                opened = covered - pilot.count(tile)
                 times[_NUMBER if opened == 1 else _FLOOD].append(seconds / opened)
 
 
-def _report(title: str, program: tenliner.Program, answers: str) -> None:
+def _report(title: str, program: tenliner.Program, tile: bytes, answers: str) -> None:
     times: dict[str, list[float]] = defaultdict(list)
     for seed in range(1, _MOST_GAMES + 1):
-        _one_game(program, answers, seed, times)
+        _one_game(program, tile, answers, seed, times)
         if min(len(times[name]) for name in (_FIRST, _MOVE, _NUMBER, _FLOOD)) >= _SAMPLES:
             break
     print(title)
@@ -93,7 +90,7 @@ def _report(title: str, program: tenliner.Program, answers: str) -> None:
 
 
 def _first_press(pilot: Pilot) -> float:
-    _start(pilot, "6 ENTER 6 ENTER 4 ENTER 1 ENTER")
+    _start(pilot, "3 1")
     return _uncover(pilot)[1]
 
 
@@ -116,12 +113,12 @@ def _time_begg(path: str) -> None:
 def main() -> None:
     programs = {name: generate(name, GameOptions()).program for name in ("minesweeper", "minefield", "3d")}
     for title, name, answers in _GAMES:
-        _report(title, programs[name], answers)
+        _report(title, programs[name], covered_picture(name), answers)
     for mines in (85, 112, 113, 169):
         seconds = _start(Pilot(programs["minesweeper"]), " ".join([*str(mines), "ENTER"]))
         print(f"Minesweeper, {mines} mines: ready in {seconds:.2f}")
     pilots = (Pilot(programs["3d"], seed) for seed in range(_MOST_GAMES))
-    print(f"3D, 6x6x4 easy: the longest first press takes {max(map(_first_press, pilots)):.1f}")
+    print(f"3D, 7x7x3 easy: the longest first press takes {max(map(_first_press, pilots)):.1f}")
     for path in sys.argv[1:]:
         _time_begg(path)
 

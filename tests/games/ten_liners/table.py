@@ -1,6 +1,8 @@
 """A ten-liner on the ROM, beside the Python board that holds the same mines."""
 
 import math
+import re
+from collections import Counter
 from functools import cache
 
 from emulator_shim.addresses import VARS
@@ -9,7 +11,7 @@ from emulator_shim.machine.screen import COLUMNS, ROWS
 from tenliner.basic import variables_area
 from tenliner.basic.numbers import hidden_form
 from tenliner.basic.variables_area import stored_value
-from tenliner.games.art import picture
+from tenliner.games.art import covered_picture, picture
 from tenliner.games.board import Action, Board, Move, Status
 from tenliner.games.flood import COVERED, EXPLODED, FLAGGED, OPEN, QUESTIONED
 from tenliner.games.grid import Grid
@@ -26,9 +28,10 @@ _ARRAY = 0b100
 _NUMBERS = " 123456789ABCDEFGHIJKLMNOPQ"
 _STEPS = (("LEFT", "RIGHT"), ("UP", "DOWN"), ("q", "a"))
 # The row and columns of each counter.
-_FLAGS_LEFT = {"minesweeper": (4, 9, 12), "minefield": (2, 1, 4), "3d": (0, 6, 9)}
-_SECONDS = {"minesweeper": (4, 19, 22), "minefield": (2, 27, 32), "3d": (0, 24, 32)}
-_SAFE_LEFT, _SCORE = (0, 15, 18), (23, 25, 32)
+_FLAGS_LEFT = {"minesweeper": (4, 9, 12), "minefield": (2, 1, 4)}
+_SECONDS = {"minesweeper": (4, 19, 22), "minefield": (2, 27, 32)}
+# The 3D game has room only for inks that are the numbers themselves.
+_INKS_3D = (1, 2, 3, 4, 0, 0)
 
 
 @cache
@@ -64,14 +67,11 @@ class Table:
     def begin(self):
         """Finds a fresh board on the screen."""
         screen = [(row, column) for row in range(ROWS) for column in range(COLUMNS)]
-        covered = [cell for cell in screen if self.pilot.look(cell)[0] == picture("covered")]
-        corners = [(y, x) for y, x in covered if (y - 1, x) not in covered and (y, x - 1) not in covered]
-        assert len(corners) == math.prod(self.grid.size[2:])
-        self.cells = {}
-        for position in self.grid.positions():
-            row, column = corners[sum(position[2:])]
-            self.cells[position] = row + position[1], column + position[0]
-        assert sorted(self.cells.values()) == covered
+        covered = [cell for cell in screen if self.pilot.look(cell)[0] == covered_picture(self.game)]
+        # A large block stands in several stacks, which share the screen's width equally.
+        stacks = sum(row == covered[0][0] for row, _ in covered) // self.grid.size[0]
+        covered.sort(key=lambda cell: cell[1] // (COLUMNS // stacks))
+        self.cells = dict(zip(self.grid.positions(), covered, strict=True))
         self.moves, self.hidden = [], set()
         self.check()
 
@@ -83,15 +83,18 @@ class Table:
 
     @property
     def seconds(self):
-        return self._counter(*_SECONDS[self.game])
+        return self.labelled("Time") if self.game == "3d" else self._counter(*_SECONDS[self.game])
+
+    def labelled(self, label):
+        """Returns the number that follows a word on the screen."""
+        return int(re.search(rf"{label} (\d+)", "\n".join(self.pilot.text()))[1])
 
     def mines(self):
         if self.game != "3d":
             array = self._value("mine").items()
             return [position for position, (row, column) in self.cells.items() if array[COLUMNS * row + column - 1]]
-        where = self._value("where$")
-        cells = {tuple(where.item(index)[1:]) for index, mark in enumerate(self._value("mine$")) if mark != ord(" ")}
-        return [position for position, cell in self.cells.items() if cell in cells]
+        ground = bytes(self._value("ground$")).replace(b" ", b"")
+        return [position for position, mark in zip(self.cells, ground, strict=True) if mark == ord("*")]
 
     def _value(self, name):
         return stored_value(self.pilot.machine.variables, self._stored[name])
@@ -153,17 +156,25 @@ class Table:
         board = self.board
         for move in self.moves:
             board.play(move)
+        # At a win the board flags the remaining mines, but the 3D ten-liner leaves them covered.
+        self._left_covered = set()
+        if self.game == "3d" and board.status is Status.WON:
+            marks = Counter(move.position for move in self.moves if move.action is Action.MARK)
+            self._left_covered = {mine for mine in mines if marks[mine] % 2 == 0}
         looks = {position: self.pilot.look(cell) for position, cell in self.cells.items()}
         assert [each for each in looks if looks[each][0] != self._picture(each)] == []
         red = [each for each, (_, colour) in looks.items() if paper(colour) == RED]
         assert len(red) == (board.status is Status.LOST) and set(red) <= set(self._mines_hit())
         assert len(self.pilot.flashing()) == (board.status is Status.PLAYING)
-        assert self._counter(*_FLAGS_LEFT[self.game]) == board.flags_left
         if self.game == "3d":
-            assert (self._counter(*_SAFE_LEFT), self._counter(*_SCORE)) == (board.safe_left, board.uncovered)
+            counters = [self.labelled(label) for label in ("Mines", "Safe", "Score")]
+            assert counters == [board.flags_left + len(self._left_covered), board.safe_left, board.uncovered]
+        else:
+            assert self._counter(*_FLAGS_LEFT[self.game]) == board.flags_left
+        inks, prompt = (_INKS_3D, "Any key") if self.game == "3d" else (SPECTRUM_INKS, "Press a key")
         numbers = [each for each in self.where(OPEN) if 0 < board.number(each) < 7 and each not in self.hidden]
-        assert [each for each in numbers if looks[each][1] & 7 != SPECTRUM_INKS[board.number(each) - 1]] == []
-        assert shows(self.pilot, "Press a key") == (board.status is not Status.PLAYING)
+        assert [each for each in numbers if looks[each][1] & 7 != inks[board.number(each) - 1]] == []
+        assert shows(self.pilot, prompt) == (board.status is not Status.PLAYING)
 
     def _mines_hit(self):
         """Uncovering neighbours may hit several, and any one of them may be the red one."""
@@ -174,12 +185,12 @@ class Table:
 
     def _picture(self, position):
         board = self.board
-        state = board.state(position)
+        state = COVERED if position in self._left_covered else board.state(position)
         if board.status is Status.LOST and board.is_mine(position):
             return picture("mine")
         if state == OPEN:
             return glyph(" " if position in self.hidden else _NUMBERS[board.number(position)])
-        return {COVERED: picture("covered"), FLAGGED: picture("flag"), QUESTIONED: glyph("?")}[state]
+        return {COVERED: covered_picture(self.game), FLAGGED: picture("flag"), QUESTIONED: glyph("?")}[state]
 
     def _counter(self, row, start, end):
         return int(self.pilot.text()[row][start:end])

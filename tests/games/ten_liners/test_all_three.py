@@ -11,7 +11,7 @@ from tests.games.ten_liners.table import Table, packed
 GAMES = {
     "minesweeper": ((13, 13), 10, "1 0 ENTER"),
     "minefield": ((10, 10), 18, "1"),
-    "3d": ((5, 5, 3), 9, "5 ENTER 5 ENTER 3 ENTER 3 ENTER"),
+    "3d": ((5, 5, 3), 9, "4 5 5 3 3"),
 }
 OWN_KEYS = {"minesweeper": "umghtr", "minefield": "umgfap", "3d": "umgqacx"}
 

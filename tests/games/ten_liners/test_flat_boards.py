@@ -2,35 +2,18 @@
 
 import pytest
 
-from emulator_shim.input.keys import chords_for
 from tenliner.games.art import picture, tune
 from tenliner.games.flood import COVERED
 from tests.games.ten_liners.table import Table, shows, started
+from tests.games.ten_liners.tapping import GAP, SWEEP, run_frames, tap_now
 
 GAMES = {"minesweeper": ((13, 13), 10, "1 0 ENTER"), "minefield": ((10, 10), 18, "1")}
 GREY = 0o070
-# A quick tap lasts this many frames, and the ROM needs the second number to see that a key has been let go.
-TAP, GAP = 3, 5
-# A game that waits for a key goes round its loop in about 30 frames, so this covers every frame of that twice.
-SWEEP = range(GAP, GAP + 64)
 
 
 @pytest.fixture(params=GAMES)
 def table(request):
     return Table(request.param, *GAMES[request.param])
-
-
-def run_frames(pilot, frames):
-    for _ in range(frames):
-        pilot.machine.run_frame()
-
-
-def tap_now(pilot, key):
-    """Taps a key as a finger does, whether or not the game notices."""
-    [chord] = chords_for(key)
-    pilot.machine.keyboard.press(chord, holder=key)
-    run_frames(pilot, TAP)
-    pilot.machine.keyboard.release(key)
 
 
 @pytest.mark.parametrize("machine", ["48k", "128k"])

@@ -17,7 +17,7 @@ def test_the_sources_have_the_presets_of_the_native_games():
     [
         ("minesweeper", (13, 13), 50, {"level": "expert"}),
         ("minefield", (20, 12), 40, {"mines": 40, "safe_corners": True}),
-        ("3d", (5, 5, 3), 37, {"mines": 37}),
+        ("3d", (6, 6, 6), 108, {"mines": 108}),
     ],
 )
 def test_options_make_a_tape_of_that_very_game(game, size, mines, options):

@@ -1,25 +1,39 @@
 import itertools
-import re
 
 import pytest
 
+from basic_src import FOLDER
+from emulator_shim.addresses import BORDCR
+from emulator_shim.input.keys import chords_for
+from emulator_shim.machine.screen import COLUMNS, ROWS
+from tenliner.games.art import covered_picture, picture, tune
 from tenliner.games.board import Status
 from tenliner.games.flood import COVERED, OPEN
 from tenliner.games.presets import levels
-from tests.games.ten_liners.table import YELLOW, Table, paper, shows, started
+from tenliner.workbench.io.load import open_file
+from tests.games.ten_liners.table import RED, YELLOW, Table, paper, shows, started
+from tests.games.ten_liners.tapping import GAP, SWEEP, run_frames, tap_now
+from tests.support.samples import sample
+from tools.pilot import Pilot
+
+RECOMMENDED = {"1": (5, 5, 4), "2": (6, 6, 3), "3": (7, 7, 3)}
+BLUE = 1
+GREEN = 4
+GREY = 7
 
 
-def answers(*numbers):
-    return " ".join(key for number in numbers for key in (*str(number), "ENTER"))
-
-
-def block(size, difficulty, seed=1):
+def block(size, difficulty, seed=1, machine="48k"):
     mines = list(levels("3d", size).values())[difficulty - 1].mines
-    return Table("3d", size, mines, answers(*size, difficulty), seed)
+    return Table("3d", size, mines, " ".join(map(str, (4, *size, difficulty))), seed, machine)
 
 
 def beside(table, position, is_mine):
     return [each for each in table.where(COVERED, is_mine) if each in table.grid.neighbours(position)]
+
+
+def marked(table):
+    yellow = [each for each, cell in table.cells.items() if paper(table.pilot.look(cell)[1]) == YELLOW]
+    return [each for each in yellow if each != table.cursor]
 
 
 @pytest.fixture
@@ -33,7 +47,7 @@ def table():
 
 @pytest.mark.parametrize(
     ("size", "difficulty"),
-    [((5, 5, 1), 1), ((5, 5, 1), 2), ((31, 20, 1), 3), ((5, 5, 4), 1), ((7, 7, 6), 2), ((5, 6, 15), 3)],
+    [((5, 5, 1), 1), ((5, 5, 1), 2), ((8, 5, 1), 3), ((8, 5, 4), 1), ((8, 6, 3), 2), ((7, 8, 2), 3)],
 )
 def test_a_block_has_its_mines_and_plays_in_its_last_corner(size, difficulty):
     table = block(size, difficulty)
@@ -45,28 +59,75 @@ def test_a_block_has_its_mines_and_plays_in_its_last_corner(size, difficulty):
     assert table.mines() and table.board.state(corner) == OPEN
 
 
-def test_it_asks_again_after_a_bad_answer():
+@pytest.mark.parametrize(("key", "size"), RECOMMENDED.items())
+def test_one_key_chooses_a_recommended_block_which_is_one_stack_of_parallelograms(key, size):
+    assert shows(started("3d"), f"{key} {'x'.join(map(str, size))}")
+    table = Table("3d", size, levels("3d", size)["normal"].mines, f"{key} 2")
+    height, depth = size[1:]
+    top, left = table.cells[0, 0, 0]
+    for (x, y, z), cell in table.cells.items():
+        assert cell == (top + y + (height + 1) * z, left + 2 * x - y)
+        assert table.pilot.look(cell)[1] & 0o177 in (8 * GREY, 8 * YELLOW)
+    for gap in range(1, depth):
+        row = top + gap * (height + 1) - 1
+        joins = [column for column in range(left - height, COLUMNS) if any(table.pilot.look((row, column))[0])]
+        assert joins == [left - height, left + 2 * size[0] - 1]
+    table.go(max(table.cells))
+    table.uncover()
+
+
+def test_a_question_takes_only_the_keys_that_it_offers():
     pilot = started("3d")
-    questions = {
-        "Width 5-31": ("32", "7"),
-        "Height 5-20": ("4", "7"),
-        "Depth 1-8": ("9", "2"),
-        "Easy Normal Hard 1-3": ("4", "1"),
-    }
-    for question, (bad, good) in questions.items():
-        for answer in ("0", bad, "2.5", "x", "", "1000"):
-            pilot.type(*answer, "ENTER")
-            assert shows(pilot, f"{question}? _"), answer
-        pilot.type(good, "ENTER")
-    assert pilot.flashing()
+    questions = [
+        ("4 Custom", "05", "4"),
+        ("Width 5-8", "49", "8"),
+        ("Height 5-6", "47", "6"),
+        ("Depth 1-3", "04", "2"),
+        ("3 Hard", "04", "1"),
+    ]
+    for question, bad, good in questions:
+        screen = pilot.text()
+        assert shows(pilot, question)
+        pilot.type(*bad, "g", "u", "ENTER", "UP")
+        assert pilot.text() == screen
+        pilot.type(good)
+    assert pilot.count(covered_picture("3d")) == 8 * 6 * 2 and pilot.flashing()
+
+
+def _block_in_source(width, height, depth):
+    values = {"width": width, "height": height, "depth": depth, "mines": width * height * depth // 5}
+    return open_file(f"{FOLDER}/3d.ten", defines={f"chosen_{name}": str(value) for name, value in values.items()})
+
+
+# These are the deepest blocks of layers at which the layout changes, or the screen or the memory is full.
+LARGEST = [(width, height) for width in (5, 7, 9, 15, 16, 31) for height in (5, 6, 9, 10, 20)]
+
+
+@pytest.mark.parametrize(("width", "height"), sample(LARGEST, 4))
+def test_the_deepest_block_that_can_be_generated_is_drawn_whole(width, height):
+    depth = COLUMNS // (width + 1) * ((ROWS - 3) // (height + 1))
+    pilot = Pilot(_block_in_source(width, height, depth).program)
+    assert pilot.count(covered_picture("3d")) == width * height * depth
+    pilot.type(*["a"] * depth, *["DOWN"] * height, "m", "x")
+    assert pilot.look(*pilot.flashing())[0] == picture("flag")
+
+
+def test_a_block_in_two_stacks_plays_as_one():
+    table = Table("3d", (6, 6, 6), 108, mines=108)
+    table.uncover((5, 5, 2))
+    assert marked(table) == [(5, 5, 1), (5, 5, 3)]
+    table.uncover(table.nearest([each for each in table.where(COVERED) if each[2] == 3]))
+    table.lose()
+    assert shows(table.pilot, "You lose")
+    table.pilot.type("g")
+    table.begin()
 
 
 def test_the_cells_above_and_below_the_cursor_are_marked():
     table = block((5, 5, 3), 1)
     for layer, others in ((0, [1]), (1, [0, 2]), (2, [1])):
         table.go((1, 3, layer))
-        marked = [each for each, cell in table.cells.items() if paper(table.pilot.look(cell)[1]) == YELLOW]
-        assert marked == [(1, 3, other) for other in others]
+        assert marked(table) == [(1, 3, other) for other in others]
 
 
 def test_c_uncovers_the_neighbours_only_with_as_many_flags_as_the_number(table):
@@ -86,8 +147,10 @@ def test_c_loses_with_a_flag_in_the_wrong_place(table):
     number = table.cursor
     for position in (*beside(table, number, True)[1:], beside(table, number, False)[0]):
         table.mark(position)
-    table.uncover_neighbours(number)
-    assert table.board.status is Status.LOST
+    table.go(number)
+    table.pilot.type("c")
+    red = [each for each, cell in table.cells.items() if paper(table.pilot.look(cell)[1]) == RED]
+    assert red == beside(table, number, True) and shows(table.pilot, "You lose")
 
 
 def test_x_hides_only_the_spent_numbers_near_the_cursor(table):
@@ -104,7 +167,7 @@ def test_x_hides_only_the_spent_numbers_near_the_cursor(table):
 
 
 def test_numbers_over_nine_are_letters():
-    table = Table("3d", (5, 5, 3), 37, mines=37)
+    table = Table("3d", (6, 6, 6), 108, mines=108)
     table.uncover((2, 2, 1))
     table.uncover(max(table.where(COVERED), key=table.board.number))
     assert table.board.number(table.cursor) > 9
@@ -118,36 +181,80 @@ def test_the_best_time_stands_until_a_better_one():
         table.skip(delay)
         table.win()
         times.append(table.seconds)
-        assert int(re.search(r"Best (\d+)", table.pilot.text()[1])[1]) == min(times)
+        assert table.labelled("Best") == min(times)
         table.pilot.type("SPACE")
         table.begin()
 
 
-@pytest.mark.parametrize("size", [(5, 5, 2), (6, 6, 4), (7, 7, 4), (5, 5, 5)])
-def test_the_layers_are_numbered_joined_and_centred_on_a_diagonal(size):
-    table = block(size, 1)
-    corners = [table.cells[0, 0, layer] for layer in range(size[2])]
-    [(down, across)] = {(b[0] - a[0], b[1] - a[1]) for a, b in itertools.pairwise(corners)}
-    assert down >= 3 and across > size[0]
-    assert [table.pilot.text()[row - 1][column] for row, column in corners] == list("12345"[: size[2]])
-    (top, left), (bottom, right) = corners[0], max(table.cells.values())
-    assert abs(left + right - 31) <= 1 and abs(top + bottom - 23) <= 1
-    for row, column in corners[:-1]:
-        assert any(table.pilot.look((row, column + size[0]))[0]) and any(table.pilot.look((row + size[1], column))[0])
+@pytest.mark.parametrize("machine", ["48k", "128k"])
+def test_no_tap_is_lost_in_whichever_frame_it_comes(machine):
+    table = block((5, 5, 3), 3, machine=machine)
+    table.uncover((2, 2, 1))
+    for delay in SWEEP:
+        tap_now(table.pilot, "LEFT")
+        run_frames(table.pilot, delay)
+        tap_now(table.pilot, "RIGHT")
+        run_frames(table.pilot, 5 * GAP)
+        table.pilot.wait_until(table.pilot.is_waiting)
+        assert table.cursor == (2, 2, 1), delay
 
 
-def test_a_flood_of_nearly_all_of_6x6x4_takes_under_45_seconds():
-    for seed in itertools.count():
-        table = block((6, 6, 4), 1, seed)
+def test_a_loss_explodes_and_has_its_words_and_its_tune_within_a_second(table):
+    pilot = table.pilot
+    table.go(table.nearest(table.where(COVERED, is_mine=True)))
+    pilot.tap("u")
+    start = pilot.machine.seconds
+    for colour in (GREEN, RED, BLUE):
+        pilot.wait_until(lambda colour=colour: paper(pilot.machine.memory[BORDCR]) == colour)
+    # The explosion's last rumble is over in two frames, and the next sound is the tune.
+    run_frames(pilot, 2)
+    pilot.wait_until(pilot.is_beeping)
+    assert pilot.machine.seconds - start < 1
+    assert shows(pilot, "You lose") and not shows(pilot, "Best")
+    assert pilot.wait_until(lambda: pilot.count(picture("mine"))) > sum(seconds for seconds, _ in tune("lose"))
+
+
+def test_a_win_has_its_words_and_its_tune_within_a_second(table):
+    while table.board.safe_left > 1:
+        # The zeros go first, so that the last move is no flood.
+        covered = table.where(COVERED)
+        table.uncover(table.nearest([each for each in covered if not table.board.number(each)] or covered))
+    table.go(table.where(COVERED)[0])
+    table.pilot.tap("u")
+    assert table.pilot.wait_until(table.pilot.is_beeping) < 1
+    assert shows(table.pilot, "You win!")
+
+
+def test_break_leaves_a_clean_screen(table):
+    machine = table.pilot.machine
+    machine.keyboard.press(*chords_for("BREAK"))
+    run_frames(table.pilot, 20)
+    assert machine.reports and shows(table.pilot, "3D MINES")
+
+
+def test_the_first_number_and_a_move_are_quick():
+    pilot = started("3d", "1")
+    pilot.tap("1")
+    seconds = pilot.wait_until(lambda: pilot.flashing() and pilot.is_waiting())
+    [cell] = pilot.flashing()
+    pilot.tap("u")
+    assert seconds + pilot.wait_until(lambda: pilot.look(cell)[0] != covered_picture("3d")) < 5
+    pilot.tap("LEFT")
+    assert pilot.wait_until(lambda: pilot.flashing() not in ([], [cell])) < 0.15
+
+
+def test_a_flood_of_most_of_a_block_takes_under_25_seconds():
+    for seed in itertools.count(0, 137):
+        table = block((5, 5, 4), 1, seed)
         start = table.pilot.machine.seconds
         table.uncover()
-        if table.board.uncovered > 120:
+        if table.board.uncovered > 70:
             break
-    assert table.pilot.machine.seconds - start < 45
+    assert table.pilot.machine.seconds - start < 25
 
 
 def test_a_cell_that_a_flag_has_kept_from_a_flood_opens_with_c():
-    for seed in itertools.count():
+    for seed in itertools.count(0, 137):
         table = block((5, 5, 3), 1, seed)
         table.mark((1, 1, 1))
         table.uncover((0, 0, 0))
