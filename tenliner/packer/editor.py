@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
+from tenliner.basic.program import PROGRAM_START
 from tenliner.basic.tree.kinds import Kind
 from tenliner.basic.tree.nodes import Node, kinds_in
 from tenliner.basic.tree.symbols import Label, Purpose, Symbol
@@ -28,6 +29,8 @@ from tenliner.packer.ir.rom_faults import faulty_shapes, spoils_stack
 
 # No category has longer lines, so cutting a statement wider than this would cost more than any pass can win.
 _WIDEST_TO_CUT = 250
+# These build their string in the ROM's workspace, to which VAL also copies its text.
+_MAKING_A_STRING = frozenset((Kind.ADD, Kind.CHR, Kind.STR, Kind.SCREEN, Kind.INKEY, Kind.VAL_STRING, Kind.FN))
 
 # For each statement, or range of statements, by index: those that are to stand in its place.
 Edit = Mapping[int | range, Sequence[Statement]]
@@ -163,7 +166,7 @@ class CodeEditor:
             return False
         if _overwrites_arguments(new, code) and not _overwrites_arguments(old, self.code):
             return False
-        if code.blocks and any(map(_misplaces_a_block, set(new) - set(old))):
+        if code.blocks and any(_misplaces_a_block(node, code) for node in set(new) - set(old)):
             return False
         self.code = code
         self._namers.clear()
@@ -198,7 +201,7 @@ class CodeEditor:
             return False
         if _overwrites_arguments([*removed, *added], self.code):
             return False
-        if self.code.blocks and any(map(_misplaces_a_block, added)):
+        if self.code.blocks and any(_misplaces_a_block(node, self.code) for node in added):
             return False
         widths = self.cost.widths
         for node in filter(widths.is_too_wide, added):
@@ -218,11 +221,21 @@ def _shapes(nodes: Iterable[Node]) -> Counter[Node]:
     return Counter(chain.from_iterable(map(faulty_shapes, nodes)))
 
 
-def _misplaces_a_block(statement: Node) -> bool:
+def _misplaces_a_block(statement: Node, code: Code) -> bool:
     """A function does not see DEFADD's table, a PRINT may change the block that it prints, and LET needs a name."""
     if statement.kind == Kind.POKE and (statement.left.is_string or statement.right.is_string):
-        return statement.left.kind != Kind.BLOCK or not statement.right.is_string
+        if statement.left.kind != Kind.BLOCK or not statement.right.is_string:
+            return True
+        is_above_program = any(last >= PROGRAM_START for _, last in code.blocks[statement.left.symbol])
+        return is_above_program and _needs_workspace(statement.right)
     return statement.kind not in (Kind.LET, Kind.POKE, Kind.UNLESS) and Kind.BLOCK in kinds_in(statement)
+
+
+def _needs_workspace(expression: Node) -> bool:
+    """While the ROM makes room for a string, it moves the target of a LET along if that lies above the program."""
+    return any(
+        part.kind == Kind.VAL or (part.is_string and part.kind in _MAKING_A_STRING) for part in expression.walk()
+    )
 
 
 def _overwrites_arguments(nodes: Iterable[Node], code: Code) -> bool:

@@ -47,6 +47,13 @@ def test_a_block_copy_scrolls_the_attributes_once_packed():
     assert tenliner.run(packed(text), seconds=5).screen[0].split() == ["16"] * 5
 
 
+def test_strings_are_not_joined_in_the_let_of_a_block_above_the_program():
+    table = "65,36,14,0,0,192,2,0,41"
+    body = 'k$=CHR$ (64+turn): PRINT k$;: t$=k$+"b": a$=t$'
+    text = program(body, table, off='POKE 23564,0: PRINT " ";PEEK 49152;" ";PEEK 49153')
+    assert tenliner.run(packed(text, smallest=True), seconds=5).screen[0].split() == ["ABCDE", "69", "98"]
+
+
 def test_a_block_needs_no_let_and_is_read_by_the_screen(cli):
     Path("a.ten").write_text(program(before="CLS"))
     result = cli("lint", "a.ten", "--category", "PUR-80", "--effort", "quick")

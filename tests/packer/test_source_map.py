@@ -94,7 +94,10 @@ def test_a_parameter_and_a_global_of_one_name_are_told_apart(cli):
     assert sorted(str(symbol.owner) for symbol in meant) == ["None", "sub show"]
     cli("entry", "a.ten", "--category", "PUR-80", "--seconds", 1)
     notes = zipfile.ZipFile("a.zip").read("notes.txt").decode()
-    assert sorted(re.findall(r"(?m)^\w +n +[\d ]+(.*)$", notes)) == ["a parameter of show", "the score"]
+    assert sorted(re.findall(r"(?m)^\w +([\w.]*n) +[\d ]+(.*)$", notes)) == [
+        ("n", "the score"),
+        ("show.n", "a parameter of show"),
+    ]
 
 
 def test_the_notes_show_every_row_of_data_and_print(cli):
@@ -102,7 +105,7 @@ def test_the_notes_show_every_row_of_data_and_print(cli):
     rows += [f"DATA {row}, {row + 100}" for row in range(12)]
     Path("a.ten").write_text("\n".join(rows))
     cli("entry", "a.ten", "--category", "PUR-80", "--seconds", 1)
-    shown = [row.strip() for row in zipfile.ZipFile("a.zip").read("notes.txt").decode().splitlines()]
+    shown = re.findall(r"(?m)^\d+:\d+ +(.*?)\r?$", zipfile.ZipFile("a.zip").read("notes.txt").decode())
     assert [row for row in rows if row not in shown] == []
 
 
