@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from emulator_shim import addresses
 from emulator_shim.input.keys import chords_for
-from emulator_shim.machine.processor import PC, SP, B
+from emulator_shim.machine.processor import PC, SP
 from emulator_shim.machine.screen import COLUMNS, ROWS, cell_attribute, cell_bitmap
 from emulator_shim.tracing.capture import text_of
 from tenliner.basic.program import Program
@@ -17,8 +17,6 @@ Cell = tuple[int, int]
 _LONGEST_WAIT = 300
 # The ROM sounds a note in this routine.
 _BEEPER = range(0x03B5, 0x03F8)
-# The ROM counts the frames of a PAUSE down in BC.
-_LAST_FRAMES_OF_A_PAUSE = (1, 2, 3)
 
 
 class Pilot:
@@ -58,8 +56,6 @@ class Pilot:
     def tap(self, key: str) -> None:
         """Presses a key, and returns as soon as it is down."""
         self.wait(0.15)
-        # A key that comes as a PAUSE runs out may fall between the game's PEEK of LAST K and its POKE, and be lost.
-        self.wait_until(lambda: self.is_waiting() and self.machine.processor.pair(B) not in _LAST_FRAMES_OF_A_PAUSE)
         for chord in chords_for(key):
             self.machine.keyboard.press(chord, timeout=50 * _LONGEST_WAIT)
         self.machine.run_frame()

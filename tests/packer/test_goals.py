@@ -32,7 +32,7 @@ def test_the_shortest_form_is_no_longer(name, characters):
 
 
 @pytest.mark.parametrize(
-    ("name", "seconds"), [("starter", 5.7), ("lander", 9.1), ("minesweeper", 39), ("minefield", 22.5), ("3d", 128)]
+    ("name", "seconds"), [("starter", 5.7), ("lander", 9.1), ("minesweeper", 16), ("minefield", 22.5), ("3d", 128)]
 )
 def test_a_game_takes_no_more_time(name, seconds):
     document, result = packed(OURS / f"{name}.ten")

@@ -1,4 +1,4 @@
-"""What Minesweeper and Minefield share: the keyboard, the grey tiles, the endings and the speed."""
+"""What Minesweeper and Minefield share: the keyboard, the grey tiles and the endings."""
 
 import pytest
 

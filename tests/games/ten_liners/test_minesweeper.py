@@ -83,6 +83,16 @@ def test_the_window_is_in_the_middle_and_each_counter_has_a_box_of_its_own():
     assert red_on_black == [9, 10, 11, 19, 20, 21]
 
 
+def test_the_face_has_an_outline_on_every_side():
+    pilot = minesweeper(10).pilot
+    row, column = FACE
+    # The window is drawn inverted, so its black pixels are those that are not set.
+    above, below = pilot.look((row - 1, column))[0], pilot.look((row + 1, column))[0]
+    left, right = pilot.look((row, column - 1))[0], pilot.look((row, column + 1))[0]
+    assert above[7] == below[0] == 0b11000011
+    assert (left[2:6], right[2:6]) == (b"\xfe" * 4, b"\x7f" * 4)
+
+
 def test_a_mine_that_moves_under_the_only_flag_wins():
     table = minesweeper(1)
     table.mark(FIRST)
