@@ -7,7 +7,7 @@ from emulator_shim.addresses import BORDCR
 from emulator_shim.input.keys import chords_for
 from emulator_shim.machine.screen import COLUMNS, ROWS
 from tenliner.games.art import covered_picture, picture, tune
-from tenliner.games.board import Status
+from tenliner.games.board import Action, Move, Status
 from tenliner.games.flood import COVERED, OPEN
 from tenliner.games.presets import levels
 from tenliner.workbench.io.load import open_file
@@ -223,6 +223,27 @@ def test_a_win_has_its_words_and_its_tune_within_a_second(table):
     table.pilot.tap("u")
     assert table.pilot.wait_until(table.pilot.is_beeping) < 1
     assert shows(table.pilot, "You win!")
+
+
+def test_a_flood_that_wins_has_its_tune_within_a_second_of_its_last_cell():
+    for seed in itertools.count(0, 137):
+        table = block((5, 5, 4), 1, seed)
+        table.uncover()
+        if table.board.uncovered == 1:
+            break
+    # The numbers go first, so that the last move is a flood.
+    while numbers := [each for each in table.where(COVERED) if table.board.number(each)]:
+        table.uncover(table.nearest(numbers))
+    pilot = table.pilot
+    while True:
+        table.go(table.nearest(table.where(COVERED)))
+        pilot.tap("u")
+        pilot.wait_until(lambda: pilot.count(covered_picture("3d")) == table.mine_count or pilot.is_waiting())
+        if not pilot.is_waiting():
+            break
+        table.moves.append(Move(Action.UNCOVER, table.cursor))
+        table.check()
+    assert pilot.wait_until(pilot.is_beeping) < 1
 
 
 def test_break_leaves_a_clean_screen(table):
