@@ -94,10 +94,8 @@ def test_a_parameter_and_a_global_of_one_name_are_told_apart(cli):
     assert sorted(str(symbol.owner) for symbol in meant) == ["None", "sub show"]
     cli("entry", "a.ten", "--category", "PUR-80", "--seconds", 1)
     notes = zipfile.ZipFile("a.zip").read("notes.txt").decode()
-    assert sorted(re.findall(r"(?m)^\w +([\w.]*n) +[\d ]+(.*)$", notes)) == [
-        ("n", "the score"),
-        ("show.n", "a parameter of show"),
-    ]
+    meanings = set(re.findall(r"(?m)^\w +([\w.]*n) +[\d ]+(.*?)\r?$", notes))
+    assert meanings == {("n", "the score"), ("show.n", "a parameter of show")}
 
 
 def test_the_notes_show_every_row_of_data_and_print(cli):
