@@ -22,7 +22,7 @@ FOR turn = 1 TO 3
   mark(turn)
 NEXT turn
 names$(2) = "Zoe"
-PRINT Score; Board(2, 3 + INT RND); names$(2)
+PRINT Score; Board(2, 3 + INT RND); names$(2 + INT RND)
 
 SUB mark(n)
   # A remark

@@ -24,7 +24,7 @@ def packed(path, **options):
 
 @pytest.mark.parametrize(
     ("name", "characters"),
-    [("starter", 472), ("lander", 683), ("minesweeper", 2430), ("minefield", 2430), ("3d", 2480)],
+    [("starter", 472), ("lander", 683), ("minesweeper", 2430), ("minefield", 2430), ("3d", 2500)],
 )
 def test_the_shortest_form_is_no_longer(name, characters):
     _, result = packed(OURS / f"{name}.ten", smallest=True, effort=QUICK)

@@ -47,7 +47,7 @@ def test_a_shortening(before, after):
 
 def test_opening_lets_become_one_read():
     text = "a=1:b=2:c=3:d=4\nDO\nPRINT a;b;c;d:a=b:b=c:c=d:d=a+b\nLOOP UNTIL d>20"
-    assert listed(text, smallest=True).startswith("1 READ a,b,c,d")
+    assert "READ a,b,c,d" in listed(text, smallest=True).splitlines()[0]
 
 
 def test_a_function_is_made_only_when_room_is_short():

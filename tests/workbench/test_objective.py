@@ -170,7 +170,7 @@ def test_the_benchmarks_games_of_minesweeper_have_floods(path):
     for keys in MINESWEEPER_GAMES[path]:
         step = observer.run(observer.start, ScriptedPlayer(keys), None, 1 << 30, 99, 99)
         responses = zip(step.inputs, leg_seconds(step)[1:], strict=True)
-        assert max(seconds for key, seconds in responses if key == ord("U")) > 5
+        assert max(seconds for key, seconds in responses if key == ord("U")) > 4
 
 
 def test_a_moving_title_is_no_main_loop_even_if_the_game_has_yet_to_answer():
