@@ -5,6 +5,9 @@ import pytest
 import tenliner
 from tenliner import ProgramError
 from tenliner.packer.analysis.overflow import may_overflow
+from tenliner.packer.cost.effort import QUICK
+from tenliner.packer.driver.options import Options
+from tenliner.workbench.packing.pack import pack
 from tests.support.ir import code_of, last_printed, names
 from tests.support.packing import opened, packed, shortest
 
@@ -199,6 +202,14 @@ def test_an_array_that_a_clear_has_freed_takes_no_room():
 def test_a_typed_address_may_be_tested_by_way_of_a_flag():
     text = plain("INPUT a: LET ok=a>39999 AND a<60000", "IF NOT ok THEN GO TO 10", "POKE a,16: PRINT PEEK a")
     assert_packs_to(text, "16", keys="2 3 7 6 0 ENTER 4 0 0 0 0 ENTER")
+
+
+def test_a_program_with_no_bound_on_its_memory_still_gets_the_speed_that_is_cheap():
+    chase = "LET r(i)=r(i)+SGN (9-r(i)): PRINT AT r(i),r(i);r(i)>5;AT r(i)+1,r(i);r(i)<3"
+    document = opened(plain("INPUT n: DIM r(n)", "FOR t=1 TO 60: FOR i=1 TO n", chase, "NEXT i: NEXT t", HOT))
+    result = pack(document, Options(256, effort=QUICK, keys="5 ENTER"))
+    assert len(result.program.to_bytes()) <= len(document.program.to_bytes()) + 64
+    assert result.packing.speed > 1.2
 
 
 def test_with_memory_to_spare_it_grows():

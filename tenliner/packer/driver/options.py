@@ -1,5 +1,6 @@
 """The options of a packing. This module is quick to import, unlike the packer itself."""
 
+import math
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -53,6 +54,8 @@ class Options:
     pace_weights: Mapping[Place, float] | None = None
     # How many turns of its wait each call of `pace` counts as. More of them make the layout keep that loop quick.
     turns_of_a_wait: float = 1
+    # The most characters that the passes may take all of the running time to be worth. It is lowered to save memory.
+    most_time_value: float = math.inf
 
     @property
     def budget(self) -> LineBudget:

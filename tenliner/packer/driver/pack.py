@@ -59,6 +59,7 @@ class _MemoryLevel(NamedTuple):
     smallest: bool = False
     has_passes: bool = True
     room_factor: float = 1
+    most_time_value: float = math.inf
 
     def restrict(self, options: Options) -> Options:
         switched_off = [name for trait in self.traits for name in passes_with(trait)]
@@ -66,13 +67,15 @@ class _MemoryLevel(NamedTuple):
             switched_off = list(SWITCHES)
         without = (*options.without, *switched_off)
         lines = round(self.room_factor * options.lines)
-        return replace(options, without=without, smallest=options.smallest or self.smallest, lines=lines)
+        smallest = options.smallest or self.smallest
+        return replace(options, without=without, smallest=smallest, lines=lines, most_time_value=self.most_time_value)
 
 
 # These are tried in order, until the packed program has enough memory. The first nearly always does.
 _MEMORY_LEVELS = (
     _MemoryLevel("all passes"),
-    _MemoryLevel("no passes that spend memory on speed", (Trait.GROWS,)),
+    _MemoryLevel("only the speed that is cheapest, to save memory", most_time_value=240),
+    _MemoryLevel("no passes that spend memory on speed", (Trait.GROWS,), most_time_value=60),
     _MemoryLevel("as short as can be, to save memory", (Trait.GROWS,), smallest=True),
     _MemoryLevel("no copies of strings either", (Trait.GROWS, Trait.USES_WORKSPACE), smallest=True),
 )

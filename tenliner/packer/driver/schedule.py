@@ -113,7 +113,8 @@ def schedule(problem: PackingProblem, board: Scoreboard) -> Iterator[Attempt]:
 def _probe_time_values(problem: PackingProblem, board: Scoreboard) -> Iterator[Attempt]:
     """Bisects the time value: it goes up while that leaves room, and otherwise down."""
     effort = problem.options.effort
-    time_value = _affordable_time_value(problem, problem.forms[0].code)
+    most = min(problem.options.most_time_value, _MOST_TIME_VALUE)
+    time_value = min(_affordable_time_value(problem, problem.forms[0].code), most)
     reason = "a first guess at what time is worth"
     too_low = 0.0
     too_high = math.inf
@@ -129,7 +130,7 @@ def _probe_time_values(problem: PackingProblem, board: Scoreboard) -> Iterator[A
         time_value = _between(too_low, too_high)
         if candidate and too_high == math.inf:
             time_value = max(time_value, _affordable_time_value(problem, candidate.optimised.code))
-        if not _LEAST_TIME_VALUE <= time_value <= _MOST_TIME_VALUE:
+        if not _LEAST_TIME_VALUE <= time_value <= most:
             return
 
 
