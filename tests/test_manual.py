@@ -26,6 +26,9 @@ CONSOLE_BLOCK = re.compile(r"(?ms)^```console\n.*?^```")
 COMMAND_AND_OUTPUT = re.compile(r"(?m)^\$ (?P<command>.+)\n(?P<output>(?:(?!\$ |```).*\n)*)")
 SETS_UP_OR_MEASURES = re.compile(r"\btools[./]|\bpip |git clone|\bpytest\b")
 
+# This is the command with quick effort as its default, for examples whose output the manual does not show.
+QUICK_COMMAND = "from tenliner.cli import main, packing; packing.NORMAL = packing.QUICK; main()"
+
 
 def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
@@ -49,10 +52,10 @@ def shell(tmp_path):
     if not shutil.which("sh"):
         pytest.skip("needs a shell")
     shutil.copytree(ROOT / "basic_src", tmp_path / "basic_src")
-    function = f'tenliner() {{ {shlex.quote(sys.executable)} -u -m tenliner "$@"; }}'
     environment = {**os.environ, "TENLINER_DATA": str(tmp_path / "data"), "PYTHONUTF8": "1", "COLUMNS": "120"}
 
-    def run_commands(*rows):
+    def run_commands(*rows, program=("-m", "tenliner")):
+        function = f'tenliner() {{ {shlex.join([sys.executable, "-u", *program])} "$@"; }}'
         command = ["sh", "-ec", "\n".join(["exec 2>&1", function, *rows])]
         return subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, encoding="utf-8")
 
@@ -61,7 +64,7 @@ def shell(tmp_path):
 
 @pages_with(lambda page: any(map(is_run, commands(page))))
 def test_the_shell_examples_work(page, shell):
-    result = shell("set -x", *filter(is_run, commands(page)))
+    result = shell("set -x", *filter(is_run, commands(page)), program=("-c", QUICK_COMMAND))
     assert result.returncode == 0, result.stdout[-2000:]
 
 

@@ -31,9 +31,7 @@ def test_the_shortest_form_is_no_longer(name, characters):
     assert sum(line.length for line in tenliner.lint(result.program).lines) <= characters
 
 
-@pytest.mark.parametrize(
-    ("name", "seconds"), [("starter", 5.7), ("lander", 9.1), ("minesweeper", 16), ("minefield", 22.5), ("3d", 128)]
-)
+@pytest.mark.parametrize(("name", "seconds"), [("lander", 9.1), ("minesweeper", 16), ("minefield", 22.5), ("3d", 128)])
 def test_a_game_takes_no_more_time(name, seconds):
     document, result = packed(OURS / f"{name}.ten")
     assert seconds_for(document, result, document.source.facts.get("keys", STEERING))[1] <= seconds

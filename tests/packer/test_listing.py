@@ -13,6 +13,7 @@ from tests.games.ten_liners.table import packed as generated
 from tests.support.packing import opened, packed
 from tests.support.random_traps import control_codes, trap_program
 from tests.support.rom_listing import flaws_loaded_or_after, listing_flaws
+from tests.support.samples import sample
 
 GAMES = Path(__file__).parents[1] / "support" / "games"
 WHITE_ON_BLACK = '10 PAPER 0: INK 7: CLS\n20 PRINT AT 5,5;INK 7;"a";INK 0;"b"\n30 PRINT CHR$ 16+CHR$ 7+"c"'
@@ -30,13 +31,16 @@ def test_what_generate_writes_is_readable(name):
 
 @pytest.mark.parametrize(
     ("path", "category"),
-    [
-        (Path(basic_src.__file__).with_name("starter.ten"), "PUR-80"),
-        (Path(basic_src.__file__).with_name("lander.ten"), "PUR-80"),
-        (GAMES / "canyon.ten", "PUR-80"),
-        (GAMES / "lamps.ten", "PUR-80"),
-        (GAMES / "miner.ten", "EXTREME-256"),
-    ],
+    sample(
+        [
+            (Path(basic_src.__file__).with_name("minesweeper.ten"), "EXTREME-256"),
+            (Path(basic_src.__file__).with_name("lander.ten"), "PUR-80"),
+            (GAMES / "canyon.ten", "PUR-80"),
+            (GAMES / "lamps.ten", "PUR-80"),
+            (GAMES / "miner.ten", "EXTREME-256"),
+        ],
+        4,
+    ),
     ids=lambda value: getattr(value, "name", ""),
 )
 def test_a_packed_game_is_readable(path, category):

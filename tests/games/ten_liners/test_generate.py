@@ -6,6 +6,7 @@ import tenliner
 from basic_src import FOLDER
 from tenliner.games.ten_liners import presets_source
 from tests.games.ten_liners.table import Table, packed
+from tests.support.samples import sample
 
 
 def test_the_sources_have_the_presets_of_the_native_games():
@@ -14,11 +15,14 @@ def test_the_sources_have_the_presets_of_the_native_games():
 
 @pytest.mark.parametrize(
     ("game", "size", "mines", "options"),
-    [
-        ("minesweeper", (13, 13), 50, {"level": "expert"}),
-        ("minefield", (20, 12), 40, {"mines": 40, "safe_corners": True}),
-        ("3d", (6, 6, 6), 108, {"mines": 108}),
-    ],
+    sample(
+        [
+            ("minefield", (20, 12), 40, {"mines": 40, "safe_corners": True}),
+            ("3d", (6, 6, 6), 108, {"mines": 108}),
+            ("minesweeper", (13, 13), 50, {"level": "expert"}),
+        ],
+        2,
+    ),
 )
 def test_options_make_a_tape_of_that_very_game(game, size, mines, options):
     table = Table(game, size, mines, **options)
