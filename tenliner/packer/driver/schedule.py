@@ -96,8 +96,7 @@ def schedule(problem: PackingProblem, board: Scoreboard) -> Iterator[Attempt]:
     if wants_speed:
         yield from _probe_time_values(problem, board)
         if not board.has_a_fit and board.candidates and board.best.layout.left_over <= _NEAR_MISS:
-            reason = "a near miss is worth a longer search"
-            yield Attempt(reason, board.best.configuration, is_for_speed=True, thoroughness=effort.finishing)
+            yield from _mend_a_near_miss(problem, board)
     if not board.has_a_fit:
         yield from _make_it_fit(problem, board)
         if wants_speed and board.has_a_fit:
@@ -132,6 +131,17 @@ def _probe_time_values(problem: PackingProblem, board: Scoreboard) -> Iterator[A
             time_value = max(time_value, _affordable_time_value(problem, candidate.optimised.code))
         if not _LEAST_TIME_VALUE <= time_value <= most:
             return
+
+
+def _mend_a_near_miss(problem: PackingProblem, board: Scoreboard) -> Iterator[Attempt]:
+    """Tries to keep some speed, since the shortest code is often far slower than code that is a little longer."""
+    effort = problem.options.effort
+    nearest = board.best.configuration
+    yield Attempt("a near miss is worth a longer search", nearest, is_for_speed=True, thoroughness=effort.finishing)
+    time_value = _between(0, nearest.time_value)
+    if effort.single_attempt and not board.has_a_fit and time_value > _LEAST_TIME_VALUE:
+        reason = "that was too long, so value time less"
+        yield Attempt(reason, Configuration(time_value), is_for_speed=True, thoroughness=effort.finishing)
 
 
 def _affordable_time_value(problem: PackingProblem, code: Code) -> float:
