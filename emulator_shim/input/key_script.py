@@ -22,6 +22,7 @@ class KeyStep(NamedTuple):
 
     chord: Chord
     frames: int = 0
+    is_repeat: bool = False
 
 
 def read_steps(words: str) -> Iterator[KeyStep]:
@@ -70,14 +71,18 @@ class KeyScript:
     def repeat_last_tap(self) -> None:
         """Has the latest key tapped once more, after its release. Does nothing if that was held for a set time."""
         if self._last_tap:
-            self._steps.appendleft(self._last_tap)
+            self._steps.appendleft(self._last_tap._replace(is_repeat=True))
         self._last_tap = None
 
     def before_frame(self, keyboard: Keyboard) -> None:
+        # A program may wipe every key, so a lost tap has only one more try.
+        if keyboard.has_lost_stroke and self._last_tap and not self._last_tap.is_repeat:
+            self.repeat_last_tap()
         if self._steps and keyboard.is_idle:
-            chord, frames = self._steps.popleft()
+            step = self._steps.popleft()
+            chord, frames = step.chord, step.frames
             if chord:
-                self._last_tap = None if frames else KeyStep(chord)
+                self._last_tap = None if frames else step
                 keyboard.press(chord, timeout=_TAP_TIMEOUT, hold=frames)
             elif frames > 1:
                 self._steps.appendleft(KeyStep((), frames - 1))

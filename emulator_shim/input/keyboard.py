@@ -54,6 +54,8 @@ class Stroke:
     # These are the ages at which the chord was first read and first taken.
     read_at: int | None = None
     taken_at: int | None = None
+    # The program has overwritten the chord's code in LAST K without having noticed it.
+    is_wiped: bool = False
     # IN has seen these keys of the chord.
     seen: set[str] = field(default_factory=set)
 
@@ -90,6 +92,8 @@ class Keyboard:
         self.actions: list[KeyAction] = []
         self.frame = 0
         self.joystick_was_read = False
+        # This is set if the program has wiped the latest key from LAST K before it first looked there.
+        self.has_lost_stroke = False
         # These shift keys are held down on their own, and not as part of a chord.
         self.shifts: frozenset[str] = frozenset()
         self._waiting: deque[Stroke] = deque()
@@ -116,6 +120,7 @@ class Keyboard:
     def press(self, chord: Chord, holder: object = None, timeout: int = TAP_TIMEOUT, hold: int = 0) -> None:
         """Holds a chord until `release(holder)`, or taps it. An unnoticed tap ends after `timeout` frames."""
         self.actions.append(KeyAction(self.frame, "tap" if holder is None else "down", "+".join(chord), timeout, hold))
+        self.has_lost_stroke = False
         if chord == BREAK:
             # BREAK jumps the queue.
             self._waiting.clear()
@@ -165,10 +170,17 @@ class Keyboard:
         stroke = self._newest
         return bool(stroke and stroke.holder is None and not stroke.is_noticed)
 
+    def last_key_was_wiped(self) -> None:
+        """Notes that the program has overwritten the ROM's last key before anything took it."""
+        stroke = self._newest
+        if stroke and stroke.scans and len(set(typed(stroke.chord)) - {CAPS, SYMBOL}) == 1:
+            stroke.is_wiped = not stroke.is_noticed
+
     def last_key_was_read(self) -> None:
         """Notes that the program has read the keyboard by a PEEK of the ROM's last key."""
         stroke = self._newest
         if stroke and stroke.scans and stroke.read_at is None:
+            self.has_lost_stroke = stroke.is_wiped
             stroke.read_at = stroke.age
 
     def end_frame(self, new_key_is_unread: bool) -> None:

@@ -218,6 +218,15 @@ class Machine:
 
         self.processor.trap(addresses.PEEKED, peeked)
 
+    def watch_for_wiped_keys(self) -> None:
+        """Tells the keyboard whenever a POKE overwrites a new key in LAST K."""
+
+        def poked() -> None:
+            if self.processor.pair(B) == addresses.LAST_K and self.memory[addresses.FLAGS] & addresses.NEW_KEY_FLAG:
+                self.keyboard.last_key_was_wiped()
+
+        self.processor.trap(addresses.POKE, poked, covers=2)
+
     def run_frame(self) -> None:
         """Runs to the end of the frame, or until a trap sets `is_held`."""
         if not self.is_mid_frame:

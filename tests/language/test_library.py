@@ -162,6 +162,14 @@ def test_a_scripted_tap_is_not_too_early_for_wait_key():
         assert finished(document, "a a B").memory[RESULT : RESULT + 3] == b"aaB"
 
 
+@pytest.mark.parametrize("wait", ["", "PAUSE 25: "])
+def test_a_scripted_tap_is_not_lost_in_the_start_up_of_pressed(wait):
+    loop = f'FOR i = 0 TO 2\nREPEAT: {wait}k$ = pressed$(): UNTIL k$ <> ""\nPOKE 50000 + i, CODE k$\nNEXT i'
+    text = "USE keys\nUDG dot\n" + "#.......\n" * 8 + 'END UDG\nPRINT "{udg dot}"\n' + loop
+    for document in builds(text):
+        assert finished(document, "a a B").memory[RESULT : RESULT + 3] == b"aaB"
+
+
 @pytest.mark.parametrize("ear_bit", [0, 0x40], ids=["issue 3", "issue 2"])
 def test_held_knows_every_key_among_any_others(monkeypatch, ear_bit):
     rng = random.Random(ear_bit)

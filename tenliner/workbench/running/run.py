@@ -103,6 +103,8 @@ class Run:
         self._tape = _tape_fingerprint(program, other_blocks, start)
         self._seed = game.seed if game else seed
         self.machine = start_machine(program, other_blocks, self._seed, start)
+        if keys and _reads_last_key(program):
+            self.machine.watch_for_wiped_keys()
         self._other_blocks = other_blocks
         self._start = start
         self._seconds = seconds

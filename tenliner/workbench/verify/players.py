@@ -83,7 +83,7 @@ def _presses(word: str) -> Iterator[Press]:
         yield from ((CODES[word], ()), _RELEASE)
         return
     codes = _TYPED
-    for chord, frames in read_steps(word):
+    for chord, frames, _ in read_steps(word):
         if set(chord) - {CAPS, SYMBOL}:
             yield from repeat((codes.get(typed(chord), NO_KEY), chord), max(1, frames // _FRAMES_A_READ))
             yield _RELEASE
