@@ -18,7 +18,7 @@ def plain(*rows):
 
 
 def outcome(program, keys):
-    result = tenliner.run(program, keys, 60)
+    result = tenliner.run(program, keys)
     return " ".join(" ".join(result.screen[:22]).split()), result.report[0]
 
 

@@ -18,7 +18,7 @@ from tenliner.packer.analysis.call_graph import CallGraph
 from tenliner.packer.analysis.cfg import FlowGraph
 from tenliner.packer.analysis.loops import CountedLoop, counted_loops
 from tenliner.packer.ir.code import Code
-from tenliner.packer.ir.constants import ONE, whole_within
+from tenliner.packer.ir.constants import whole_within
 
 # The statements that move the pointer. A program that saves itself starts with a fresh pointer when it is loaded.
 _MOVING_THE_POINTER = frozenset((Kind.READ, Kind.RESTORE, Kind.RUN, Kind.SAVE))
@@ -221,14 +221,13 @@ class _LoopBound(NamedTuple):
 
 
 def _trip_count(loop: CountedLoop) -> int | None:
-    """Returns the number of turns of a loop that goes up by 1 between constant bounds, and runs at least once."""
+    """Returns the number of turns of a loop whose bounds and step are constant."""
     start = _loop_bound(loop.start)
     limit = _loop_bound(loop.limit)
-    if loop.step != ONE or not start or not limit:
+    step = whole_within(loop.step, _SMALL_INTEGERS)
+    if not (start and limit and step) or start.is_udg_address != limit.is_udg_address:
         return None
-    if start.is_udg_address != limit.is_udg_address or limit.offset < start.offset:
-        return None
-    return limit.offset - start.offset + 1
+    return len(range(start.offset, limit.offset + (1 if step > 0 else -1), step))
 
 
 def _loop_bound(node: Node) -> _LoopBound | None:

@@ -23,6 +23,15 @@ def substituted(tree: Node, values: Mapping[Symbol, Node]) -> Node:
     return tree if values.keys().isdisjoint(symbols_in(tree)) else tree.rewrite(substitute)
 
 
+def takes_a_value(statement: Node, symbol: Symbol) -> bool:
+    """Whether an expression can stand wherever the statement names the variable."""
+    # READ and INPUT set variables between one expression and the next.
+    if statement.kind in (Kind.INPUT, Kind.READ):
+        return False
+    # Only a variable can have several subscripts.
+    return not any(part.symbol == symbol and len(part.args) > 1 for part in statement.walk())
+
+
 def copied(statements: Sequence[Statement], namer: Namer, share: float) -> list[Statement]:
     """Returns a copy that has new marks of its own, and that takes this share of each statement's count."""
     new_marks = {statement.node.label: namer.label() for statement in statements if statement.kind == Kind.MARK}

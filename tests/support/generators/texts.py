@@ -48,7 +48,9 @@ def restores(writer):
 def loops_over_data(writer):
     random, pick = writer.random, writer.pick
     count, first, rounds = random.randint(8, 24), pick(0, 1, 1, -2, 5), pick(1, 1, 1, 2, 3)
-    head = f"FOR i={first} TO {first + count - 1}"
+    last = first + count - 1
+    stepped = (f"FOR i={last} TO {first} STEP -1", f"FOR i={first} TO {first + 2 * count - pick(1, 2)} STEP 2")
+    head = pick(*[f"FOR i={first} TO {last}"] * 4, *stepped)
     read, use = pick(
         ("x", "POKE 40002+i,x"),
         ("x", "POKE 40002+i,x: PRINT x;"),
@@ -73,7 +75,9 @@ def loops_over_data(writer):
     rows += [pick("BEEP .01,1", "LET i=i+(i=6)", "READ y", "RESTORE") + ": RETURN"]
     rows += [f"FOR j=1 TO {rounds}", *rarely(writer, "RESTORE", "READ y: PRINT y"), head, *rarely(writer, *upsets)]
     rows += [f"READ {read}: {use}", *rarely(writer, *upsets), "NEXT i: NEXT j"]
-    rows += rarely(writer, "PRINT x", "READ y: PRINT y", "RESTORE: READ y: PRINT y", "IF RND<.5 THEN RUN", chance=0.3)
+    constants = "READ u,v: PRINT u*v;u: IF v>9 THEN PRINT v"
+    endings = ("PRINT x", "READ y: PRINT y", constants, "RESTORE: READ y: PRINT y", "IF RND<.5 THEN RUN")
+    rows += rarely(writer, *endings, chance=0.4)
     total = count * rounds * (2 if "," in read else 1) + pick(0, 0, 0, 1, 2, -1)
     return Trap([*rows, "DATA " + ",".join(numbers(writer, total))], limit=pick(120, 256) if total < 90 else 256)
 

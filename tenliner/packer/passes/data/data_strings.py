@@ -1,6 +1,6 @@
 """DATA as strings: replaces a READ of numbers in a counted loop by a lookup in a string, indexed by the loop's counter.
 
-A variable whose items are all the same constant is simply given that constant.
+A variable whose items are all the same constant is simply given that constant, which may then be propagated.
 """
 
 from collections.abc import Iterator, Mapping
@@ -21,7 +21,8 @@ from tenliner.packer.cost.model import CostModel
 from tenliner.packer.editor import CodeEditor
 from tenliner.packer.ir.building import make, replaced
 from tenliner.packer.ir.code import Code, Statement
-from tenliner.packer.ir.constants import ZERO, is_literal, number, whole_within
+from tenliner.packer.ir.constants import ONE, ZERO, is_literal, number, whole_within
+from tenliner.packer.ir.copying import substituted, takes_a_value
 from tenliner.packer.ir.data_items import without_data
 from tenliner.packer.ir.rom_faults import spoils_stack
 from tenliner.packer.ir.tables import POKED_NUMBERS, WHOLE_NUMBERS, plus, tables_of
@@ -129,16 +130,26 @@ class _LookupFinder:
         if best is None:
             return None
         bonus: float = items_size([items[position] for position in set(column.positions)], cost)
-        if not is_forwarded and is_literal(best) and self._is_used_once(target):
-            # A later pass will put the constant in the variable's place, and drop the LET.
-            bonus += cost.of_node(make(Kind.LET, target, target), read.count)
+        if not is_forwarded and is_literal(best):
+            bonus += self._gain_of_propagating(best, reader)
         return _Lookup(best, column.positions, bonus - string_overhead(best, cost), is_forwarded)
 
-    def _is_used_once(self, target: Node) -> bool:
-        """Whether a simple variable is named just once besides its READ."""
+    def _gain_of_propagating(self, constant: Node, reader: ReadTarget) -> float:
+        """Returns what a later pass can save by putting the constant in the variable's place and dropping its LET."""
+        target = reader.node_in(self._code)
         if target.kind != Kind.VARIABLE or target.symbol in self._effects.shared:
-            return False
-        return len(self._mentions[target.symbol]) == 2
+            return 0
+        # A LET before which the variable is dead, such as one that stands for a DIM, is no use of the constant.
+        is_live_before = partial(self._code.ask(Liveness).is_live_before, target.symbol)
+        indices = sorted(set(self._mentions[target.symbol]) - {reader.statement})
+        users = [self._code.statements[index] for index in indices if is_live_before(index)]
+        if not users or any(target.symbol in self._effects.writes(user.node) for user in users):
+            return 0
+        if not all(takes_a_value(user.node, target.symbol) for user in users):
+            return 0
+        let = self._code.statements[reader.statement].with_node(make(Kind.LET, target, constant))
+        with_constant = [user.with_node(substituted(user.node, {target.symbol: constant})) for user in users]
+        return max(0, self._cost.of([let, *users]) - self._cost.of(with_constant))
 
     def _is_only_for_next_statement(self, target: Node, index: int) -> bool:
         """Whether the statement after the READ names this number once, and nothing else uses its value."""
@@ -170,6 +181,8 @@ class _LookupFinder:
 
     def _turn_number(self, column: DataColumn) -> Node | None:
         """Returns an expression that counts the innermost loop's turns from 1, on through those of the outer loops."""
+        if any(loop.step != ONE for loop in column.loops):
+            return None
         terms: list[Node] = []
         # How many turns of the innermost loop go by in one turn of the present loop.
         stride = 1

@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from tenliner.basic.tree.kinds import Kind
-from tenliner.basic.tree.nodes import Node
 from tenliner.basic.tree.symbols import Symbol
 from tenliner.basic.tree.variables import symbols_in
 from tenliner.packer.analysis.cfg import FlowGraph
@@ -19,7 +18,7 @@ from tenliner.packer.analysis.safety import Safety
 from tenliner.packer.editor import CodeEditor
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.constants import is_literal
-from tenliner.packer.ir.copying import substituted
+from tenliner.packer.ir.copying import substituted, takes_a_value
 from tenliner.packer.ir.properties import EVALUATES_FIRST
 
 
@@ -73,7 +72,7 @@ class _Substitution:
 
     def _can_substitute(self, index: int, uses: list[int]) -> bool:
         target, value = self._statement(index).node.args
-        if not all(_takes_a_value(self._statement(use).node, target.symbol) for use in uses):
+        if not all(takes_a_value(self._statement(use).node, target.symbol) for use in uses):
             return False
         if is_literal(value):
             return all(self._code.ask(DefiniteAssignment).is_assigned(target.symbol, use) for use in uses)
@@ -107,12 +106,3 @@ class _Substitution:
             for source in symbols_in(self._flow.nodes[index].value):
                 depending_on[source] |= 1 << index
         return self._flow.solve_forward(gains, self._effects.kill_sets(depending_on)).before
-
-
-def _takes_a_value(statement: Node, symbol: Symbol) -> bool:
-    """Whether an expression can stand wherever the statement names the variable."""
-    # READ and INPUT set variables between one expression and the next.
-    if statement.kind in (Kind.INPUT, Kind.READ):
-        return False
-    # Only a variable can have several subscripts.
-    return not any(part.symbol == symbol and len(part.args) > 1 for part in statement.walk())
