@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import basic_src
-from tenliner import FileError
+from tenliner import FileError, ProgramError
 from tenliner.language.syntax.parser import parse
 from tenliner.language.syntax.tree import Block, Word, walk
-from tests.support.packing import faults
+from tests.support.packing import faults, opened
 from tests.support.random_programs import structured_program
 
 # The rows of a source, and the place and the start of each fault.
@@ -76,6 +76,13 @@ def no_file(path):
 def test_each_mistake_is_told_once(rows):
     found = faults(rows.replace(" | ", "\n"))
     assert [text[: len(start)] for text, start in zip(found, MISTAKES[rows], strict=True)] == MISTAKES[rows]
+
+
+@pytest.mark.parametrize(("escape", "hint"), [("{Dot}", "write {udg Dot} for"), ("{a b}", "escapes look like")])
+def test_a_name_in_braces_is_taken_for_a_graphic(escape, hint):
+    with pytest.raises(ProgramError) as raised:
+        opened(f'PRINT "{escape}"')
+    assert raised.value.faults[0].hint.startswith(hint)
 
 
 def test_the_faults_of_a_source_come_before_those_of_what_it_includes(tmp_path):

@@ -40,6 +40,7 @@ _INSERT = re.compile(
       | \{{(?P<escape>(?:{"|".join(CONTROL_CODES)})\s+(?:[a-z_]\w*(?:\s*,\s*\w+)?|\d+\s*,\s*[a-z_]\w*))\s*\}}""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_NAME_IN_BRACES = re.compile(r"\{([a-z_]\w*)\}", re.IGNORECASE | re.ASCII)
 _SYNONYMS = {"↑": "^"}
 
 
@@ -134,7 +135,12 @@ def _string_parts(text: str, string: Lexeme) -> Iterator[Lexeme]:
 
 
 def _decode(text: str, start: int, end: int) -> bytes:
-    units = list(read_units(text, start, end))
+    try:
+        units = list(read_units(text, start, end))
+    except LineError as error:
+        if name := _NAME_IN_BRACES.match(text, error.offset):
+            error.hint = "write {udg " + name[1] + "} for a graphic of that name, or {{ for a brace"
+        raise
     for offset, data in units:
         if breaks_the_line(data):
             raise LineError(offset, "bytes 13, 14 and 34 would break the line", "write CHR$ 13, or AT 13,14")
