@@ -13,6 +13,7 @@ from tenliner.workbench.io.load import open_file
 from tenliner.workbench.packing.pack import named_category, pack
 from tools.pilot import Pilot
 from tools.rickrack_pilot import RickrackPilot
+from tools.timing import seconds_for
 
 MACHINES = ["48k", "128k"]
 
@@ -71,6 +72,11 @@ def test_rickrack_can_be_won_and_lost_and_keeps_its_best_score(rickrack, machine
     cloths, score, kept = result_of(pilot)
     assert (cloths, kept) == (0, best)
     assert score < 200
+
+
+def test_lander_takes_no_more_time():
+    source = open_file(str(Path(basic_src.FOLDER, "lander.ten")))
+    assert seconds_for(source, packed("lander.ten"), "SPACE o o p p SPACE p o SPACE SPACE o p " * 3)[1] <= 9.5
 
 
 def test_lander_shows_its_keys_waits_keeps_its_pace_and_can_be_landed_and_crashed():

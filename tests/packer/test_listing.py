@@ -80,7 +80,8 @@ def test_unlistable_gives_the_freedom_with_a_warning(cli):
 
 
 def test_even_an_unlistable_program_has_no_byte_14_in_a_string():
-    program = packed('1 READ a$: PRINT a$;LEN a$: FOR i=1 TO 2: PRINT i\n2 NEXT i: DATA "{AT 14,3}a"', unlistable=True)
+    text = '1 FOR i=1 TO 2+RND: READ a$: PRINT a$;LEN a$\n2 NEXT i: DATA "{AT 14,3}a","b"'
+    program = packed(text, unlistable=True)
     assert "CHR$ 14" in tenliner.listing(program)
 
 

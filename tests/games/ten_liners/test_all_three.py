@@ -1,12 +1,17 @@
+from pathlib import Path
+
 import pytest
 
 import tenliner
+from basic_src import FOLDER
 from emulator_shim.addresses import STKEND
 from emulator_shim.input.keys import POSITIONS
 from emulator_shim.machine.processor import SP
 from tenliner.games.board import Action, Status
 from tenliner.games.flood import COVERED, FLAGGED, OPEN
+from tenliner.workbench.io.load import open_file
 from tests.games.ten_liners.table import Table, packed
+from tools.timing import seconds_for
 
 GAMES = {
     "minesweeper": ((13, 13), 10, "1 0 ENTER"),
@@ -25,6 +30,12 @@ def table(request):
 def test_a_tape_keeps_the_rules_of_the_contest(game):
     verdict = tenliner.lint(packed(game).program, "EXTREME-256")
     assert verdict.ok, verdict.problems
+
+
+@pytest.mark.parametrize(("game", "seconds"), [("minesweeper", 16), ("minefield", 22.5), ("3d", 128)])
+def test_a_game_takes_no_more_time(game, seconds):
+    source = open_file(str(Path(FOLDER, f"{game}.ten")))
+    assert seconds_for(source, packed(game), source.source.facts["keys"])[1] <= seconds
 
 
 @pytest.mark.parametrize("machine", ["48k", "128k"])

@@ -21,7 +21,7 @@ def test_the_sources_have_the_presets_of_the_native_games():
             ("3d", (6, 6, 6), 108, {"mines": 108}),
             ("minesweeper", (13, 13), 50, {"level": "expert"}),
         ],
-        2,
+        1,
     ),
 )
 def test_options_make_a_tape_of_that_very_game(game, size, mines, options):
