@@ -25,6 +25,14 @@ def test_the_new_game_keeps_a_pace_and_leaves_room(cli, category):
     assert int(re.search(r"room for ([\d,]+)", report)[1].replace(",", "")) > 3 * category.limit
 
 
+def test_the_first_packing_of_the_default_game_has_no_warning(real_cli):
+    """The normal effort plays for long enough to catch a star."""
+    real_cli("new", "game")
+    report = real_cli("pack", "game.ten").stderr
+    assert "on a 128K" in report
+    assert "warning" not in report
+
+
 @pytest.mark.parametrize(("category", "turn"), [("PUR-80", "o"), ("PUR-120", "q"), ("EXTREME-256", "o")])
 def test_the_new_game_shows_its_keys_waits_and_can_be_steered_and_lost(cli, category, turn):
     def pilot_after(seconds, *keys):
