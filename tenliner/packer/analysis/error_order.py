@@ -1,10 +1,10 @@
 """Tells whether two expressions may be evaluated in the other order without changing the report that stops them.
 
 A program that stops with an error must stop with the same report once it is packed. The order of two expressions is
-free if one of them cannot fail, or if both can give only the same report.
+free if one of them cannot fail, or if both can give only the same report. Neither may fail if the other reads input.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from tenliner.basic.tree.kinds import Kind
@@ -27,18 +27,25 @@ _REPORTS = {
 
 
 def may_change_places(first: Node, second: Node, code: Code) -> bool:
-    """Whether the report is the same in either order, if both should fail."""
-    return _agree(_reports(first.walk(), code), _reports(second.walk(), code))
+    """Whether the program stops in the same way in either order, if one of them or both should fail."""
+    return _commute(list(first.walk()), list(second.walk()), code)
 
 
 def may_go_ahead(part: Node, whole: Node, code: Code) -> bool:
     """Whether a part may change places with all that a statement or expression evaluates before it."""
     earlier = takewhile(lambda node: node != part, _in_order_of_evaluation(whole, part))
-    earlier_reports = _reports(earlier, code)
-    if earlier_reports and any(map(_may_read_input, part.walk())):
-        # The program must not stop before it has read what it used to read first.
-        return False
-    return _agree(_reports(part.walk(), code), earlier_reports)
+    return _commute(list(part.walk()), list(earlier), code)
+
+
+def _commute(first: Sequence[Node], second: Sequence[Node], code: Code) -> bool:
+    """Whether the order of two runs of single operations makes no difference."""
+    first_reports = _reports(first, code)
+    second_reports = _reports(second, code)
+    # By the time that it stops, the program must have read just the input that it used to read.
+    for reports, others in ((first_reports, second), (second_reports, first)):
+        if reports and any(map(_may_read_input, others)):
+            return False
+    return not first_reports or not second_reports or len(first_reports | second_reports) == 1
 
 
 def _may_read_input(node: Node) -> bool:
@@ -46,11 +53,6 @@ def _may_read_input(node: Node) -> bool:
     if node.kind == Kind.PEEK:
         return value(node.operand) is not None
     return node.kind in (Kind.INKEY, Kind.IN, Kind.USR, Kind.FN)
-
-
-def _agree(first: set[str], second: set[str]) -> bool:
-    """Whether the order of two pieces of code, which may give these reports, makes no difference."""
-    return not first or not second or len(first | second) == 1
 
 
 def _in_order_of_evaluation(node: Node, part: Node) -> Iterator[Node]:
