@@ -14,7 +14,7 @@ from tenliner.packer.cost.model import CostModel
 from tenliner.packer.cost.sizes import LET_SIZE
 from tenliner.packer.cost.times import EARLIER_VARIABLE, expression_time
 from tenliner.packer.editor import CodeEditor
-from tenliner.packer.emit.letters import assign_letters
+from tenliner.packer.emit.letters import Letters
 from tenliner.packer.ir.building import made_variable, make
 from tenliner.packer.ir.code import Code, Statement
 from tenliner.packer.ir.printer import expression_size
@@ -55,9 +55,12 @@ def _choose_pool(code: Code, editor: CodeEditor) -> dict[Node, Node]:
         if statement.kind not in _LEFT_ALONE:
             for node in statement.node.walk():
                 gains[node] += _gain_of_use(node, statement.count, editor.cost)
-    savings = {constant: gain - _size_of_let(constant) for constant, gain in gains.items() if gain}
+    letters = code.ask(Letters)
+    # A constant is made before the other variables, so the ROM passes it whenever it looks for one of them.
+    crowding = editor.cost.of_time(EARLIER_VARIABLE * sum(letters.lookups.uses.values()))
+    savings = {constant: gain - _size_of_let(constant) - crowding for constant, gain in gains.items() if gain}
     # The key tells whether the letters are those of strings.
-    letters_used = Counter(letter.endswith("$") for letter in set(assign_letters(code).values()))
+    letters_used = Counter(letter.endswith("$") for letter in set(letters.names.values()))
     pool = {}
     for constant in sorted(savings, key=savings.__getitem__, reverse=True):
         if savings[constant] > 0 and letters_used[constant.is_string] < _MOST_LETTERS:
