@@ -33,6 +33,11 @@ def test_the_shortest_form_is_no_longer(name, characters):
     assert sum(line.length for line in tenliner.lint(result.program).lines) <= characters
 
 
+def test_a_game_that_only_just_fits_gains_speed_even_at_quick_effort():
+    _, result = packed(OURS / "3d.ten", effort=QUICK)
+    assert result.packing.speed >= 1.1
+
+
 @pytest.mark.parametrize(("name", "speed"), sample([("lamps", 1.2), ("canyon", 1.02), ("miner", 1.15)], 1))
 def test_a_natural_game_is_faster_than_unpacked_on_keys_that_the_packer_has_not_seen(name, speed):
     before, after = seconds_for(*packed(OTHERS / f"{name}.ten"), (OTHERS / f"{name}.keys").read_text())

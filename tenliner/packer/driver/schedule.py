@@ -139,7 +139,7 @@ def _mend_a_near_miss(problem: PackingProblem, board: Scoreboard) -> Iterator[At
     nearest = board.best.configuration
     yield Attempt("a near miss is worth a longer search", nearest, is_for_speed=True, thoroughness=effort.finishing)
     time_value = _between(0, nearest.time_value)
-    if effort.single_attempt and not board.has_a_fit and time_value > _LEAST_TIME_VALUE:
+    if effort.single_attempt and not board.has_a_fit and time_value >= _LEAST_TIME_VALUE:
         reason = "that was too long, so value time less"
         yield Attempt(reason, Configuration(time_value), is_for_speed=True, thoroughness=effort.finishing)
 
