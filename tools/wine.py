@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 _VERSION = "3.12"
 # The tests need these too. pip judges a requirement's markers by the system that it runs on, so it would omit colorama.
 _EXTRA_PACKAGES = ("colorama", "hypothesis", "pytest", "pytest-lsp", "pytest-xdist")
+# The page's tests need Chromium, and watchfiles needs bcryptprimitives.dll, which wine 8 lacks.
+_LEFT_OUT = ("--ignore=tests/page", "--ignore=tests/workbench/test_watching.py")
 _SMOKE_TEST = (
     "new rocks --category PUR-80",
     "format *.ten",
@@ -74,7 +76,7 @@ def main(folder: Path, tests: list[str]) -> int:
         run(["winecfg", "-v", "win10"], work)
         module = [str(python / "python.exe"), "-m"]
         failures = [run([*module, "tenliner", *job.split()], work) for job in _SMOKE_TEST]
-        return int(any([*failures, run([*module, "pytest", "-q", *tests], ROOT)]))
+        return int(any([*failures, run([*module, "pytest", "-q", *_LEFT_OUT, *tests], ROOT)]))
 
 
 if __name__ == "__main__":

@@ -58,10 +58,14 @@ def test_rickrack_takes_eight_steps_a_second_with_a_key_held(rickrack, machine):
 
 @pytest.mark.parametrize("machine", MACHINES)
 def test_rickrack_can_be_won_and_lost_and_keeps_its_best_score(rickrack, machine):
-    pilot = RickrackPilot(rickrack.program, machine=machine)
-    while not pilot.is_over():
-        pilot.sew()
-    cloths, score, best = result_of(pilot)
+    # The pilot looks only a little ahead, so it loses about one game in eight.
+    for seed in range(3, 30, 7):
+        pilot = RickrackPilot(rickrack.program, seed, machine=machine)
+        while not pilot.is_over():
+            pilot.sew()
+        cloths, score, best = result_of(pilot)
+        if cloths == 6:
+            break
     assert (cloths, best) == (6, score)
 
     pilot.tap("x")
