@@ -92,7 +92,7 @@ def test_a_file_that_is_dropped_on_a_watching_window_is_watched(window):
 
 
 def test_f1_shows_the_running_games_controls_and_the_keywords(window, monkeypatch):
-    Path("b.ten").write_text('ABOUT controls "Z ducks 🦆"\nPRINT "second"')
+    Path("b.ten").write_text('ABOUT controls "Z ducks 🦆"\nPRINT "second"', "utf-8")
     written = []
     write = help_sheet._Sheet.write
     monkeypatch.setattr(
