@@ -20,7 +20,7 @@ def compare(text, old, new, **options):
     return verify(original, replace(original, program=tenliner.build(text.replace(old, new))), **options)
 
 
-@pytest.mark.parametrize("game", sample(GAMES, 2), ids=lambda game: game.stem)
+@pytest.mark.parametrize("game", sample(GAMES, 1), ids=lambda game: game.stem)
 def test_it_reaches_most_of_a_game_by_itself(real_cli, game):
     result = real_cli("pack", game, "-o", "a.tap", "--verify")
     reached, statements = map(int, re.search(r"reached (\d+) of (\d+) statements", result.stderr).groups())

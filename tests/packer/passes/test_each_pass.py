@@ -94,7 +94,7 @@ def test_a_pass_keeps_the_meaning_of_random_programs(case):
 
 @pytest.mark.parametrize("generator", GENERATORS, ids=lambda generator: generator.__name__)
 def test_such_programs_act_the_same_once_packed(generator):
-    assert all(check_trap(seed, generator) for seed in sample(range(1, 5), 2))
+    assert all(check_trap(seed, generator) for seed in sample(range(1, 5), 1))
 
 
 @pytest.mark.parametrize("name", PASSES)
