@@ -131,6 +131,8 @@ class ObservedStep:
     legs: list[Leg] = field(default_factory=list)
     # If the step has ended just before a read of input, this is the site of that read.
     next_site: Hashable = None
+    # If it has ended just before any other event, this is that event.
+    next_event: Event | None = None
     # These are the texts that VAL was given, and the last such text with its statement.
     evaluated: set[bytes] = field(default_factory=set)
     last_evaluated: tuple[Position, bytes] | None = None
@@ -316,6 +318,7 @@ class Observer:
             self._most_events = 0
         if not (name == "draw" and step.is_unordered):
             if self._is_over():
+                step.next_event = event
                 raise Suspended
             self._counted += 1
         step.events.append(event)

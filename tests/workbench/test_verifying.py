@@ -7,6 +7,8 @@ import pytest
 import basic_src
 import tenliner
 from tenliner.workbench.verify.comparison import verify
+from tenliner.workbench.verify.differences import difference_at_the_end
+from tenliner.workbench.verify.games import observer_of
 from tests.support.packing import opened
 from tests.support.samples import sample
 
@@ -159,3 +161,13 @@ def test_the_authors_keys_reach_the_ports_too():
     text = "1 IF IN 57342<>190 THEN GO TO 1\n2 IF IN 32766<>190 THEN GO TO 2\n3 PRINT 7{=0x00FFFBFF00}"
     with pytest.raises(tenliner.ProgramError, match="packing changed"):
         compare(text, "PRINT", "PRINT 1;", keys="▚ BREAK 2s p SPACE", seconds=0.1)
+
+
+@pytest.mark.parametrize(("divisor", "is_different"), [(0, False), (1, True)])
+def test_the_seed_may_differ_only_if_a_step_ends_just_before_an_error(divisor, is_different):
+    def step_of(value):
+        observer = observer_of(opened(f"1 POKE 40000,1: PRINT {value}"))
+        return observer.run(observer.start, lambda request: None, 1, events=1, seconds=1, timeout=1)
+
+    difference = difference_at_the_end(step_of(f"RND+1/{divisor}"), step_of(f"1/{divisor}"))
+    assert bool(difference) == is_different

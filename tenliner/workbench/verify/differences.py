@@ -53,7 +53,8 @@ def difference_at_the_end(before: ObservedStep, after: ObservedStep) -> Differen
         return Difference(place, "it goes on to here", "it does nothing more")
     address = first_difference(before.end.memory, after.end.memory, before.end.footprint, after.end.footprint)
     # An error may come before or after an RND of the same expression.
-    if address is not None and not (address in (addresses.SEED, addresses.SEED + 1) and has_failed(before)):
+    is_at_an_error = has_failed(before) or _is_an_error(before.next_event)
+    if address is not None and not (address in (addresses.SEED, addresses.SEED + 1) and is_at_an_error):
         old = before.end.memory[address]
         new = after.end.memory[address]
         return Difference(place, f"by here {_place_in_memory(address)} holds {old}", f"it holds {new}")
@@ -76,10 +77,11 @@ def _place_in_memory(address: int) -> str:
 
 def has_failed(step: ObservedStep) -> bool:
     """Whether the step ends with an error report."""
-    if not step.has_ended:
-        return False
-    kind, *values = step.events[-1]
-    return kind == "report" and Report(int(values[0]), 0, 0).is_error
+    return step.has_ended and _is_an_error(step.events[-1])
+
+
+def _is_an_error(event: Event | None) -> bool:
+    return event is not None and event[0] == "report" and Report(int(event[1]), 0, 0).is_error
 
 
 def has_run_out_of_memory(step: ObservedStep) -> bool:
