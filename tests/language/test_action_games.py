@@ -7,7 +7,7 @@ import pytest
 
 import basic_src
 import tenliner
-from tenliner.packer.cost.effort import QUICK
+from tenliner.packer.cost.effort import NORMAL, QUICK
 from tenliner.packer.driver.options import Options
 from tenliner.workbench.io.load import open_file
 from tenliner.workbench.packing.pack import named_category, pack
@@ -18,9 +18,9 @@ from tools.timing import seconds_for
 MACHINES = ["48k", "128k"]
 
 
-def packed(name):
+def packed(name, effort=QUICK):
     document = open_file(str(Path(basic_src.FOLDER, name)))
-    return pack(document, Options(named_category(document).limit, effort=QUICK, is_cached=True))
+    return pack(document, Options(named_category(document).limit, effort=effort, is_cached=True))
 
 
 @pytest.fixture(scope="module")
@@ -78,9 +78,11 @@ def test_rickrack_can_be_won_and_lost_and_keeps_its_best_score(rickrack, machine
     assert score < 200
 
 
-def test_lander_takes_no_more_time():
+@pytest.mark.parametrize(("effort", "seconds"), [(QUICK, 9.5), (NORMAL, 9.1)], ids=["quick", "normal"])
+def test_lander_takes_no_more_time(effort, seconds):
     source = open_file(str(Path(basic_src.FOLDER, "lander.ten")))
-    assert seconds_for(source, packed("lander.ten"), "SPACE o o p p SPACE p o SPACE SPACE o p " * 3)[1] <= 9.5
+    steering = "SPACE o o p p SPACE p o SPACE SPACE o p " * 3
+    assert seconds_for(source, packed("lander.ten", effort), steering)[1] <= seconds
 
 
 def test_lander_shows_its_keys_waits_keeps_its_pace_and_can_be_landed_and_crashed():
