@@ -1,7 +1,8 @@
 """Tells whether two expressions may be evaluated in the other order without changing the report that stops them.
 
 A program that stops with an error must stop with the same report once it is packed. The order of two expressions is
-free if one of them cannot fail, or if both can give only the same report. Neither may fail if the other reads input.
+free if one of them cannot fail, or if both can give only the same report. It is never free if one may fail
+and the other may read input.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,7 +39,7 @@ def may_go_ahead(part: Node, whole: Node, code: Code) -> bool:
 
 
 def _commute(first: Sequence[Node], second: Sequence[Node], code: Code) -> bool:
-    """Whether the order of two runs of single operations makes no difference."""
+    """Whether two pieces of code, each given as all of its nodes, may be evaluated in either order."""
     first_reports = _reports(first, code)
     second_reports = _reports(second, code)
     # By the time that it stops, the program must have read just the input that it used to read.

@@ -56,9 +56,9 @@ def _choose_pool(code: Code, editor: CodeEditor) -> dict[Node, Node]:
             for node in statement.node.walk():
                 gains[node] += _gain_of_use(node, statement.count, editor.cost)
     letters = code.ask(Letters)
-    # A constant is made before the other variables, so the ROM passes it whenever it looks for one of them.
-    crowding = editor.cost.of_time(EARLIER_VARIABLE * sum(letters.lookups.uses.values()))
-    savings = {constant: gain - _size_of_let(constant) - crowding for constant, gain in gains.items() if gain}
+    # The ROM passes a pooled constant in its search for every variable that `declaring` does not create earlier.
+    delay_cost = editor.cost.of_time(EARLIER_VARIABLE * sum(letters.lookups.uses.values()))
+    savings = {constant: gain - _size_of_let(constant) - delay_cost for constant, gain in gains.items() if gain}
     # The key tells whether the letters are those of strings.
     letters_used = Counter(letter.endswith("$") for letter in set(letters.names.values()))
     pool = {}
